@@ -1,0 +1,1 @@
+"""Hold a key, speak, and the words are typed."""

@@ -1,0 +1,1 @@
+"""Back ends on D-Bus, shared by X11 and Wayland."""

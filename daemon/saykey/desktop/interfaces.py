@@ -1,0 +1,115 @@
+"""What the daemon needs from a desktop. Methods are called, and callbacks run, on the event loop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal, Protocol
+
+from saykey.errors import SaykeyError
+from saykey.settings.hotkey import Hotkey
+
+
+class DesktopError(SaykeyError):
+    """The desktop can't do what was asked."""
+
+
+class TypingError(DesktopError):
+    """Typing stopped after `sent` characters. The message never quotes the text."""
+
+    def __init__(self, message: str, sent: int = 0) -> None:
+        super().__init__(message)
+        self.sent = sent
+
+
+class KeyEvent(Enum):
+    """Something the user did. Autorepeat and Saykey's own typing are never reported."""
+
+    PRESSED = auto()
+    RELEASED = auto()
+    ESCAPE = auto()
+    OTHER_INPUT = auto()  # any other key, a click or the wheel
+
+
+class HotkeySource(Protocol):
+    def listen(self, hotkey: Hotkey, on_event: Callable[[KeyEvent], None]) -> None:
+        """Start listening, or change the hotkey. On DesktopError the previous hotkey stays."""
+
+    def set_recording(self, recording: bool) -> None:
+        """While a hold is being recorded, Escape is kept from applications."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Window:
+    id: int
+    app: str
+
+
+class Focus(Protocol):
+    def current(self) -> Window | None:
+        """The window that keys go to, or None where that can't be known."""
+
+
+class Typist(Protocol):
+    def prepare(self) -> None:
+        """Text is likely soon: do now whatever would delay it."""
+
+    async def type_text(
+        self, text: str, method: Literal["auto", "type", "paste"], may_continue: Callable[[], bool]
+    ) -> None:
+        """Deliver printable text exactly, or raise TypingError. It stops once `may_continue` is false."""
+
+    async def close(self) -> None:
+        """Put back whatever is still borrowed: keys, keymap, clipboard."""
+
+
+class Clipboard(Protocol):
+    async def copy(self, text: str) -> None: ...
+
+
+class Notifier(Protocol):
+    def notify(self, summary: str, body: str = "") -> None:
+        """Show plain text. It never blocks or raises."""
+
+
+class SessionEvent(Enum):
+    LOCKED = auto()
+    UNLOCKED = auto()
+    SUSPENDING = auto()
+    RESUMED = auto()
+
+
+class Session(Protocol):
+    async def watch(self, on_event: Callable[[SessionEvent], None]) -> None:
+        """Start reporting changes, with LOCKED at once if the screen is already locked."""
+
+
+TrayState = Literal["sleep", "loading", "active", "recording", "paused", "error"]
+
+
+@dataclass(frozen=True)
+class MenuItem:
+    """An empty label makes a separator. With `checked` set, the item is one of a set of radio items."""
+
+    label: str = ""
+    action: Callable[[], None] | None = None
+    checked: bool | None = None
+    enabled: bool = True
+    children: tuple["MenuItem", ...] = ()
+
+
+@dataclass(frozen=True)
+class TrayView:
+    state: TrayState
+    tooltip: str
+    menu: tuple[MenuItem, ...]
+    # For trays that can't show a menu.
+    on_click: Callable[[], None]
+
+
+class Tray(Protocol):
+    def show(self, view: TrayView) -> None:
+        """Show or update the icon, now or whenever a tray host appears. It never blocks or raises."""
+
+    async def close(self) -> None: ...

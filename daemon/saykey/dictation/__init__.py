@@ -1,0 +1,1 @@
+"""From key presses and audio to final text."""

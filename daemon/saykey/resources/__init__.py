@@ -1,0 +1,1 @@
+"""Who computes when, on what hardware, and when it all sleeps."""

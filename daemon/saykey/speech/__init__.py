@@ -1,0 +1,1 @@
+"""The worker process, its models and their store."""

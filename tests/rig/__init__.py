@@ -1,0 +1,1 @@
+"""A real, private desktop for the tests and the benchmarks."""
