@@ -1,0 +1,109 @@
+"""Whisper's languages, as people and locales name them."""
+
+import locale
+import os
+import re
+import unicodedata
+from contextlib import suppress
+
+from saykey.settings.problems import BadValue, nearest
+
+# Code, English name, then other names.
+_TABLE = """
+af Afrikaans; am Amharic,አማርኛ; ar Arabic,العربية; as Assamese,অসমীয়া; az Azerbaijani,azərbaycanca,azeri;
+ba Bashkir,башҡортса; be Belarusian,беларуская; bg Bulgarian,български; bn Bengali,বাংলা,bangla;
+bo Tibetan,བོད་སྐད; br Breton,brezhoneg; bs Bosnian,bosanski; ca Catalan,català,valencian; cs Czech,čeština;
+cy Welsh,cymraeg; da Danish,dansk; de German,deutsch,deu,ger; el Greek,ελληνικά; en English,eng;
+es Spanish,español,castellano,castilian,spa; et Estonian,eesti; eu Basque,euskara; fa Persian,فارسی,farsi;
+fi Finnish,suomi; fo Faroese,føroyskt; fr French,français,fra,fre; gl Galician,galego; gu Gujarati,ગુજરાતી;
+ha Hausa; haw Hawaiian,ʻōlelo hawaiʻi; he Hebrew,עברית,iw; hi Hindi,हिन्दी,हिंदी; hr Croatian,hrvatski;
+ht Haitian Creole,kreyòl,haitian; hu Hungarian,magyar; hy Armenian,հայերեն; id Indonesian,bahasa indonesia;
+is Icelandic,íslenska; it Italian,italiano,ita; ja Japanese,日本語,jpn; jw Javanese,basa jawa,jv;
+ka Georgian,ქართული; kk Kazakh,қазақша; km Khmer,ខ្មែរ; kn Kannada,ಕನ್ನಡ; ko Korean,한국어,kor; la Latin,latina;
+lb Luxembourgish,lëtzebuergesch; ln Lingala; lo Lao,ລາວ; lt Lithuanian,lietuvių; lv Latvian,latviešu;
+mg Malagasy; mi Maori,te reo māori; mk Macedonian,македонски; ml Malayalam,മലയാളം; mn Mongolian,монгол;
+mr Marathi,मराठी; ms Malay,bahasa melayu; mt Maltese,malti; my Burmese,မြန်မာ,myanmar; ne Nepali,नेपाली;
+nl Dutch,nederlands,flemish,nld; nn Nynorsk; no Norwegian,norsk,bokmål,nb; oc Occitan; pa Punjabi,ਪੰਜਾਬੀ;
+pl Polish,polski,pol; ps Pashto,پښتو; pt Portuguese,português,por; ro Romanian,română,moldovan;
+ru Russian,русский,rus; sa Sanskrit,संस्कृतम्; sd Sindhi,سنڌي; si Sinhala,සිංහල,sinhalese; sk Slovak,slovenčina;
+sl Slovenian,slovenščina,slovene; sn Shona,chishona; so Somali,soomaali; sq Albanian,shqip;
+sr Serbian,српски,srpski; su Sundanese,basa sunda; sv Swedish,svenska; sw Swahili,kiswahili; ta Tamil,தமிழ்;
+te Telugu,తెలుగు; tg Tajik,тоҷикӣ; th Thai,ไทย; tk Turkmen,türkmençe; tl Tagalog,filipino,fil;
+tr Turkish,türkçe; tt Tatar,татарча; uk Ukrainian,українська; ur Urdu,اردو; uz Uzbek,oʻzbekcha;
+vi Vietnamese,tiếng việt; yi Yiddish,ייִדיש; yo Yoruba; yue Cantonese,粵語,粤语;
+zh Chinese,中文,汉语,漢語,普通话,mandarin,zho
+"""
+_NAMES = {
+    code: names.split(",") for code, names in (row.split(maxsplit=1) for row in _TABLE.strip().split(";"))
+}
+LANGUAGES = {code: names[0] for code, names in _NAMES.items()}
+# Country codes that people take for the language's. They are suggested, never assumed.
+_COUNTRIES = {"jp": "ja", "cn": "zh", "kr": "ko", "ua": "uk", "cz": "cs", "dk": "da", "gr": "el", "se": "sv"}
+
+
+def _fold(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.strip().casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+_CODES = {_fold(name): code for code, names in _NAMES.items() for name in (code, *names)}
+
+
+def language_code(text: str) -> str | None:
+    """Whisper's code for a name, a code or a locale such as fr_FR.UTF-8."""
+    name = _fold(text)
+    return _CODES.get(name) or _CODES.get(re.split(r"[-_.@(]", name)[0].strip())
+
+
+def parse_language(value: object) -> str | tuple[str, ...]:
+    items = value if isinstance(value, list | tuple) else [value]
+    names = [name.strip() for item in items for name in re.split(r"[,;+/]", str(item)) if name.strip()]
+    if not names or not all(isinstance(item, str) for item in items):
+        raise BadValue('is not a language. Use "system", "auto", one such as "fr", or a list: ["en", "fr"].')
+    if len(names) == 1 and names[0].lower() in ("system", "auto"):
+        return names[0].lower()
+    codes: list[str] = []
+    for name in names:
+        words = [language_code(word) for word in name.split()]
+        if code := language_code(name):
+            codes.append(code)
+        elif all(word in LANGUAGES for word in name.lower().split()):
+            codes += filter(None, words)
+        else:
+            subject = "is" if len(names) == 1 else f'has "{name[:40]}", which is'
+            raise BadValue(f"{subject} not a language Whisper knows. {_advice(name)}")
+    unique = tuple(dict.fromkeys(codes))
+    return unique[0] if len(unique) == 1 else unique
+
+
+def _advice(name: str) -> str:
+    if name.lower() in ("system", "auto"):
+        return f'"{name}" must stand alone.'
+    match = _COUNTRIES.get(_fold(name)) or nearest(_fold(name), (*_CODES, "system", "auto"), cutoff=0.7)
+    if match in _CODES:
+        return f'Did you mean "{LANGUAGES[_CODES[match]].lower()}" ({_CODES[match]})?'
+    return f'Did you mean "{match}"?' if match else 'Use a name or code such as "french" or "fr", or "auto".'
+
+
+def candidate_languages(language: str | tuple[str, ...]) -> tuple[str, ...]:
+    """The languages to choose among. None at all means any."""
+    if isinstance(language, tuple):
+        return language
+    if language == "auto":
+        return ()
+    if language == "system":
+        code = language_code(_locale_name())
+        return (code, "en") if code and code != "en" else ("en",)
+    return (language,)
+
+
+def _locale_name() -> str:
+    for variable in ("LC_ALL", "LC_MESSAGES", "LANG"):
+        if name := os.environ.get(variable):
+            # As in gettext, the list in LANGUAGE comes first unless the locale is C.
+            preferred = os.environ.get("LANGUAGE", "").partition(":")[0]
+            return preferred if preferred and language_code(name) else name
+    # Windows has none of those variables, and answers with a name such as "French_France".
+    with suppress(ValueError):
+        return locale.getlocale()[0] or ""
+    return ""
