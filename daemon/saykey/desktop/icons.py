@@ -1,0 +1,164 @@
+"""The tray icons. Shapes are laid out on a grid of 16 units, so their edges are crisp at 16 px."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from PIL import Image, ImageDraw
+
+from saykey.desktop.interfaces import TrayState
+
+GRID = 16
+SUPERSAMPLING = 12
+INK, CLEAR = 255, 0
+
+# Mid-tones: each has a contrast of at least 3:1 with both a light and a dark panel.
+COLOURS: dict[TrayState, str] = {
+    "sleep": "#7c8798",
+    "loading": "#2f88f0",
+    "active": "#1a9c5b",
+    "recording": "#ee3b43",
+    "paused": "#9470e8",
+    "error": "#d66f00",
+}
+
+Point = tuple[float, float]
+
+
+class _Stencil:
+    """A one-colour shape, drawn large and scaled down. Drawing with CLEAR cuts a hole."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._unit = size * SUPERSAMPLING / GRID
+        self._image = Image.new("L", (size * SUPERSAMPLING,) * 2)
+        self._draw = ImageDraw.Draw(self._image)
+
+    def snap(self, position: float) -> float:
+        """The nearest pixel edge, chosen alike on both sides of the middle."""
+        pixel = GRID / self._size
+        return GRID / 2 + round((position - GRID / 2) / pixel) * pixel
+
+    def disc(self, x: float, y: float, radius: float, ink: int = INK) -> None:
+        self._draw.ellipse(self._box(x - radius, y - radius, x + radius, y + radius), ink)
+
+    def bar(
+        self, left: float, top: float, right: float, bottom: float, radius: float, ink: int = INK
+    ) -> None:
+        box = self._box(*map(self.snap, (left, top, right, bottom)))
+        shortest = min(box[2] - box[0], box[3] - box[1])
+        self._draw.rounded_rectangle(box, min(round(radius * self._unit), shortest // 2 - 1), ink)
+
+    def stroke(self, points: Sequence[Point], width: float, ink: int = INK) -> None:
+        """A line with round ends and joins."""
+        self._draw.line(self._scaled(points), ink, round(width * self._unit))
+        for x, y in points:
+            self.disc(x, y, width / 2, ink)
+
+    def polygon(self, points: Sequence[Point], rounding: float, ink: int = INK) -> None:
+        self._draw.polygon(self._scaled(points), ink)
+        self.stroke([*points, points[0]], 2 * rounding, ink)
+
+    def mask(self) -> Image.Image:
+        return self._image.reduce(SUPERSAMPLING)
+
+    def _scaled(self, points: Sequence[Point]) -> list[Point]:
+        return [(x * self._unit - 0.5, y * self._unit - 0.5) for x, y in points]
+
+    def _box(self, *edges: float) -> tuple[int, int, int, int]:
+        left, top, right, bottom = (round(edge * self._unit) for edge in edges)
+        return left, top, right - 1, bottom - 1
+
+
+def _arc(x: float, y: float, radius: float, start: int, end: int) -> list[Point]:
+    """Degrees run clockwise from three o'clock."""
+    angles = (math.radians(degrees) for degrees in range(start, end + 1, 3))
+    return [(x + radius * math.cos(angle), y + radius * math.sin(angle)) for angle in angles]
+
+
+def _small_microphone(shape: _Stencil) -> None:
+    shape.bar(6, 3, 10, 9, 2)
+    shape.stroke(_arc(8, 7.2, 3.5, 6, 174), 1.1)
+    shape.stroke([(8, 11), (8, 12.5)], 1.3)
+
+
+def _active(shape: _Stencil) -> None:
+    shape.bar(5, 0.4, 11, 10, 3)
+    shape.stroke(_arc(8, 7, 5.2, 0, 180), 1.6)
+    shape.bar(7, 12, 9, 15, 0)
+    shape.bar(5, 14, 11, 15.6, 1)
+
+
+def _sleep(shape: _Stencil) -> None:
+    """The microphone, hollow, under a moon."""
+    shape.bar(3, 2, 9, 11, 3)
+    shape.bar(4.4, 3.4, 7.6, 9.6, 2, CLEAR)
+    shape.stroke(_arc(6, 8, 4.9, 6, 174), 1.3)
+    shape.bar(5, 13, 7, 16, 0.6)
+    shape.disc(12, 4, 5, CLEAR)
+    shape.disc(12, 4, 3.9)
+    shape.disc(14, 2.2, 3.2, CLEAR)
+
+
+def _loading(shape: _Stencil) -> None:
+    shape.stroke(_arc(8, 8, 7.1, 0, 270), 1.6)
+    for degrees in (300, 330):
+        shape.disc(*_arc(8, 8, 7.1, degrees, degrees)[0], 0.85)
+    _small_microphone(shape)
+
+
+def _recording(shape: _Stencil) -> None:
+    shape.disc(8, 8, 8)
+
+
+def _paused(shape: _Stencil) -> None:
+    shape.bar(1, 1, 15, 15, 3.5)
+
+
+def _pause_bars(shape: _Stencil) -> None:
+    shape.bar(5, 4, 7, 12, 0.7)
+    shape.bar(9, 4, 11, 12, 0.7)
+
+
+def _error(shape: _Stencil) -> None:
+    shape.polygon([(8, 2.2), (14.4, 13.4), (1.6, 13.4)], 1.6)
+
+
+def _exclamation_mark(shape: _Stencil) -> None:
+    shape.bar(7, 5, 9, 10, 1)
+    shape.bar(7, 11, 9, 13, 1)
+
+
+Painter = Callable[[_Stencil], None]
+
+# The coloured shape, and the white mark on it.
+_PAINTERS: dict[TrayState, tuple[Painter, Painter | None]] = {
+    "sleep": (_sleep, None),
+    "loading": (_loading, None),
+    "active": (_active, None),
+    "recording": (_recording, _small_microphone),
+    "paused": (_paused, _pause_bars),
+    "error": (_error, _exclamation_mark),
+}
+
+
+def draw_icon(state: TrayState, size: int, background: str | None = None) -> Image.Image:
+    """A square RGBA image, transparent around the shape unless a background colour is given."""
+
+    def mask(painter: Painter) -> Image.Image:
+        stencil = _Stencil(size)
+        painter(stencil)
+        return stencil.mask()
+
+    shape, mark = _PAINTERS[state]
+    # Transparent pixels have the colour too, so that a host's scaling leaves no dark fringe.
+    icon = Image.new("RGBA", (size, size), COLOURS[state])
+    if mark:
+        icon.paste("white", mask=mask(mark))
+    icon.putalpha(mask(shape))
+    return Image.alpha_composite(Image.new("RGBA", icon.size, background), icon) if background else icon
+
+
+def draw_argb(state: TrayState, size: int) -> bytes:
+    """Rows from the top, four bytes a pixel: alpha, red, green, blue."""
+    red, green, blue, alpha = draw_icon(state, size).split()
+    return Image.merge("RGBA", (alpha, red, green, blue)).tobytes()

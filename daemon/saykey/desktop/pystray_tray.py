@@ -1,0 +1,179 @@
+"""The tray through pystray: with a menu on Windows and macOS, and only a click on XEmbed trays."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import queue
+import threading
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from saykey.desktop.interfaces import MenuItem, TrayState, TrayView
+
+log = logging.getLogger(__name__)
+
+ICON_SIZE = 64
+# Windows has room for 128 UTF-16 units, with the final NUL.
+MAX_TITLE_UNITS = 127
+XEMBED_BACKGROUND = "#2b2d31"
+CLOSE_TIMEOUT_S = 2.0
+
+Job = Callable[[], None]
+
+
+class PystrayTray:
+    """pystray's calls block, some for ever once the display is gone, so none is made on the event loop.
+
+    macOS wants them on the main thread, which must be running AppKit's loop: `on_main_thread` posts there.
+    """
+
+    def __init__(
+        self, backend: str | None = None, on_main_thread: Callable[[Job], None] | None = None
+    ) -> None:
+        self._backend = backend
+        self._on_main_thread = on_main_thread
+        self._loop = asyncio.get_running_loop()
+        self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self._latest: TrayView | None = None
+        self._closing = False
+        self._closed = asyncio.Event()
+        self._icon: Any = None
+        self._drawn_state: TrayState | None = None
+        self._drawn_menu: object = None
+        self._failure_logged = False
+
+    def show(self, view: TrayView) -> None:
+        if self._closing:
+            return
+        if self._latest is None and self._on_main_thread is None:
+            threading.Thread(target=self._work, name="tray", daemon=True).start()
+        self._latest = view
+        self._submit(self._draw)
+
+    async def close(self) -> None:
+        was_closing, self._closing = self._closing, True
+        if self._latest and not was_closing:
+            self._submit(self._stop)
+            self._jobs.put(None)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(CLOSE_TIMEOUT_S):
+                    await self._closed.wait()
+
+    def _submit(self, job: Job) -> None:
+        def guarded() -> None:
+            try:
+                job()
+            except Exception as error:
+                if not self._failure_logged:
+                    log.warning("The tray icon can't be shown: %r", error)
+                self._failure_logged = True
+
+        (self._on_main_thread or self._jobs.put)(guarded)
+
+    def _work(self) -> None:
+        while job := self._jobs.get():
+            job()
+
+    def _post(self, callback: Job) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(callback)
+
+    def _draw(self) -> None:
+        from saykey.desktop.icons import draw_icon
+
+        if (view := self._latest) is None:
+            return
+        pystray = _import_pystray(self._backend)
+        has_menu = pystray.Icon.HAS_MENU
+        icon = self._icon = self._icon or self._start(pystray)
+        if view.state != self._drawn_state:
+            # The XEmbed back end drops the alpha channel.
+            icon.icon = draw_icon(view.state, ICON_SIZE, None if has_menu else XEMBED_BACKGROUND)
+            self._drawn_state = view.state
+        if (looks := _looks(view.menu)) != self._drawn_menu:
+            click = pystray.MenuItem("Saykey", lambda: self._post(self._click), default=True)
+            icon.menu = self._menu(pystray, view.menu, ()) if has_menu else pystray.Menu(click)
+            self._drawn_menu = looks
+        icon.visible = True
+        # Set last: the XEmbed back end ignores a title given while it is hidden.
+        icon.title = _title(view.tooltip, "utf-8" if has_menu else "latin-1")
+
+    def _start(self, pystray: ModuleType) -> Any:
+        icon = pystray.Icon("saykey", title="Saykey")
+        if self._on_main_thread:
+            icon.run_detached(lambda _: None)
+            return icon
+        ready = threading.Event()
+        threading.Thread(target=icon.run, args=(lambda _: ready.set(),), name="pystray", daemon=True).start()
+        ready.wait()
+        return icon
+
+    def _stop(self) -> None:
+        icon, self._icon = self._icon, None
+        try:
+            if icon:
+                # pystray's finaliser would otherwise try to hide the icon through a loop that has ended.
+                with contextlib.suppress(Exception):
+                    icon.visible = False
+                icon.stop()
+        finally:
+            self._post(self._closed.set)
+
+    def _menu(self, pystray: ModuleType, items: tuple[MenuItem, ...], parents: tuple[str, ...]) -> Any:
+        def convert(item: MenuItem) -> Any:
+            if not item.label:
+                return pystray.Menu.SEPARATOR
+            path = (*parents, item.label)
+
+            def choose() -> None:
+                self._post(lambda: self._choose(path, item))
+
+            # Windows takes a single ampersand to mark an access key.
+            label = item.label.replace("&", "&&") if pystray.Icon.__module__.endswith("win32") else item.label
+            return pystray.MenuItem(
+                label,
+                self._menu(pystray, item.children, path) if item.children else choose,
+                checked=None if item.checked is None else lambda _: item.checked,
+                radio=item.checked is not None,
+                enabled=item.enabled,
+            )
+
+        return pystray.Menu(*map(convert, items))
+
+    def _click(self) -> None:
+        if self._latest and not self._closing:
+            self._latest.on_click()
+
+    def _choose(self, path: tuple[str, ...], shown: MenuItem) -> None:
+        """Run the newest action under these labels, or the one that was shown if they are gone."""
+        if self._latest is None or self._closing:
+            return
+        item = MenuItem(children=self._latest.menu)
+        for label in path:
+            item = next((child for child in item.children if child.label == label), shown)
+        if item.enabled and item.action:
+            item.action()
+
+
+def _import_pystray(backend: str | None) -> ModuleType:
+    # It logs a traceback whenever a tray goes away.
+    logging.getLogger("pystray").setLevel(logging.CRITICAL)
+    if backend:
+        os.environ["PYSTRAY_BACKEND"] = backend
+    import pystray
+
+    module: ModuleType = pystray
+    return module
+
+
+def _looks(items: tuple[MenuItem, ...]) -> tuple[object, ...]:
+    return tuple((item.label, item.checked, item.enabled, _looks(item.children)) for item in items)
+
+
+def _title(tooltip: str, encoding: str) -> str:
+    if encoding == "latin-1":
+        tooltip = tooltip.replace("…", "...").replace("—", "-").replace("’", "'")
+    title = tooltip.encode(encoding, "replace").decode(encoding)
+    return title.encode("utf-16-le")[: 2 * MAX_TITLE_UNITS].decode("utf-16-le", "ignore")
