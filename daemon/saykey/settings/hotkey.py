@@ -1,6 +1,10 @@
 """A hotkey as people write it, and as the desktop back ends want it."""
 
+import re
+import sys
 from dataclasses import dataclass
+
+from saykey.settings.problems import BadValue, nearest
 
 MODIFIERS = ("ctrl", "alt", "shift", "super")
 MODIFIER_KEYS = frozenset(f"{name}{side}" for name in MODIFIERS for side in ("", "_l", "_r"))
@@ -32,3 +36,73 @@ class Hotkey:
 
     def __str__(self) -> str:
         return "+".join((*self.modifiers, self.key))
+
+
+# Apple's laptops have no right Ctrl.
+DEFAULT_HOTKEY = Hotkey("alt_r" if sys.platform == "darwin" else "ctrl_r")
+
+_MODIFIER_NAMES = {
+    "ctrl": ("ctrl", "control", "ctl", "strg", "⌃"),
+    "alt": ("alt", "option", "opt", "⌥"),
+    "shift": ("shift", "maj", "⇧"),
+    "super": ("super", "win", "windows", "cmd", "command", "meta", "logo", "mod4", "⌘"),
+}
+_SIDES = {"": "", "l": "_l", "left": "_l", "r": "_r", "right": "_r"}
+# Spellings are compared in lower case, with no spaces, hyphens or underscores.
+_SPELLINGS = {
+    **{name.replace("_", ""): name for name in NAMED_KEYS},
+    **{f"{name}arrow": name for name in ("up", "down", "left", "right")},
+    **{
+        spelling: modifier + suffix
+        for modifier, names in _MODIFIER_NAMES.items()
+        for name in names
+        for side, suffix in _SIDES.items()
+        for spelling in (side + name, name + side)
+    },
+    **{"return": "enter", "spacebar": "space", "del": "delete", "ins": "insert", "break": "pause"},
+    **{"pgup": "page_up", "prior": "page_up", "pgdn": "page_down", "next": "page_down", "caps": "caps_lock"},
+    **{"print": "print_screen", "prtsc": "print_screen", "apps": "menu", "isolevel3shift": "alt_gr"},
+    **{"plus": "+", "minus": "-", "comma": ",", "period": ".", "slash": "/", "backslash": "\\"},
+    **{"grave": "`", "backtick": "`", "semicolon": ";", "equal": "=", "apostrophe": "'"},
+    **{"esc": "escape", "escape": "escape"},
+}
+
+
+def parse_hotkey(text: str) -> Hotkey:
+    """Reads "Right Ctrl", "Control_R", "Ctrl + Alt + Space", "ctrl-alt-space", "<Super>d" and the like."""
+    chord = re.sub(r"<(\w+)>\s*\+?", r"\1+", text.strip().lower())
+    chord = chord.removesuffix("+") if text.rstrip().endswith(">") else chord
+    chord = re.sub(r"(^|\+)\s*\+$", r"\1plus", chord)
+    keys = list(dict.fromkeys(key for part in chord.split("+") for key in _keys_in(part.strip())))
+    if "escape" in keys:
+        raise BadValue('can\'t be the hotkey: Escape cancels a dictation. Choose another, such as "f9".')
+    others = [key for key in keys if key not in MODIFIER_KEYS]
+    if len(others) > 1:
+        raise BadValue(f"has both {others[0]} and {others[1]}. Use one key, with ctrl, alt, shift or super.")
+    key = others[0] if others else keys[-1]
+    keys.remove(key)
+    return Hotkey(key, tuple(sorted(keys, key=lambda name: (MODIFIERS.index(name.partition("_")[0]), name))))
+
+
+def _keys_in(part: str) -> list[str]:
+    if key := _key_named(part):
+        return [key]
+    words = [word for word in re.split(r"[\s-]+", part) if word]
+    keys: list[str] = []
+    while words:
+        pair = _key_named("".join(words[:2]))
+        if not (key := pair or _key_named(words[0])):
+            break
+        keys.append(key)
+        del words[: 2 if pair else 1]
+    if keys and not words:
+        return keys
+    match = nearest(re.sub(r"[\s_-]", "", part), _SPELLINGS)
+    advice = f'Did you mean "{_SPELLINGS[match]}"?' if match else 'Use one such as "f9" or "ctrl+alt+space".'
+    raise BadValue(f'has no key named "{part[:40]}". {advice}' if part else f"lacks a key. {advice}")
+
+
+def _key_named(name: str) -> str | None:
+    if len(name) == 1 and name.isprintable():
+        return _SPELLINGS.get(name, name)
+    return _SPELLINGS.get(re.sub(r"[\s_()-]", "", re.sub(r"^key[_.]| key$", "", name)))

@@ -55,10 +55,9 @@ def language_code(text: str) -> str | None:
     return _CODES.get(name) or _CODES.get(re.split(r"[-_.@(]", name)[0].strip())
 
 
-def parse_language(value: object) -> str | tuple[str, ...]:
-    items = value if isinstance(value, list | tuple) else [value]
-    names = [name.strip() for item in items for name in re.split(r"[,;+/]", str(item)) if name.strip()]
-    if not names or not all(isinstance(item, str) for item in items):
+def parse_language(text: str) -> str | tuple[str, ...]:
+    names = [name.strip() for name in re.split(r"[,;+/]", text) if name.strip()]
+    if not names:
         raise BadValue('is not a language. Use "system", "auto", one such as "fr", or a list: ["en", "fr"].')
     if len(names) == 1 and names[0].lower() in ("system", "auto"):
         return names[0].lower()

@@ -1,20 +1,50 @@
 """Every setting and its default. Values here are already checked and normalised."""
 
 import math
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
 
 from msgspec import Struct, field
 
-from saykey.settings.hotkey import Hotkey
+from saykey.settings.hotkey import DEFAULT_HOTKEY, Hotkey, parse_hotkey
+from saykey.settings.languages import parse_language
+from saykey.settings.model_names import parse_model
 
 NEVER = math.inf
+_DAY_S = 86_400
+
+
+@dataclass(frozen=True)
+class Range:
+    """The bounds of a number. `also` is one value allowed beyond them: 0 or NEVER."""
+
+    low: float
+    high: float
+    also: float | None = None
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Reads a text that has many spellings, given the folder that relative paths start from."""
+
+    parse: Callable[[str, Path], object]
+    takes_list: bool = False
+
+
+def _parse_preview_model(text: str, base: Path) -> str:
+    return "same" if text.lower() == "same" else parse_model(text, base)
+
+
+_LANGUAGE = Parsed(lambda text, _: parse_language(text), takes_list=True)
 
 
 class HotkeySettings(Struct, frozen=True):
-    key: Hotkey = Hotkey("ctrl_r")
+    key: Annotated[Hotkey, Parsed(lambda text, _: parse_hotkey(text))] = DEFAULT_HOTKEY
     mode: Literal["hold", "toggle"] = "hold"
-    toggle_silence_s: float = 60.0
-    max_recording_s: float = 3600.0
+    toggle_silence_s: Annotated[float, Range(0.5, 3600)] = 60.0
+    max_recording_s: Annotated[float, Range(1, _DAY_S)] = 3600.0
 
 
 class AudioSettings(Struct, frozen=True):
@@ -23,28 +53,28 @@ class AudioSettings(Struct, frozen=True):
 
 
 class CommitSettings(Struct, frozen=True):
-    interim_s: float = 0.6
-    silence_s: float = 0.8
-    max_phrase_s: float = 20.0
+    interim_s: Annotated[float, Range(0.1, 30)] = 0.6
+    silence_s: Annotated[float, Range(0.2, 10)] = 0.8
+    max_phrase_s: Annotated[float, Range(2, 28)] = 20.0
 
 
 class SleepSettings(Struct, frozen=True):
-    idle_s: float = 45.0
-    deep_s: float = 120.0
+    idle_s: Annotated[float, Range(0.1, _DAY_S, also=NEVER)] = 45.0
+    deep_s: Annotated[float, Range(0.1, _DAY_S, also=NEVER)] = 120.0
 
 
 class EngineSettings(Struct, frozen=True):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     window: Literal["auto", "full"] = "auto"
-    budget_s: float = 1.0
-    preview_model: str = "auto"
+    budget_s: Annotated[float, Range(0.05, 60)] = 1.0
+    preview_model: Annotated[str, Parsed(_parse_preview_model)] = "auto"
 
 
 class LimitSettings(Struct, frozen=True):
     """Zero means no limit."""
 
-    threads: int = 0
-    ram_mb: int = 0
+    threads: Annotated[int, Range(1, 1024, also=0)] = 0
+    ram_mb: Annotated[int, Range(200, 4_000_000, also=0)] = 0
 
 
 class TypingSettings(Struct, frozen=True):
@@ -52,9 +82,9 @@ class TypingSettings(Struct, frozen=True):
 
 
 class Settings(Struct, frozen=True):
-    model: str = "auto"
+    model: Annotated[str, Parsed(parse_model)] = "auto"
     # "system", "auto", one Whisper code, or the codes to choose among.
-    language: str | tuple[str, ...] = "system"
+    language: Annotated[str | tuple[str, ...], _LANGUAGE] = "system"
     hotkey: HotkeySettings = field(default_factory=HotkeySettings)
     audio: AudioSettings = field(default_factory=AudioSettings)
     commit: CommitSettings = field(default_factory=CommitSettings)

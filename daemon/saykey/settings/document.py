@@ -1,0 +1,144 @@
+"""The config file as text: its encoding, its syntax, and the line that a key is on."""
+
+import codecs
+import re
+import tomllib
+from bisect import bisect_left
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from saykey.settings.problems import SettingsError
+
+MAX_BYTES = 256 * 1024
+
+KeyPath = tuple[str | int, ...]
+
+# UTF-32's mark begins with UTF-16's, so it goes first.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
+
+
+@dataclass(frozen=True)
+class Document:
+    """`text` has plain line ends. The other fields say how to write it back as it was."""
+
+    name: str
+    text: str
+    encoding: str = "utf-8"
+    mark: bytes = b""
+    line_end: str = "\n"
+
+    def parse(self) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self.text)
+        except tomllib.TOMLDecodeError as error:
+            raise self._syntax_error(str(error)) from None
+        except (RecursionError, ValueError):
+            raise SettingsError(f"{self.name} has a value nested too deeply or too long to read.") from None
+
+    def encode(self, text: str) -> bytes:
+        text = text.replace("\n", self.line_end)
+        try:
+            return self.mark + text.encode(self.encoding)
+        except UnicodeEncodeError:
+            return text.encode()
+
+    def line_of(self, path: KeyPath) -> int:
+        """The first line of the statement that sets `path`. TOML parsers keep no positions."""
+        lines = self.text.split("\n")
+        starts = _statement_starts(lines)
+        found = bisect_left(starts, True, key=lambda end: _has(tomllib.loads("\n".join(lines[:end])), path))
+        return starts[found - 1] + 1
+
+    def _syntax_error(self, message: str) -> SettingsError:
+        lines = self.text.split("\n")
+        reason, _, place = message.rpartition(" (at ")
+        given = re.match(r"line (\d+)", place)
+        number = int(given[1]) if given else min(_statement_starts(lines)[-1] + 1, len(lines))
+        line = "".join(letter if letter.isprintable() else " " for letter in lines[number - 1].strip()[:80])
+        advice = _syntax_advice(lines[number - 1], reason)
+        return SettingsError(f"{self.name}, line {number}: can't read `{line}`. {advice}")
+
+
+def read_document(path: Path) -> Document | None:
+    """None if there is no such file."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise SettingsError(f"Can't read the settings in {path}: {error.strerror}.") from error
+    if len(data) > MAX_BYTES:
+        raise SettingsError(f"{path} is over {MAX_BYTES // 1024} KiB, the limit for a config file.")
+    mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+    for encoding in [_MARKS[mark]] if mark else _likely_encodings(data):
+        try:
+            text = data[len(mark) :].decode(encoding).lstrip("\ufeff")
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            line_end = re.search(r"\r*\n|\r", text)
+            plain = re.sub(r"\r{0,2}\n|\r", "\n", text)
+            return Document(path.name, plain, encoding, mark, line_end[0] if line_end else "\n")
+    raise SettingsError(f"{path} is not a text file. Save it as plain text, in UTF-8.")
+
+
+def _likely_encodings(data: bytes) -> list[str]:
+    if b"\0" in data:
+        return ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
+    return ["utf-8", "cp1252"]
+
+
+def _statement_starts(lines: list[str]) -> list[int]:
+    """Where each statement starts, then where the readable text ends. A statement is valid TOML alone."""
+    starts = [0]
+    for end, line in enumerate(lines, 1):
+        if end - starts[-1] > 1 and not re.search(r"]|}|\"\"\"|'''", line):
+            continue
+        try:
+            tomllib.loads("\n".join(lines[starts[-1] : end]))
+        except tomllib.TOMLDecodeError:
+            continue
+        starts.append(end)
+    return starts
+
+
+def _has(data: Any, path: KeyPath) -> bool:
+    try:
+        for step in path:
+            data = data[step]
+    except LookupError:
+        return False
+    return True
+
+
+def _syntax_advice(line: str, reason: str) -> str:
+    key, _, value = (part.strip() for part in line.partition("#")[0].partition("="))
+    if reason.startswith(("Cannot overwrite", "Cannot declare", "Cannot redefine")):
+        return "It is there twice. Keep one."
+    if re.search("[“”‘’„«»]", line) and not value.startswith(('"', "'")):
+        return 'Use straight quotes (").'
+    if re.search("[\u00a0\u200b\u202f\u3000\ufeff]", line):
+        return "It holds an invisible or no-break space. Type the line again."
+    if "\\" in value and value.startswith('"'):
+        return "Put a path with backslashes in single quotes."
+    if value in ("True", "False", "TRUE", "FALSE"):
+        return f"Write {value.lower()}, in lower case."
+    if re.fullmatch(r"\d*[,.]\d+", value):
+        return "Write a number like 0.8 or 3600."
+    if value[:1].isdigit():
+        return "Write the number alone."
+    if value and value[0] not in "\"'[{":
+        return f'Put text in quotes: {key[:40]} = "{value[:80]}"'
+    if not value and not key.startswith("["):
+        return 'A line is `key = "value"`, a [table] or a # comment.'
+    if reason.startswith(("Illegal character '\\n'", "Unterminated")):
+        return "A closing quote is missing."
+    return f"{reason}."
