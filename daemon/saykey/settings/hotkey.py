@@ -47,6 +47,13 @@ _MODIFIER_NAMES = {
     "shift": ("shift", "maj", "⇧"),
     "super": ("super", "win", "windows", "cmd", "command", "meta", "logo", "mod4", "⌘"),
 }
+_OTHER_NAMES = {
+    "enter": "return", "space": "spacebar", "delete": "del", "insert": "ins", "pause": "break",
+    "page_up": "pgup prior", "page_down": "pgdn next", "caps_lock": "caps", "print_screen": "print prtsc",
+    "menu": "apps", "alt_gr": "isolevel3shift", "escape": "escape esc",
+    "+": "plus", "-": "minus", ",": "comma", ".": "period", "/": "slash", "\\": "backslash",
+    "`": "grave backtick", ";": "semicolon", "=": "equal", "'": "apostrophe",
+}  # fmt: skip
 _SIDES = {"": "", "l": "_l", "left": "_l", "r": "_r", "right": "_r"}
 # Spellings are compared in lower case, with no spaces, hyphens or underscores.
 _SPELLINGS = {
@@ -59,12 +66,7 @@ _SPELLINGS = {
         for side, suffix in _SIDES.items()
         for spelling in (side + name, name + side)
     },
-    **{"return": "enter", "spacebar": "space", "del": "delete", "ins": "insert", "break": "pause"},
-    **{"pgup": "page_up", "prior": "page_up", "pgdn": "page_down", "next": "page_down", "caps": "caps_lock"},
-    **{"print": "print_screen", "prtsc": "print_screen", "apps": "menu", "isolevel3shift": "alt_gr"},
-    **{"plus": "+", "minus": "-", "comma": ",", "period": ".", "slash": "/", "backslash": "\\"},
-    **{"grave": "`", "backtick": "`", "semicolon": ";", "equal": "=", "apostrophe": "'"},
-    **{"esc": "escape", "escape": "escape"},
+    **{spelling: key for key, spellings in _OTHER_NAMES.items() for spelling in spellings.split()},
 }
 
 
