@@ -1,0 +1,42 @@
+"""The X11 back ends, on one connection."""
+
+from collections.abc import Callable
+
+from saykey.desktop.x11.clipboard import X11Clipboard
+from saykey.desktop.x11.connection import Connection
+from saykey.desktop.x11.focus import X11Focus
+from saykey.desktop.x11.grabs import Grabs
+from saykey.desktop.x11.hotkeys import X11Hotkeys
+from saykey.desktop.x11.janitor import Janitor
+from saykey.desktop.x11.keyboard import Keyboard
+from saykey.desktop.x11.spare_keys import SpareKeys
+from saykey.desktop.x11.typist import X11Typist
+from saykey.desktop.x11.wire import Wire
+
+
+class X11Backends:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        wire, grabs, janitor = Wire(connection.display), Grabs(connection), Janitor()
+        keyboard = Keyboard(connection, wire, grabs, janitor)
+        self.hotkeys = X11Hotkeys(connection, wire, keyboard, grabs)
+        self.focus = X11Focus(connection)
+        self.clipboard = X11Clipboard(connection)
+        self.typist = X11Typist(
+            connection, keyboard, SpareKeys(wire, janitor), self.clipboard, self.focus, janitor
+        )
+        connection.display.sync()
+
+    async def close(self) -> None:
+        self.hotkeys.close()
+        try:
+            await self.typist.close()
+        finally:
+            self._connection.close()
+
+
+def open_x11(on_lost: Callable[[], None]) -> X11Backends:
+    """Call on the running loop. `on_lost` is called once if the connection dies later."""
+    connection = Connection(on_lost)
+    with connection.talking():
+        return X11Backends(connection)

@@ -1,0 +1,104 @@
+"""The requests that python-xlib lacks (XKB) or packs too slowly for a sentence of text (XTEST)."""
+
+import struct
+from dataclasses import dataclass
+
+from Xlib import X
+from Xlib.display import Display
+from Xlib.ext import xinput
+from Xlib.protocol import rq
+
+CORE_KEYBOARD = 0x100
+
+
+class _Packed(rq.Request):
+    def __init__(self, display: Display, binary: bytes) -> None:
+        self._errorhandler = None
+        self._binary = binary
+        display.display.send_request(self, False)
+
+
+class _PackedQuery(rq.ReplyRequest):
+    _request = rq.Struct(rq.Card8("major"), rq.Card8("minor"), rq.RequestLength(), rq.Binary("body"))
+    _reply = rq.Struct(rq.Pad(2), rq.Card16("sequence_number"), rq.Pad(4), rq.Binary("body", pad=0))
+
+
+@dataclass(frozen=True)
+class KeyboardState:
+    latched: int
+    locked: int
+    group: int
+    locked_group: int
+
+
+class Wire:
+    def __init__(self, display: Display) -> None:
+        self._display = display
+        self._xtest = display.display.get_extension_major("XTEST")
+        self._xinput = display.display.get_extension_major(xinput.extname)
+        xkb = display.query_extension("XKEYBOARD")
+        assert xkb
+        self._xkb: int = xkb.major_opcode
+        self.xkb_event: int = xkb.first_event
+        self._ask(self._xkb, 0, struct.pack("=HH", 1, 0))  # UseExtension
+
+    def fake_key(self, keycode: int, down: bool) -> int:
+        """Returns the request's serial number, which the events it causes will carry."""
+        kind = X.KeyPress if down else X.KeyRelease
+        serial: int = self._display.display.request_serial
+        _Packed(self._display, struct.pack("=BBHBB30x", self._xtest, 2, 9, kind, keycode))
+        return serial
+
+    def keys_down(self) -> list[int]:
+        bits = self._display.query_keymap()
+        return [keycode for keycode in range(256) if bits[keycode >> 3] >> (keycode & 7) & 1]
+
+    def state(self) -> KeyboardState:
+        reply = self._ask(self._xkb, 4, struct.pack("=H2x", CORE_KEYBOARD))  # GetState
+        return KeyboardState(*reply[2:6])
+
+    def lock(self, affected: int, locked: int, group: int | None = None) -> None:
+        """Set which of the `affected` modifiers are locked, and unlatch them all."""
+        fields = (affected, locked & affected, group is not None, group or 0, affected)
+        _Packed(self._display, struct.pack("=BBHHBB?BB5x", self._xkb, 5, 4, CORE_KEYBOARD, *fields))
+
+    def keymap(self, device: int) -> bytes:
+        """The GetMap reply after its first 8 bytes: key types, symbols and the modifier map."""
+        return self._ask(self._xkb, 8, struct.pack("=HH20x", device, 0b111))
+
+    def set_keysyms(self, keycode: int, plain: int, shifted: int) -> None:
+        self._display.change_keyboard_mapping(keycode, [(plain, shifted)])
+
+    def watch_layout(self) -> None:
+        """Ask for an `xkb_event` on a new keymap, a changed key or a change of group."""
+        new_keyboard, changed_map, state = 1, 2, 4
+        keysyms, group = 2, 0x10
+        fields = (new_keyboard | changed_map | state, 0, new_keyboard, keysyms, keysyms, group, group)
+        _Packed(self._display, struct.pack("=BBH8H", self._xkb, 1, 5, CORE_KEYBOARD, *fields))
+
+    def watch_raw_input(self) -> None:
+        # Only from version 2.1 on do raw events come during another client's grab.
+        self._ask(self._xinput, 47, struct.pack("=HH", 2, 2))  # XIQueryVersion
+        mask = xinput.RawKeyPressMask | xinput.RawKeyReleaseMask | xinput.RawButtonPressMask
+        xinput.select_events(self._display.screen().root, [(xinput.AllDevices, mask)])
+
+    def keyboards(self) -> dict[int, str]:
+        """The names of the attached keyboards, by device id."""
+        reply = self._ask(self._xinput, 48, struct.pack("=H2x", xinput.AllDevices))  # XIQueryDevice
+        names, offset = {}, 24
+        for _ in range(struct.unpack_from("=H", reply)[0]):
+            device, use, _, classes, length = struct.unpack_from("=5H", reply, offset)
+            if use == xinput.SlaveKeyboard:
+                names[device] = reply[offset + 12 : offset + 12 + length].decode(errors="replace")
+            offset += 12 + length + -length % 4
+            for _ in range(classes):
+                offset += 4 * struct.unpack_from("=H", reply, offset + 2)[0]
+        return names
+
+    def xtest_keyboard(self) -> int:
+        """The device that fake keys come from. Its keymap can differ from the real keyboard's."""
+        devices = (device for device, name in self.keyboards().items() if name.endswith("XTEST keyboard"))
+        return min(devices, default=CORE_KEYBOARD)
+
+    def _ask(self, major: int, minor: int, body: bytes) -> bytes:
+        return bytes(_PackedQuery(self._display.display, major=major, minor=minor, body=body).body)
