@@ -13,7 +13,7 @@ INK, CLEAR = 255, 0
 
 # Mid-tones: each has a contrast of at least 3:1 with both a light and a dark panel.
 COLOURS: dict[TrayState, str] = {
-    "sleep": "#7c8798",
+    "sleep": "#808b9c",
     "loading": "#2f88f0",
     "active": "#1a9c5b",
     "recording": "#ee3b43",
@@ -77,26 +77,27 @@ def _arc(x: float, y: float, radius: float, start: int, end: int) -> list[Point]
 
 def _small_microphone(shape: _Stencil) -> None:
     shape.bar(6, 3, 10, 9, 2)
-    shape.stroke(_arc(8, 7.2, 3.5, 6, 174), 1.1)
-    shape.stroke([(8, 11), (8, 12.5)], 1.3)
+    shape.stroke([(4.5, 7.2), *_arc(8, 7.4, 3.5, 0, 180)[::-1], (11.5, 7.2)], 1.1)
+    shape.bar(7.3, 11, 8.7, 13.2, 0.7)
+
+
+def _stand(shape: _Stencil) -> None:
+    shape.stroke(_arc(8, 7, 5.25, 0, 180), 1.5)
+    shape.bar(7, 12, 9, 16, 0.9)
 
 
 def _active(shape: _Stencil) -> None:
-    shape.bar(5, 0.4, 11, 10, 3)
-    shape.stroke(_arc(8, 7, 5.2, 0, 180), 1.6)
-    shape.bar(7, 12, 9, 15, 0)
-    shape.bar(5, 14, 11, 15.6, 1)
+    shape.bar(5, 0, 11, 10, 3)
+    _stand(shape)
 
 
 def _sleep(shape: _Stencil) -> None:
-    """The microphone, hollow, under a moon."""
-    shape.bar(3, 2, 9, 11, 3)
-    shape.bar(4.4, 3.4, 7.6, 9.6, 2, CLEAR)
-    shape.stroke(_arc(6, 8, 4.9, 6, 174), 1.3)
-    shape.bar(5, 13, 7, 16, 0.6)
-    shape.disc(12, 4, 5, CLEAR)
-    shape.disc(12, 4, 3.9)
-    shape.disc(14, 2.2, 3.2, CLEAR)
+    """A smaller microphone beside a moon."""
+    shape.disc(12.2, 3.9, 3.8)
+    shape.disc(14.1, 2.2, 3.1, CLEAR)
+    shape.bar(3, 4, 7, 11.4, 2)
+    shape.stroke(_arc(5, 9.3, 3.85, 0, 180), 1.3)
+    shape.bar(4.2, 13, 5.8, 16, 0.7)
 
 
 def _loading(shape: _Stencil) -> None:
@@ -111,12 +112,10 @@ def _recording(shape: _Stencil) -> None:
 
 
 def _paused(shape: _Stencil) -> None:
-    shape.bar(1, 1, 15, 15, 3.5)
-
-
-def _pause_bars(shape: _Stencil) -> None:
-    shape.bar(5, 4, 7, 12, 0.7)
-    shape.bar(9, 4, 11, 12, 0.7)
+    """The microphone, struck through."""
+    _active(shape)
+    shape.stroke([(2.9, 0.7), (15.3, 13.1)], 2.6, CLEAR)
+    shape.stroke([(1.6, 1.6), (14.4, 14.4)], 1.6)
 
 
 def _error(shape: _Stencil) -> None:
@@ -124,8 +123,8 @@ def _error(shape: _Stencil) -> None:
 
 
 def _exclamation_mark(shape: _Stencil) -> None:
-    shape.bar(7, 5, 9, 10, 1)
-    shape.bar(7, 11, 9, 13, 1)
+    shape.bar(7, 4.6, 9, 10, 1)
+    shape.bar(7, 11.2, 9, 13.2, 1)
 
 
 Painter = Callable[[_Stencil], None]
@@ -136,7 +135,7 @@ _PAINTERS: dict[TrayState, tuple[Painter, Painter | None]] = {
     "loading": (_loading, None),
     "active": (_active, None),
     "recording": (_recording, _small_microphone),
-    "paused": (_paused, _pause_bars),
+    "paused": (_paused, None),
     "error": (_error, _exclamation_mark),
 }
 

@@ -101,7 +101,8 @@ class PystrayTray:
         icon.title = _title(view.tooltip, "utf-8" if has_menu else "latin-1")
 
     def _start(self, pystray: ModuleType) -> Any:
-        icon = pystray.Icon("saykey", title="Saykey")
+        kind = pystray.Icon if pystray.Icon.HAS_MENU else _mend_xembed_icon(pystray.Icon)
+        icon = kind("saykey", title="Saykey")
         if self._on_main_thread:
             icon.run_detached(lambda _: None)
             return icon
@@ -114,8 +115,8 @@ class PystrayTray:
         icon, self._icon = self._icon, None
         try:
             if icon:
-                # pystray's finaliser would otherwise try to hide the icon through a loop that has ended.
-                with contextlib.suppress(Exception):
+                # Hiding an XEmbed icon would flash it on the desktop; stopping destroys its window anyway.
+                if icon.HAS_MENU:
                     icon.visible = False
                 icon.stop()
         finally:
@@ -135,7 +136,7 @@ class PystrayTray:
             return pystray.MenuItem(
                 label,
                 self._menu(pystray, item.children, path) if item.children else choose,
-                checked=None if item.checked is None else lambda _: item.checked,
+                checked=None if item.checked is None else lambda _: bool(item.checked),
                 radio=item.checked is not None,
                 enabled=item.enabled,
             )
@@ -166,6 +167,29 @@ def _import_pystray(backend: str | None) -> ModuleType:
 
     module: ModuleType = pystray
     return module
+
+
+def _mend_xembed_icon(base: Any) -> Any:
+    from Xlib import X
+
+    class Icon(base):  # type: ignore[misc]
+        def _create_window(self) -> Any:
+            # pystray handles clicks but never asks for them, so it hears only those that a tray forwards.
+            window = super()._create_window()
+            window.change_attributes(event_mask=X.ExposureMask | X.StructureNotifyMask | X.ButtonPressMask)
+            return window
+
+        def _run(self) -> None:
+            try:
+                super()._run()
+            finally:
+                with contextlib.suppress(Exception):
+                    self._display.close()
+
+        def __del__(self) -> None:
+            """pystray's own talks to the X server, from any thread, even when the server is gone."""
+
+    return Icon
 
 
 def _looks(items: tuple[MenuItem, ...]) -> tuple[object, ...]:

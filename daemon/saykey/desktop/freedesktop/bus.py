@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 TIMEOUT_S = 5.0
 # After the last of these, only a new socket or the next use of the bus leads to another attempt.
 RETRY_DELAYS_S = (0.05, 0.2, 1.0, 4.0)
+# Keeps a bus that accepts and then hangs up from making this spin.
+RECONNECT_PAUSE_S = 0.2
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,7 @@ class Bus:
         return unsubscribe
 
     def watch_name(self, name: str, on_owner: Callable[[str | None], None]) -> None:
-        """Report each new owner of `name`, starting with the present one, and None when it or the bus goes."""
+        """Report the owner of `name` and each new one, and None when it or the bus goes."""
         self._track(name)
         self._name_watchers[name].append(on_owner)
         if name in self._owners:
@@ -214,7 +216,7 @@ class Bus:
             finally:
                 self._drop(wire)
             self._note_absence()
-            await asyncio.sleep(RETRY_DELAYS_S[1])
+            await asyncio.sleep(RECONNECT_PAUSE_S)
 
     async def _connect(self, address: str) -> Wire:
         if wire := await self._attempt(address):
@@ -222,14 +224,14 @@ class Bus:
         abstract = address.startswith("\0")
         with contextlib.nullcontext() if abstract else watching_for(Path(address), self._try_now.set):
             delays = iter(RETRY_DELAYS_S)
-            while True:
+            # The first of these attempts covers a socket that was made before the watch began.
+            while (wire := await self._attempt(address)) is None:
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(next(delays, None)):
                         await self._try_now.wait()
                     # A new socket exists a moment before it listens.
                     delays = iter(RETRY_DELAYS_S)
-                if wire := await self._attempt(address):
-                    return wire
+            return wire
 
     async def _attempt(self, address: str) -> Wire | None:
         self._try_now.clear()

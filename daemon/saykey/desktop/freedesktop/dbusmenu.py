@@ -20,6 +20,8 @@ MAX_RETIRED = 256
 Properties = dict[str, Variant]
 Layout = tuple[int, Properties, list[Variant]]
 
+SUBMENU: Properties = {"children-display": ("s", "submenu")}
+
 
 @dataclass(frozen=True)
 class _Node:
@@ -75,10 +77,11 @@ class DBusMenu:
                 place = (key, child.label, seen[child.label], child.checked is None, bool(child.children))
                 self._ids[place] = known.get(place) or next(self._new_ids)
                 children.append(add(self._ids[place], child))
-            self._nodes[key] = _Node(item, _item_properties(item), tuple(children))
+            properties = SUBMENU if key == ROOT else _item_properties(item)
+            self._nodes[key] = _Node(item, properties, tuple(children))
             return key
 
-        add(ROOT, MenuItem("Saykey", children=items))
+        add(ROOT, MenuItem(children=items))
 
     def _node(self, key: int) -> _Node:
         if key not in self._nodes:
@@ -141,5 +144,5 @@ def _item_properties(item: MenuItem) -> Properties:
     if item.checked is not None:
         properties |= {"toggle-type": ("s", "radio"), "toggle-state": ("i", int(item.checked))}
     if item.children:
-        properties["children-display"] = ("s", "submenu")
+        properties |= SUBMENU
     return properties

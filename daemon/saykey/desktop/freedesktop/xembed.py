@@ -59,7 +59,7 @@ class XEmbedHosts:
 def _find_host(display: Display) -> int | None:
     selection = display.get_atom(f"_NET_SYSTEM_TRAY_S{display.get_default_screen()}")
     host = display.get_selection_owner(selection)
-    if not host:
+    if isinstance(host, int):  # X.NONE
         return None
     host.change_attributes(event_mask=X.StructureNotifyMask)
     # Asked again, as a host that went just now would send no word of it.

@@ -1,0 +1,46 @@
+"""pystray has no menu on plain X11, so its own base class stands in for Windows and macOS."""
+
+import threading
+
+from saykey.desktop.interfaces import MenuItem, TrayView
+from saykey.desktop.pystray_tray import PystrayTray
+from tests.rig.desktop import wait_until
+
+
+def test_a_choice_on_pystray_s_thread_runs_the_newest_action_on_the_loop(desktop, app, monkeypatch):
+    desktop.start_x()
+    import pystray
+
+    icons, stopped = [], threading.Event()
+
+    class Icon(pystray._base.Icon):
+        _show = _hide = _update_icon = _update_title = _update_menu = lambda self: None
+
+        def _run(self):
+            icons.append(self)
+            self._mark_ready()
+            stopped.wait()
+
+        def _stop(self):
+            stopped.set()
+
+    def view(tooltip, action):
+        models = (MenuItem("tiny", checked=False, enabled=False), MenuItem("base", action, checked=True))
+        menu = (MenuItem("Model", children=models), MenuItem(), MenuItem("Quit"))
+        return TrayView("active", tooltip, menu, app.action("click"))
+
+    monkeypatch.setattr(pystray, "Icon", Icon)
+    tray = app.do(PystrayTray)
+    app.do(tray.show, view("first", app.action("old")))
+    wait_until(lambda: icons and icons[0].title == "first", "the icon")
+    model, separator, _ = icons[0].menu
+    tiny, base = model.submenu
+    assert separator is pystray.Menu.SEPARATOR
+    assert (tiny.checked, tiny.enabled, base.checked, base.radio) == (False, False, True, True)
+
+    app.do(tray.show, view("😀" * 100, app.action("new")))
+    wait_until(lambda: icons[0].title == "😀" * 63, "a title short enough for Windows")
+    base(icons[0])
+    assert wait_until(lambda: app.happened, "the action") == ["new"]
+    app.do(tray.close)
+    assert stopped.is_set()
