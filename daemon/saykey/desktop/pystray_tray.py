@@ -1,15 +1,16 @@
-"""The tray through pystray: with a menu on Windows and macOS, and only a click on XEmbed trays."""
+"""The tray on Windows and macOS, through pystray."""
 
 import asyncio
 import contextlib
 import logging
-import os
 import queue
 import threading
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any
 
+import pystray
+
+from saykey.desktop.icons import draw_icon
 from saykey.desktop.interfaces import MenuItem, TrayState, TrayView
 
 log = logging.getLogger(__name__)
@@ -17,22 +18,18 @@ log = logging.getLogger(__name__)
 ICON_SIZE = 64
 # Windows has room for 128 UTF-16 units, with the final NUL.
 MAX_TITLE_UNITS = 127
-XEMBED_BACKGROUND = "#2b2d31"
 CLOSE_TIMEOUT_S = 2.0
 
 Job = Callable[[], None]
 
 
 class PystrayTray:
-    """pystray's calls block, some for ever once the display is gone, so none is made on the event loop.
+    """pystray's calls can block, so none is made on the event loop.
 
     macOS wants them on the main thread, which must be running AppKit's loop: `on_main_thread` posts there.
     """
 
-    def __init__(
-        self, backend: str | None = None, on_main_thread: Callable[[Job], None] | None = None
-    ) -> None:
-        self._backend = backend
+    def __init__(self, on_main_thread: Callable[[Job], None] | None = None) -> None:
         self._on_main_thread = on_main_thread
         self._loop = asyncio.get_running_loop()
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
@@ -81,28 +78,20 @@ class PystrayTray:
             self._loop.call_soon_threadsafe(callback)
 
     def _draw(self) -> None:
-        from saykey.desktop.icons import draw_icon
-
         if (view := self._latest) is None:
             return
-        pystray = _import_pystray(self._backend)
-        has_menu = pystray.Icon.HAS_MENU
-        icon = self._icon = self._icon or self._start(pystray)
+        icon = self._icon = self._icon or self._start()
         if view.state != self._drawn_state:
-            # The XEmbed back end drops the alpha channel.
-            icon.icon = draw_icon(view.state, ICON_SIZE, None if has_menu else XEMBED_BACKGROUND)
+            icon.icon = draw_icon(view.state, ICON_SIZE)
             self._drawn_state = view.state
         if (looks := _looks(view.menu)) != self._drawn_menu:
-            click = pystray.MenuItem("Saykey", lambda: self._post(self._click), default=True)
-            icon.menu = self._menu(pystray, view.menu, ()) if has_menu else pystray.Menu(click)
+            icon.menu = self._menu(view.menu, ())
             self._drawn_menu = looks
+        icon.title = _title(view.tooltip)
         icon.visible = True
-        # Set last: the XEmbed back end ignores a title given while it is hidden.
-        icon.title = _title(view.tooltip, "utf-8" if has_menu else "latin-1")
 
-    def _start(self, pystray: ModuleType) -> Any:
-        kind = pystray.Icon if pystray.Icon.HAS_MENU else _mend_xembed_icon(pystray.Icon)
-        icon = kind("saykey", title="Saykey")
+    def _start(self) -> Any:
+        icon = pystray.Icon("saykey", title="Saykey")
         if self._on_main_thread:
             icon.run_detached(lambda _: None)
             return icon
@@ -115,14 +104,12 @@ class PystrayTray:
         icon, self._icon = self._icon, None
         try:
             if icon:
-                # Hiding an XEmbed icon would flash it on the desktop; stopping destroys its window anyway.
-                if icon.HAS_MENU:
-                    icon.visible = False
+                icon.visible = False
                 icon.stop()
         finally:
             self._post(self._closed.set)
 
-    def _menu(self, pystray: ModuleType, items: tuple[MenuItem, ...], parents: tuple[str, ...]) -> Any:
+    def _menu(self, items: tuple[MenuItem, ...], parents: tuple[str, ...]) -> Any:
         def convert(item: MenuItem) -> Any:
             if not item.label:
                 return pystray.Menu.SEPARATOR
@@ -135,17 +122,13 @@ class PystrayTray:
             label = item.label.replace("&", "&&") if pystray.Icon.__module__.endswith("win32") else item.label
             return pystray.MenuItem(
                 label,
-                self._menu(pystray, item.children, path) if item.children else choose,
+                self._menu(item.children, path) if item.children else choose,
                 checked=None if item.checked is None else lambda _: bool(item.checked),
                 radio=item.checked is not None,
                 enabled=item.enabled,
             )
 
         return pystray.Menu(*map(convert, items))
-
-    def _click(self) -> None:
-        if self._latest and not self._closing:
-            self._latest.on_click()
 
     def _choose(self, path: tuple[str, ...], shown: MenuItem) -> None:
         """Run the newest action under these labels, or the one that was shown if they are gone."""
@@ -158,46 +141,9 @@ class PystrayTray:
             item.action()
 
 
-def _import_pystray(backend: str | None) -> ModuleType:
-    # It logs a traceback whenever a tray goes away.
-    logging.getLogger("pystray").setLevel(logging.CRITICAL)
-    if backend:
-        os.environ["PYSTRAY_BACKEND"] = backend
-    import pystray
-
-    module: ModuleType = pystray
-    return module
-
-
-def _mend_xembed_icon(base: Any) -> Any:
-    from Xlib import X
-
-    class Icon(base):  # type: ignore[misc]
-        def _create_window(self) -> Any:
-            # pystray handles clicks but never asks for them, so it hears only those that a tray forwards.
-            window = super()._create_window()
-            window.change_attributes(event_mask=X.ExposureMask | X.StructureNotifyMask | X.ButtonPressMask)
-            return window
-
-        def _run(self) -> None:
-            try:
-                super()._run()
-            finally:
-                with contextlib.suppress(Exception):
-                    self._display.close()
-
-        def __del__(self) -> None:
-            """pystray's own talks to the X server, from any thread, even when the server is gone."""
-
-    return Icon
-
-
 def _looks(items: tuple[MenuItem, ...]) -> tuple[object, ...]:
     return tuple((item.label, item.checked, item.enabled, _looks(item.children)) for item in items)
 
 
-def _title(tooltip: str, encoding: str) -> str:
-    if encoding == "latin-1":
-        tooltip = tooltip.replace("…", "...").replace("—", "-").replace("’", "'")
-    title = tooltip.encode(encoding, "replace").decode(encoding)
-    return title.encode("utf-16-le")[: 2 * MAX_TITLE_UNITS].decode("utf-16-le", "ignore")
+def _title(tooltip: str) -> str:
+    return tooltip.encode("utf-16-le", "replace")[: 2 * MAX_TITLE_UNITS].decode("utf-16-le", "ignore")

@@ -3,13 +3,15 @@
 import threading
 
 from saykey.desktop.interfaces import MenuItem, TrayView
-from saykey.desktop.pystray_tray import PystrayTray
 from tests.rig.desktop import wait_until
 
 
 def test_a_choice_on_pystray_s_thread_runs_the_newest_action_on_the_loop(desktop, app, monkeypatch):
     desktop.start_x()
+    # Importing pystray needs a display.
     import pystray
+
+    from saykey.desktop.pystray_tray import PystrayTray
 
     icons, stopped = [], threading.Event()
 

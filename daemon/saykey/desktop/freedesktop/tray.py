@@ -10,10 +10,11 @@ from saykey.desktop.freedesktop.bus import Bus
 from saykey.desktop.freedesktop.objects import BusError
 from saykey.desktop.freedesktop.pixmaps import load_pixmaps
 from saykey.desktop.freedesktop.status_item import WATCHER, StatusItem
-from saykey.desktop.interfaces import Tray, TrayView
+from saykey.desktop.interfaces import TrayView
 
 if TYPE_CHECKING:
     from saykey.desktop.freedesktop.xembed import XEmbedHosts
+    from saykey.desktop.freedesktop.xembed_icon import XEmbedIcon
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ class FreedesktopTray:
         self._item: StatusItem | None = None
         self._registered_with: str | None = None
         self._xembed_hosts: XEmbedHosts | None = None
-        self._xembed_icon: Tray | None = None
+        self._xembed_icon: XEmbedIcon | None = None
         self._embedded_in: int | None = None
         self._absence_logged = False
 
@@ -51,7 +52,7 @@ class FreedesktopTray:
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])
-        await self._stop_xembed()
+        self._stop_xembed()
         item, self._item = self._item, None
         if item:
             await item.withdraw()
@@ -82,12 +83,12 @@ class FreedesktopTray:
     async def _place_icon(self, item: StatusItem) -> None:
         if await self._has_item_host():
             self._absence_logged = False
-            await self._stop_xembed()
+            self._stop_xembed()
             await self._register(item)
             return
         host = await self._find_xembed_host()
         if host != self._embedded_in:
-            await self._remove_xembed_icon()
+            self._remove_xembed_icon()
         if host is None:
             if not self._absence_logged:
                 log.info("There is no tray; the icon will appear when one does.")
@@ -95,12 +96,12 @@ class FreedesktopTray:
             # Some watchers never admit to a host, and with no other icon it does no harm to register.
             await self._register(item)
         elif self._xembed_icon is None and not await self._hosts_change_within(XEMBED_GRACE_S):
-            from saykey.desktop.pystray_tray import PystrayTray
+            from saykey.desktop.freedesktop.xembed_icon import XEmbedIcon
 
             self._registered_with = None
             await item.withdraw()
             log.info("This tray can't show Saykey's menu. A click on the icon pauses and resumes.")
-            self._xembed_icon, self._embedded_in = PystrayTray(backend="xorg"), host
+            self._xembed_icon, self._embedded_in = XEmbedIcon(), host
             self._xembed_icon.show(self._view)
 
     async def _has_item_host(self) -> bool:
@@ -141,12 +142,12 @@ class FreedesktopTray:
         await self._xembed_hosts.start()
         return self._xembed_hosts.current
 
-    async def _remove_xembed_icon(self) -> None:
+    def _remove_xembed_icon(self) -> None:
         icon, self._xembed_icon, self._embedded_in = self._xembed_icon, None, None
         if icon:
-            await icon.close()
+            icon.close()
 
-    async def _stop_xembed(self) -> None:
+    def _stop_xembed(self) -> None:
         if self._xembed_hosts:
             self._xembed_hosts.stop()
-        await self._remove_xembed_icon()
+        self._remove_xembed_icon()
