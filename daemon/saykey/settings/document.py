@@ -84,10 +84,20 @@ def read_document(path: Path) -> Document | None:
         except UnicodeDecodeError:
             continue
         if "\0" not in text:
-            line_end = re.search(r"\r*\n|\r", text)
-            plain = re.sub(r"\r{0,2}\n|\r", "\n", text)
+            line_end = re.search(r"\r{0,2}\n|\r", text)
+            plain = _mend_spaces(re.sub(r"\r{0,2}\n|\r", "\n", text))
             return Document(path.name, plain, encoding, mark, line_end[0] if line_end else "\n")
     raise SettingsError(f"{path} is not a text file. Save it as plain text, in UTF-8.")
+
+
+def _mend_spaces(text: str) -> str:
+    """Lines pasted from a web page have no-break spaces around their keys. Those in values are kept."""
+    if "\u00a0" in text:
+        try:
+            tomllib.loads(text)
+        except (ValueError, RecursionError):
+            return re.sub(r"(?m)^[^\"'#\n]+|\u00a0+$", lambda part: part[0].replace("\u00a0", " "), text)
+    return text
 
 
 def _likely_encodings(data: bytes) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import unicodedata
 from dataclasses import dataclass
 
 from saykey.settings.problems import BadValue, nearest
@@ -72,6 +73,8 @@ _SPELLINGS = {
 
 def parse_hotkey(text: str) -> Hotkey:
     """Reads "Right Ctrl", "Control_R", "Ctrl + Alt + Space", "ctrl-alt-space", "<Super>d" and the like."""
+    if re.search("[！-～]", text):  # Typed with a CJK input method on.
+        text = unicodedata.normalize("NFKC", text)
     chord = re.sub(r"<(\w+)>\s*\+?", r"\1+", text.strip().lower())
     chord = chord.removesuffix("+") if text.rstrip().endswith(">") else chord
     chord = re.sub(r"(^|\+)\s*\+$", r"\1plus", chord)

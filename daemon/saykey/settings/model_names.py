@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,9 +48,10 @@ def canonical_name(name: str, base: Path | None = None) -> str:
     A relative folder is looked for in `base`, or in the working directory.
     """
     name = name.strip().removeprefix("https://huggingface.co/")
-    if size := _SPELLINGS.get(re.sub(r"[\s_]+", "-", name.lower()).removeprefix("whisper-")):
+    folded = unicodedata.normalize("NFKC", name).lower()
+    if size := _SPELLINGS.get(re.sub(r"[\s_]+", "-", folded).removeprefix("whisper-")):
         return size
-    if name.lower() == "auto":
+    if folded == "auto":
         return "auto"
     # The os.path functions don't raise on an unknown ~user, a NUL or a name that is too long.
     folder = (base or Path()) / os.path.expanduser(name)  # noqa: PTH111

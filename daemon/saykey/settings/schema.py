@@ -48,7 +48,7 @@ class HotkeySettings(Struct, frozen=True):
 
 
 class AudioSettings(Struct, frozen=True):
-    device: str = "default"
+    device: Annotated[str, Parsed(lambda text, _: text.replace("\u00a0", " ") or "default")] = "default"
     keep_open: bool = False
 
 

@@ -29,7 +29,7 @@ def write_tokenizer(source: Path, target: Path) -> None:
         shutil.copyfile(source / "tokenizer.json", target)
     elif all(file.is_file() for file in older):
         lines = older[1].read_text(encoding="utf-8").split("\n")
-        merges = [tuple(line.split(" ")) for line in lines if line and not line.startswith("#version")]
+        merges = [line.partition(" ")[::2] for line in lines if line and not line.startswith("#version")]
         tokenizer = Tokenizer(models.BPE(read_json(older[0]), merges))
         tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
         tokenizer.decoder = decoders.ByteLevel()

@@ -38,7 +38,7 @@ class Weights:
         self._on_progress(min(self._done, self.total_bytes), self.total_bytes)
         if kind == "BF16":
             # A bfloat16 is the upper half of a float32.
-            return np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
+            values = np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
         return values.astype(np.float32, copy=False)
 
     def _index(self, file: Path) -> None:

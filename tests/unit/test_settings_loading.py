@@ -1,0 +1,205 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec import Struct, field
+
+from saykey.settings import paths
+from saykey.settings.document import MAX_BYTES, Document
+from saykey.settings.hotkey import Hotkey, parse_hotkey
+from saykey.settings.languages import LANGUAGES, candidate_languages
+from saykey.settings.loading import SettingsError, load_settings
+from saykey.settings.problems import BadValue
+from saykey.settings.schema import NEVER, Settings
+from saykey.settings.values import Problem, convert, convert_one
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, overrides=None):
+        path = tmp_path / "config.toml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load_settings(path, overrides or {})
+
+    return load
+
+
+def test_a_missing_default_file_means_defaults_but_a_named_one_is_an_error(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    assert paths.config_file() == tmp_path / "saykey" / "config.toml"
+    assert load_settings() == Settings()
+    with pytest.raises(SettingsError, match="does not exist"):
+        load_settings(paths.config_file())
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_any_editor_may_save_the_file(load, encoding, line_end):
+    assert load(f'# à moi{line_end}language = "français"{line_end}'.encode(encoding)).language == "fr"
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        *((f'"{name}"', "fr") for name in ("French", "francais", "FR", "fr-FR", "fr_FR.UTF-8", "fr, French")),
+        *((text, ("en", "fr")) for text in ('"en, fr"', '["English", "FR"]', '"en fr"')),
+        ('"Auto"', "auto"),
+        ('"Haitian Creole"', "ht"),
+        ('"日本語"', "ja"),
+        ('"nb_NO"', "no"),
+    ],
+)
+def test_a_language_has_many_spellings(load, written, meant):
+    assert load(f"language = {written}").language == meant
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        *((text, "ctrl_r") for text in ("Right Ctrl", "Control_R", "RCtrl", "KEY_RIGHTCTRL", "Ctrl (right)")),
+        *(
+            (text, "ctrl+alt+space")
+            for text in ("Ctrl + Alt + Space", "alt-ctrl-space", "<Control><Alt>space")
+        ),
+        ("<ctrl>+<alt>+<space>", "ctrl+alt+space"),
+        ("Cmd+Shift+D", "shift+super+d"),
+        ("ctrl+right", "ctrl+right"),
+        ("ctrl+super", "ctrl+super"),
+        ("ctrl++", "ctrl++"),
+        ("ctrl+-", "ctrl+-"),
+        ("Page Down", "page_down"),
+        ("AltGr", "alt_gr"),
+        ("Ｆ９", "f9"),
+    ],
+)
+def test_a_hotkey_has_many_spellings(written, meant):
+    assert str(parse_hotkey(written)) == meant
+
+
+def test_case_quotes_and_pasted_spaces_are_forgiven(load):
+    loaded = load(
+        'Model\u00a0=\u00a0"Small"\n[Hotkey]\nmode = "Toggle"\n[sleep]\ndeep-s = "Never"\nidle_s = "0,5"\n'
+        '[audio]\nkeep_open = "yes"\ndevice = "USB\u00a0mic"'
+    )
+    assert (loaded.model, loaded.hotkey.mode) == ("small", "toggle")
+    assert (loaded.sleep.deep_s, loaded.sleep.idle_s) == (NEVER, 0.5)
+    assert (loaded.audio.keep_open, loaded.audio.device) == (True, "USB mic")
+
+
+def test_a_relative_model_folder_starts_from_the_config_file(load, tmp_path):
+    (tmp_path / "mine").mkdir()
+    assert load('model = "./mine"').model == str(tmp_path / "mine")
+
+
+def test_an_error_names_the_line_the_value_and_the_way_out(load):
+    with pytest.raises(SettingsError) as caught:
+        load('# language = "en"\nmodel = "small"\n\nlanguage = "frenh"\n')
+    assert str(caught.value) == (
+        'config.toml, line 4: language = "frenh" is not a language Whisper knows. Did you mean "french" (fr)?'
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('\nlangauge = "fr"', r"line 2: langauge is not a setting. Did you mean language\?"),
+        ('\n[hotky]\nkey = "f9"', r"line 2: .*Did you mean \[hotkey\]"),
+        ('[sleep]\nidle_s = 5\nmodel = "small"', r"line 3: .*model, above the first \[table\]"),
+        ("[commit]\ndeep_s = 5", r"line 2: .*deep_s under \[sleep\]"),
+        ('hotkey = "f9"', r"line 1: .*must be a table.*key, mode"),
+        ('language = [\n"en",\n"fr",\n]\nmodel = "smal"', r'line 5: .*Did you mean "small"'),
+        ('\nlanguage = [\n"en",\n"jp",\n]', r'line 2: .*"japanese" \(ja\)'),
+        ('[audio]\ndevice = "gpu"\n[engine]\ndevice = "gpu"', 'line 4: .*"auto" or "cpu" or "cuda"'),
+        ('model = "/no/such/folder"', "is not a folder"),
+        ("[commit]\nmax_phrase_s = 29", "line 2: .*from 2 to 28"),
+        ("commit.silence_s = nan", "line 1: .*= nan must be a number"),
+        ("commit.silence_s = true", "must be a number"),
+        ('commit.silence_s = "never"', "must be a number"),
+        ("sleep.deep_s = 0", 'or "never"'),
+        ("limits.threads = 1.5", "whole number"),
+        ('hotkey.key = "Esc"', "Escape cancels"),
+        ('hotkey.key = "ctrl+spce"', 'Did you mean "space"'),
+        ('hotkey.key = "a+b"', "has both a and b"),
+        ('hotkey.key = "ctrl+"', "lacks a key"),
+        ("\nmodel = small", 'line 2: .*model = "small"'),
+        ("model = “small”", "straight quotes"),
+        ('model = "C:\\Users\\me"', "single quotes"),
+        ('model = "tiny"\nmodel = "base"\n', "line 2: .*twice"),
+        ('\nlanguage = ["en",\n\n', "line 2: "),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\0\0\0", "not a text file"),
+        pytest.param("#" * (MAX_BYTES + 1), "over 256 KiB", id="huge"),
+        pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
+    ],
+)
+def test_bad_input_gets_one_clear_message(load, content, message):
+    with pytest.raises(SettingsError, match=message):
+        load(content)
+
+
+def test_flags_beat_the_file_and_answer_for_their_own_errors(load):
+    loaded = load('model = "tiny"\n[hotkey]\nkey = "nonsense"', {"hotkey.key": "F9", "model": None})
+    assert (loaded.hotkey.key, loaded.model) == (Hotkey("f9"), "tiny")
+    with pytest.raises(SettingsError, match=r'^On the command line: language = "frenh"'):
+        load('language = "fr"', {"language": "frenh"})
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.text("ctrl+-<> _aspe9fß", max_size=14))
+def test_a_hotkey_that_is_accepted_reads_back_the_same(text):
+    try:
+        hotkey = parse_hotkey(text)
+    except BadValue:
+        return
+    assert parse_hotkey(str(hotkey)) == hotkey
+
+
+@pytest.mark.parametrize(
+    ("locale", "expected"),
+    [("fr_FR.UTF-8", ("fr", "en")), ("en_GB.UTF-8", ("en",)), ("C.UTF-8", ("en",)), ("zu_ZA", ("en",))],
+)
+def test_system_means_the_locale_and_english(monkeypatch, locale, expected):
+    monkeypatch.delenv("LANGUAGE", raising=False)
+    monkeypatch.setenv("LC_ALL", locale)
+    assert candidate_languages("system") == expected
+    assert (candidate_languages("auto"), candidate_languages("de")) == ((), ("de",))
+
+
+def test_the_languages_are_whispers():
+    from faster_whisper.tokenizer import _LANGUAGE_CODES
+
+    assert set(LANGUAGES) == set(_LANGUAGE_CODES)
+
+
+class Rule(Struct, frozen=True):
+    app: str
+    paste: bool = False
+
+
+class Grown(Struct, frozen=True):
+    words: tuple[str, ...] = ()
+    replace: dict[str, str] = field(default_factory=dict)
+    rules: tuple[Rule, ...] = ()
+
+
+def test_lists_tables_and_arrays_of_tables_need_only_a_schema():
+    text = (
+        'words = ["a"]\n[replace]\n"E.G." = "eg"\n[[rules]]\napp = "x"\n[[rules]]\napp = "y"\npaste = true\n'
+    )
+    grown = convert(Document("c", text).parse(), Grown, (), Grown, Path())
+    assert grown == Grown(("a",), {"E.G.": "eg"}, (Rule("x"), Rule("y", True)))
+    assert convert_one(Grown, "words", '["b", "c"]') == (("words",), ("b", "c"))
+    assert convert_one(Grown, "replace.I.E.", "ie") == (("replace", "I.E."), "ie")
+    broken = Document("c", text.replace("paste", "pste"))
+    with pytest.raises(Problem, match="Did you mean paste") as caught:
+        convert(broken.parse(), Grown, (), Grown, Path())
+    assert broken.line_of(caught.value.path) == 8
+
+
+def test_what_the_daemon_imports_stays_light():
+    modules = "settings.loading settings.saving speech.store resources.profiles resources.limits file_watch"
+    imports = "; ".join(f"import saykey.{module}" for module in modules.split())
+    loaded = subprocess.check_output([sys.executable, "-c", f"import sys; {imports}; print(*sys.modules)"])
+    assert not set(loaded.decode().split()) & {"numpy", "tomlkit", "huggingface_hub", "ctranslate2"}
