@@ -16,7 +16,7 @@ from saykey.desktop.x11.snapshot import Snapshot
 SNAPSHOT_S = 1.0
 FETCH_S = 3.0
 # Browsers read one paste several times over.
-REREAD_S = 0.25
+REREAD_S = 0.6
 MANAGER_HINT = "x-kde-passwordManagerHint"
 
 
@@ -38,7 +38,7 @@ class X11Clipboard:
                 self._selections[0].own(self._as_content(text), time)
 
     async def paste(self, text: str, window: Window, press_chord: Callable[[], None]) -> bool:
-        """Returns once `window` has the text; or False, with nothing sent, if the selections can't be saved."""
+        """Returns once `window` has the text; False, with nothing sent, if the selections can't be kept."""
         async with self._lock:
             await self.settled()
             time = await self._server_time()
@@ -133,7 +133,7 @@ class X11Clipboard:
         # Some toolkits open a second connection for the clipboard.
         if display.has_extension(res.extname):
             with suppress(XError):
-                specs = [{"client": window, "mask": res.LocalClientPIDMask} for window in (first, second)]
+                specs = [(window, res.LocalClientPIDMask) for window in (first, second)]
                 processes = [list(found.value) for found in res.query_client_ids(display, specs).ids]
                 return len(processes) == 2 and processes[0] == processes[1]
         return False

@@ -9,7 +9,7 @@ from typing import Any
 
 from Xlib import X
 from Xlib.display import Display
-from Xlib.error import ConnectionClosedError, DisplayError, XError
+from Xlib.error import ConnectionClosedError, DisplayError, XError, xerror_class
 from Xlib.xobject.drawable import Window
 
 from saykey.desktop.interfaces import DesktopError
@@ -37,8 +37,10 @@ def open_display() -> Display:
         display = Display(f"unix/{name}" if name.startswith(":") else name)
     except (DisplayError, ConnectionClosedError, OSError, OverflowError) as error:
         raise DesktopError(
-            f"Can't open the X display {name}. Start Saykey from your desktop, or check DISPLAY and XAUTHORITY."
+            f"Can't open the X display {name}. Start Saykey from a desktop, or check DISPLAY and XAUTHORITY."
         ) from error
+    # python-xlib's RANDR module files its errors under core error codes, and they fail to parse.
+    display.display.error_classes.update(xerror_class)
     # Mostly a window that closed while we were talking to it.
     display.set_error_handler(lambda error, _: log.debug("X error: %s", type(error).__name__))
     for extension in EXTENSIONS:
@@ -80,6 +82,16 @@ class Connection:
         finally:
             # A round trip takes events off the socket, and the loop's reader would never hear of them.
             self._loop.call_soon(self.dispatch)
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """The server serves no other client meanwhile."""
+        self.display.grab_server()
+        try:
+            yield
+        finally:
+            self.display.ungrab_server()
+            self.display.sync()
 
     def dispatch(self) -> None:
         """Send what is waiting to go, and handle every event that has come."""

@@ -13,7 +13,6 @@ import sys
 import time
 from contextlib import suppress
 
-from Xlib import X
 from Xlib.error import ConnectionClosedError
 
 from saykey.desktop.interfaces import DesktopError
@@ -82,10 +81,10 @@ def settle(owed: dict[str, list[list[int]]]) -> None:
     display.sync()
     if "borrowed" in owed:
         time.sleep(READING_TIME_S)
+        display.grab_server()
         keymap = parse_keymap(wire.keymap(wire.xtest_keyboard()), 0)
-        for keycode, keysym in owed["borrowed"]:
-            if keymap.keysyms(keycode)[0] == keysym:
-                wire.set_keysyms(keycode, X.NoSymbol, X.NoSymbol)
+        wire.set_keysyms({key: () for key, keysym in owed["borrowed"] if keymap.keysyms(key)[0] == keysym})
+        display.ungrab_server()
         display.sync()
 
 

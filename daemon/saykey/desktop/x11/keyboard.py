@@ -46,16 +46,11 @@ class Keyboard:
     @contextmanager
     def cleared(self) -> Iterator[Keymap]:
         """Inside, no key is down, nothing is locked but Num Lock, and no other client runs."""
-        display = self._connection.display
-        display.grab_server()
-        try:
+        with self._connection.alone():
             self._require_free_keyboard()
             with self._without_user_keys() as keymap:
                 yield keymap
-        finally:
-            display.ungrab_server()
-            display.sync()
-            self._note_debts(locks=[])
+        self._note_debts(locks=[])
 
     def strike(self, strokes: list[Stroke]) -> None:
         """Only inside `cleared`."""

@@ -35,6 +35,7 @@ class Keymap:
     def __init__(self, reply: bytes, group: int) -> None:
         self._keys: dict[int, tuple[KeyType, tuple[int, ...]]] = {}
         self._masks: dict[int, int] = {}
+        self.group = group
         self.unused: list[int] = []
         self._parse(reply, group)
         self.num_lock = self.mask_of(self.keycodes("num_lock"))
@@ -82,25 +83,41 @@ class Keymap:
         return strokes
 
     def _parse(self, reply: bytes, group: int) -> None:
-        type_count, first_key, key_count, modifier_count = reply[7], reply[9], reply[12], reply[25]
-        offset = 32
-        types = []
-        for _ in range(type_count):
-            mask, entry_count, preserves = struct.unpack_from("=B4xBB", reply, offset)
-            entries = struct.iter_unpack("=?BB5x", reply[offset + 8 : offset + 8 + 8 * entry_count])
-            types.append(KeyType(mask, {mods: level for active, mods, level in entries if active}))
-            offset += 8 + entry_count * (12 if preserves else 8)
-        for keycode in range(first_key, first_key + key_count):
-            group_info, width, count = struct.unpack_from("=BBH", reply, offset + 4)
-            keysyms = struct.unpack_from(f"={count}I", reply, offset + 8)
+        types, offset = _key_types(reply)
+        for keycode, entry in key_entries(reply).items():
+            group_info, width, count = struct.unpack_from("=4xBBH", entry)
+            keysyms = struct.unpack_from(f"={count}I", entry, 8)
             if any(keysyms):
                 own = _group_of_key(group, group_info)
-                self._keys[keycode] = (types[reply[offset + own]], keysyms[own * width : (own + 1) * width])
+                self._keys[keycode] = (types[entry[own]], keysyms[own * width : (own + 1) * width])
             else:
                 self.unused.append(keycode)
-            offset += 8 + 4 * count
+            offset += len(entry)
+        modifier_count = reply[25]
         self._masks = dict(struct.iter_unpack("BB", reply[offset : offset + 2 * modifier_count]))
         self.unused = [keycode for keycode in self.unused if keycode not in self._masks]
+
+
+def _key_types(reply: bytes) -> tuple[list[KeyType], int]:
+    """The types, and the offset at which they end."""
+    types, offset, type_count = [], 32, reply[7]
+    for _ in range(type_count):
+        mask, entry_count, preserves = struct.unpack_from("=B4xBB", reply, offset)
+        entries = struct.iter_unpack("=?BB5x", reply[offset + 8 : offset + 8 + 8 * entry_count])
+        types.append(KeyType(mask, {mods: level for active, mods, level in entries if active}))
+        offset += 8 + entry_count * (12 if preserves else 8)
+    return types, offset
+
+
+def key_entries(reply: bytes) -> dict[int, bytes]:
+    """Each key's types and symbols, as the protocol writes them."""
+    first_key, key_count = reply[9], reply[12]
+    entries, (_, offset) = {}, _key_types(reply)
+    for keycode in range(first_key, first_key + key_count):
+        size = 8 + 4 * struct.unpack_from("=H", reply, offset + 6)[0]
+        entries[keycode] = reply[offset : offset + size]
+        offset += size
+    return entries
 
 
 def _group_of_key(group: int, group_info: int) -> int:
@@ -118,7 +135,7 @@ def _group_of_key(group: int, group_info: int) -> int:
     return count - 1 if clamps else group % count
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=4)
 def parse_keymap(reply: bytes, group: int) -> Keymap:
     """The keymap is fetched for every use, so it is never stale; only the parsing is saved."""
     return Keymap(reply, group)

@@ -41,7 +41,8 @@ class Selection:
         connection.on(X.SelectionClear, self._on_clear)
 
     def is_ours(self) -> bool:
-        return bool(self._connection.display.get_selection_owner(self.atom) == self._window)
+        owner: object = self._connection.display.get_selection_owner(self.atom)
+        return owner == self._window
 
     def own(self, content: Content, time: int) -> bool:
         """The server refuses if anyone has taken the selection since `time`."""

@@ -79,7 +79,7 @@ class Snapshot:
         return value
 
     async def _read_pieces(self, arrivals: asyncio.Queue[Event]) -> Value:
-        pieces = []
+        pieces: list[bytes] = []
         # Read to the end even past the limit: some owners serve nobody else until a transfer is over.
         while True:
             await self._next(arrivals)

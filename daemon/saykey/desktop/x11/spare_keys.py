@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from Xlib import X
-
 from saykey.desktop.x11.janitor import Janitor
 from saykey.desktop.x11.keymap import Keymap, Stroke, parse_keymap
 from saykey.desktop.x11.keysyms import keysym_of
@@ -27,13 +25,22 @@ class SpareKeys:
 
     def plan(self, text: str, keymap: Keymap) -> Plan:
         borrowed = self._still_ours(keymap)
-        known = keymap.strokes | {
+        # Keyboards can each have a layout, and an application reads keys by that of whichever was used last.
+        replies = {self._wire.keymap(device) for device in self._wire.keyboards()}
+        keymaps = [parse_keymap(reply, keymap.group) for reply in replies]
+        agreed = {
+            character: stroke
+            for character in set(text)
+            if (stroke := keymap.strokes.get(character))
+            and all(other.strokes.get(character) == stroke for other in keymaps)
+        }
+        known = agreed | {
             character: Stroke(keycode, keymap.shift if level else ())
             for keycode, characters in borrowed.items()
             for level, character in enumerate(characters)
         }
         if missing := [character for character in dict.fromkeys(text) if character not in known]:
-            for character, stroke in zip(missing, self._free_places(keymap, borrowed), strict=False):
+            for character, stroke in zip(missing, self._free_places(keymap, keymaps, borrowed), strict=False):
                 known[character] = stroke
                 borrowed[stroke.keycode] = borrowed.get(stroke.keycode, "") + character
         reach = next((index for index, character in enumerate(text) if character not in known), len(text))
@@ -42,14 +49,15 @@ class SpareKeys:
     def borrow(self, plan: Plan, keymap: Keymap) -> None:
         before, self.borrowed = self._still_ours(keymap), plan.borrowed
         self._note_debts()
-        for keycode, characters in self.borrowed.items():
-            if before.get(keycode) != characters:
-                # With the second level left empty, the server would fill in both cases of a letter.
-                self._wire.set_keysyms(keycode, keysym_of(characters[0]), keysym_of(characters[-1]))
+        if self.borrowed != before:
+            # With the second level left empty, applications would fill in both cases of a letter.
+            self._wire.set_keysyms(
+                {key: (keysym_of(on[0]), keysym_of(on[-1])) for key, on in self.borrowed.items()}
+            )
 
     def give_back(self, keymap: Keymap) -> None:
-        for keycode in self._still_ours(keymap):
-            self._wire.set_keysyms(keycode, X.NoSymbol, X.NoSymbol)
+        if ours := self._still_ours(keymap):
+            self._wire.set_keysyms(dict.fromkeys(ours, ()))
         self._wire.state()  # a round trip: the janitor is needed until the server has done it
         self.borrowed = {}
         self._note_debts()
@@ -62,14 +70,10 @@ class SpareKeys:
             if keymap.keysyms(keycode)[0] == keysym_of(characters[0])
         }
 
-    def _free_places(self, keymap: Keymap, borrowed: dict[int, str]) -> list[Stroke]:
+    def _free_places(self, keymap: Keymap, keymaps: list[Keymap], borrowed: dict[int, str]) -> list[Stroke]:
         # The first stays blank, for the keyboard's own use.
-        unused = set(keymap.unused[1:])
-        # A change reaches every keyboard, and one of them may have a layout of its own.
-        for reply in {self._wire.keymap(device) for device in self._wire.keyboards()}:
-            unused.intersection_update(parse_keymap(reply, 0).unused)
+        unused = set(keymap.unused[1:]).intersection(*(other.unused for other in keymaps))
         levels = list(dict.fromkeys([(), keymap.shift]))
-        # Fill each key before the next: every changed key makes every application reread the keymap.
         return [
             Stroke(keycode, level)
             for keycode in (*borrowed, *sorted(unused))

@@ -178,7 +178,7 @@ class X11Typist:
             self._give_back()
 
     def _give_back(self) -> None:
-        with self._connection.talking():
+        with self._connection.talking(), self._connection.alone():
             self._spare_keys.give_back(self._keyboard.keymap())
 
 

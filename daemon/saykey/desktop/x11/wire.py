@@ -8,7 +8,11 @@ from Xlib.display import Display
 from Xlib.ext import xinput
 from Xlib.protocol import rq
 
+from saykey.desktop.x11.keymap import key_entries
+
 CORE_KEYBOARD = 0x100
+KEYSYMS = 2  # that part of a keymap
+TWO_LEVEL = 1  # a key type that every keymap has
 
 
 class _Packed(rq.Request):
@@ -66,29 +70,45 @@ class Wire:
         """The GetMap reply after its first 8 bytes: key types, symbols and the modifier map."""
         return self._ask(self._xkb, 8, struct.pack("=HH20x", device, 0b111))
 
-    def set_keysyms(self, keycode: int, plain: int, shifted: int) -> None:
-        self._display.change_keyboard_mapping(keycode, [(plain, shifted)])
+    def set_keysyms(self, changes: dict[int, tuple[int, ...]]) -> None:
+        """Give keys two levels, or none, on every keyboard. Only with the server grabbed.
+
+        All keys are sent in one request. Xlib forgets changes announced while it is fetching an earlier
+        one, so with a request for each key, Tk loses characters.
+        """
+        for device in self.keyboards():
+            reply = self.keymap(device)
+            entries = key_entries(reply)
+            for keycode, keysyms in changes.items():
+                groups, count = bool(keysyms), len(keysyms)
+                entries[keycode] = struct.pack(
+                    f"=B3xBBH{count}I", TWO_LEVEL * groups, groups, count, count, *keysyms
+                )
+            body = b"".join(entries.values())
+            keys = (min(entries), len(entries), len(body) // 4 - 2 * len(entries))
+            fields = (self._xkb, 9, 9 + len(body) // 4, device, KEYSYMS, reply[2], reply[3], *keys)  # SetMap
+            _Packed(self._display, struct.pack("=BBHHH2xBB2xBBH18x", *fields) + body)
 
     def watch_layout(self) -> None:
         """Ask for an `xkb_event` on a new keymap, a changed key or a change of group."""
         new_keyboard, changed_map, state = 1, 2, 4
-        keysyms, group = 2, 0x10
-        fields = (new_keyboard | changed_map | state, 0, new_keyboard, keysyms, keysyms, group, group)
+        group = 0x10
+        fields = (new_keyboard | changed_map | state, 0, new_keyboard, KEYSYMS, KEYSYMS, group, group)
         _Packed(self._display, struct.pack("=BBH8H", self._xkb, 1, 5, CORE_KEYBOARD, *fields))
 
     def watch_raw_input(self) -> None:
         # Only from version 2.1 on do raw events come during another client's grab.
         self._ask(self._xinput, 47, struct.pack("=HH", 2, 2))  # XIQueryVersion
         mask = xinput.RawKeyPressMask | xinput.RawKeyReleaseMask | xinput.RawButtonPressMask
-        xinput.select_events(self._display.screen().root, [(xinput.AllDevices, mask)])
+        xinput.select_events(self._display.screen().root, [(xinput.AllDevices, [mask])])
 
     def keyboards(self) -> dict[int, str]:
-        """The names of the attached keyboards, by device id."""
+        """The names of the core keyboard and those attached to it, by device id."""
         reply = self._ask(self._xinput, 48, struct.pack("=H2x", xinput.AllDevices))  # XIQueryDevice
         names, offset = {}, 24
         for _ in range(struct.unpack_from("=H", reply)[0]):
             device, use, _, classes, length = struct.unpack_from("=5H", reply, offset)
-            if use == xinput.SlaveKeyboard:
+            if use in (xinput.MasterKeyboard, xinput.SlaveKeyboard):
                 names[device] = reply[offset + 12 : offset + 12 + length].decode(errors="replace")
             offset += 12 + length + -length % 4
             for _ in range(classes):
