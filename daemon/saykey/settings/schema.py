@@ -33,10 +33,6 @@ class Parsed:
     takes_list: bool = False
 
 
-def _parse_preview_model(text: str, base: Path) -> str:
-    return "same" if text.lower() == "same" else parse_model(text, base)
-
-
 _LANGUAGE = Parsed(lambda text, _: parse_language(text), takes_list=True)
 
 
@@ -67,7 +63,6 @@ class EngineSettings(Struct, frozen=True):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     window: Literal["auto", "full"] = "auto"
     budget_s: Annotated[float, Range(0.05, 60)] = 1.0
-    preview_model: Annotated[str, Parsed(_parse_preview_model)] = "auto"
 
 
 class LimitSettings(Struct, frozen=True):

@@ -1,0 +1,1 @@
+"""The daemon: settings, models, dictation and the desktop, wired together."""

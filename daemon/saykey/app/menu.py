@@ -1,0 +1,111 @@
+"""The tray's tooltip and menu."""
+
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any
+
+from saykey.app.daemon import Daemon, News
+from saykey.app.status import Status
+from saykey.desktop.interfaces import MenuItem, TrayView
+from saykey.desktop.opening import open_file
+from saykey.settings.languages import LANGUAGES, candidate_languages
+from saykey.settings.saving import ensure_config
+from saykey.speech.store import SIZES, installed_models
+
+_COMMON_LANGUAGES = ("en", "fr", "de", "es", "it", "pt", "nl", "ru", "zh", "ja")
+_LANGUAGES_PER_SUBMENU = 25
+_STATES = {
+    "sleep": "Asleep",
+    "loading": "Loading",
+    "active": "Ready",
+    "recording": "Recording",
+    "paused": "Paused",
+    "error": "Something is wrong",
+}
+
+
+class TrayMenu:
+    def __init__(self, daemon: Daemon) -> None:
+        self._daemon = daemon
+
+    def on_news(self, news: News) -> None:
+        if isinstance(news, Status):
+            self._daemon.desktop.tray.show(self._view(news))
+
+    def _view(self, status: Status) -> TrayView:
+        daemon = self._daemon
+        pause = (
+            MenuItem("Resume", self._doing(self._resume))
+            if status.paused
+            else MenuItem("Pause", self._doing(daemon.pause))
+        )
+        verb = "Hold" if daemon.config.settings.hotkey.mode == "hold" else "Press"
+        hint = f"{verb} {status.hotkey} to dictate"
+        menu = (
+            MenuItem(status.download or hint, enabled=False),
+            MenuItem(),
+            MenuItem("Model", children=self._models(status)),
+            MenuItem("Language", children=self._languages()),
+            MenuItem(),
+            pause,
+            MenuItem("Sleep now", self._doing(daemon.sleep)),
+            MenuItem("Copy last", self._doing(self._copy_last), enabled=daemon.dictator.has_last),
+            MenuItem(),
+            MenuItem("Open settings", self._doing(self._open_settings)),
+            MenuItem("Quit", daemon.quitting.set),
+        )
+        tooltip = status.error or status.download or f"{_STATES[status.state]} ({status.model})"
+        assert pause.action
+        return TrayView(status.state, tooltip, menu, on_click=pause.action)
+
+    def _models(self, status: Status) -> tuple[MenuItem, ...]:
+        chosen = self._daemon.config.settings.model
+        installed = [model.name for model in installed_models()]
+        labels = {"auto": f"auto ({status.model})" if chosen == "auto" else "auto"}
+        for name in (*SIZES, *installed):
+            labels[name] = name if name in installed else f"{name} (download)"
+        labels.setdefault(chosen, chosen)
+        return tuple(
+            MenuItem(label, self._setting("model", name), name == chosen) for name, label in labels.items()
+        )
+
+    def _languages(self) -> tuple[MenuItem, ...]:
+        chosen = self._daemon.config.settings.language
+
+        def item(value: str | tuple[str, ...], label: str = "") -> MenuItem:
+            label = label or " or ".join(LANGUAGES[code].title() for code in candidate_languages(value))
+            return MenuItem(label, self._setting("language", value), value == chosen)
+
+        near = [
+            each for each in dict.fromkeys((*_COMMON_LANGUAGES, chosen)) if each not in ("system", "auto")
+        ]
+        rest = sorted((item(code) for code in LANGUAGES if code not in near), key=lambda each: each.label)
+        pages = [rest[at : at + _LANGUAGES_PER_SUBMENU] for at in range(0, len(rest), _LANGUAGES_PER_SUBMENU)]
+        return (
+            item("system", f"System ({item('system').label})"),
+            item("auto", "Detect any"),
+            MenuItem(),
+            *map(item, near),
+            MenuItem(),
+            *(MenuItem(f"{page[0].label} to {page[-1].label}", children=tuple(page)) for page in pages),
+        )
+
+    def _doing(self, work: Callable[[], Coroutine[Any, Any, None]]) -> Callable[[], None]:
+        return lambda: self._daemon.spawn(work())
+
+    def _setting(self, key: str, value: object) -> Callable[[], None]:
+        return self._doing(partial(self._set, key, list(value) if isinstance(value, tuple) else value))
+
+    async def _set(self, key: str, value: object) -> None:
+        self._daemon.config.set(key, value)
+        self.on_news(self._daemon.status())
+
+    async def _resume(self) -> None:
+        self._daemon.resume()
+
+    async def _copy_last(self) -> None:
+        await self._daemon.desktop.clipboard.copy(await self._daemon.dictator.last())
+
+    async def _open_settings(self) -> None:
+        ensure_config(self._daemon.config.path)
+        await open_file(self._daemon.config.path)

@@ -1,0 +1,46 @@
+"""`saykey config`."""
+
+from pathlib import Path
+
+import click
+
+from saykey.cli.options import config_option
+from saykey.settings.loading import load_settings
+from saykey.settings.paths import config_file
+from saykey.settings.saving import dump_settings, save_setting
+
+
+@click.group()
+def config() -> None:
+    """Find, show, check or change the settings."""
+
+
+@config.command()
+def path() -> None:
+    """Print where the settings are."""
+    click.echo(config_file())
+
+
+@config.command()
+@config_option
+def show(config_path: Path | None) -> None:
+    """Print every setting as Saykey reads it, defaults included."""
+    click.echo(dump_settings(load_settings(config_path)), nl=False)
+
+
+@config.command()
+@config_option
+def check(config_path: Path | None) -> None:
+    """Say what is wrong with the settings, if anything."""
+    load_settings(config_path)
+    file = config_path or config_file()
+    click.echo(f"{file} is fine." if file.exists() else f"{file} does not exist, so the defaults apply.")
+
+
+@config.command(name="set", context_settings={"ignore_unknown_options": True})
+@config_option
+@click.argument("key")
+@click.argument("value")
+def set_value(config_path: Path | None, key: str, value: str) -> None:
+    """Change one setting, as in `saykey config set hotkey.key f9`. A running daemon follows."""
+    save_setting(config_path or config_file(), key, value)

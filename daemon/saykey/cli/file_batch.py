@@ -1,0 +1,97 @@
+"""Transcribes files one after another, going on past a bad one."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Sequence
+from contextlib import closing
+from functools import reduce
+from pathlib import Path
+
+import click
+from tqdm import tqdm
+
+from saykey.app.model_plan import ModelPlan
+from saykey.audio.files import AudioFile
+from saykey.audio.pcm import RATE
+from saykey.cli.engine import own_worker
+from saykey.cli.models import fetch_with_progress
+from saykey.dictation.events import Final
+from saykey.dictation.offline import transcribe_recording
+from saykey.dictation.stream import StreamOptions
+from saykey.errors import SaykeyError
+from saykey.resources.hardware import detect_hardware
+from saykey.resources.scheduler import Resources
+from saykey.settings.languages import candidate_languages
+from saykey.settings.schema import Settings
+from saykey.speech.client import Worker
+from saykey.speech.store import ModelError
+from saykey.text.joining import join
+
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{remaining}]"
+
+
+def transcribe_files(paths: Sequence[Path], settings: Settings, as_json: bool) -> bool:
+    """Whether all went well."""
+    hardware = detect_hardware()
+    plan = ModelPlan(settings, hardware)
+    profile, _ = plan.choice()
+    if plan.model(profile) is None:
+        fetch_with_progress(profile.model)
+    model = plan.model(profile)
+    assert model
+    options = StreamOptions(model, candidate_languages(settings.language), settings.commit)
+
+    async def run() -> bool:
+        async with own_worker(settings, hardware) as resources:
+            return all([await _report(path, resources, options, as_json) for path in paths])
+
+    return asyncio.run(run())
+
+
+async def _report(path: Path, resources: Resources[Worker], options: StreamOptions, as_json: bool) -> bool:
+    finals: list[Final] = []
+    problem = None
+    try:
+        await _transcribe(path, resources, options, finals)
+    except ModelError:
+        raise  # The next file would fare no better.
+    except SaykeyError as error:
+        problem = str(error)
+        click.echo(f"saykey: {problem}", err=True)
+    # A bad file has its line too, so that lines and files still pair up.
+    line = reduce(join, (final.text for final in finals), "")
+    if as_json:
+        phrases = [
+            {"start": each.speech_start / RATE, "end": each.end / RATE, "text": each.text} for each in finals
+        ]
+        language = finals[0].language if finals else None
+        entry = {"file": str(path), "text": line, "language": language, "phrases": phrases, "error": problem}
+        line = json.dumps(entry, ensure_ascii=False)
+    click.echo(line)
+    return problem is None
+
+
+async def _transcribe(
+    path: Path, resources: Resources[Worker], options: StreamOptions, finals: list[Final]
+) -> None:
+    with (
+        closing(AudioFile(path)) as file,
+        tqdm(
+            desc=path.name,
+            total=file.seconds,
+            unit="s",
+            bar_format=_BAR if file.seconds else None,
+            delay=1,
+            leave=False,
+            disable=None,
+        ) as bar,
+    ):
+
+        async def chunks() -> AsyncIterator[bytes]:
+            for chunk in file.chunks():
+                yield chunk
+
+        def on_progress(position: int) -> None:
+            bar.update(min(position / RATE, file.seconds or position) - bar.n)
+
+        await transcribe_recording(chunks(), resources, options, finals.append, on_progress)

@@ -1,0 +1,103 @@
+"""The commands that ask the running daemon."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from saykey.cli.options import json_option
+from saykey.control import client
+from saykey.control.quick import ACTIONS
+
+
+@click.command()
+@click.argument("action", type=click.Choice(ACTIONS))
+def record(action: str) -> None:
+    """Do what the hotkey does, for key bindings and pedals."""
+    client.request("record", action=action)
+
+
+@click.command()
+@json_option
+@click.option("--follow", is_flag=True, help="Print a line at every change.")
+@click.option("--text", is_flag=True, help="With --follow, also print provisional and final text.")
+def status(as_json: bool, follow: bool, text: bool) -> None:
+    """Show what the daemon is doing. Exits with 3 if none is running."""
+    if text and not follow:
+        raise click.UsageError("--text goes with --follow.")
+    if not follow:
+        found = client.request("status")
+        click.echo(json.dumps(found, ensure_ascii=False) if as_json else _report(found))
+        return
+    shown = ""
+    for event in client.follow(text):
+        # Every change of power comes in a status too.
+        if event["type"] != "power":
+            line = json.dumps(event, ensure_ascii=False) if as_json else _line(event)
+            if line != shown or event["type"] == "final":
+                click.echo(shown := line)
+
+
+def _line(event: dict[str, Any]) -> str:
+    if event["type"] == "status":
+        return f"{event['state']}: {event['error'] or event['download'] or event['model']}"
+    return f"{event['type']}: {event['text']}"
+
+
+def _report(found: dict[str, Any]) -> str:
+    language = found["language"]
+    rows = {
+        "state": found["state"] + (", screen locked" if found["locked"] else ""),
+        "power": found["power"],
+        "model": f"{found['model']} ({found['profile']}), since {found['profile_reason']}",
+        "download": found["download"],
+        "language": language if isinstance(language, str) else ", ".join(language),
+        "hotkey": found["hotkey"],
+        "slow phrases": found["slow_phrases"]
+        and f"{found['slow_phrases']}; for the last, {found['slow_cause']}",
+        "error": found["error"],
+        "pid": found["pid"],
+        "worker pid": found["worker_pid"],
+    }
+    return "\n".join(f"{name:<13}{value}" for name, value in rows.items() if value)
+
+
+@click.command()
+@click.option("--type", "retype", is_flag=True, help="Type it into the focused window instead.")
+def last(retype: bool) -> None:
+    """Print the last dictation, even one that was cancelled or could not be typed."""
+    reply = client.request("last", timeout_s=None, type=retype)
+    if not retype:
+        click.echo(reply["text"])
+
+
+@click.command(name="quit")
+def quit_daemon() -> None:
+    """End the daemon, once what was said has been typed."""
+    events = client.follow()
+    next(events)
+    client.request("quit")
+    for _ in events:
+        pass
+
+
+def _plain(name: str, summary: str) -> click.Command:
+    return click.Command(name, callback=lambda: client.request(name, timeout_s=None), help=summary)
+
+
+def tell_daemon_that_models_changed() -> None:
+    with suppress(client.NoDaemon):
+        client.request("refresh")
+
+
+COMMANDS = (
+    record,
+    status,
+    last,
+    quit_daemon,
+    _plain("sleep", "Give the model's memory back now."),
+    _plain("wake", "Load the model now."),
+    _plain("pause", "Free the hotkey and sleep, until `saykey resume`."),
+    _plain("resume", "Listen for the hotkey again."),
+)

@@ -1,0 +1,29 @@
+"""`saykey run`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from saykey.cli.options import config_option, language_option, model_option
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def daemon_options(command: F) -> F:
+    command = click.option("--no-tray", is_flag=True, help="Show no tray icon.")(command)
+    command = click.option("--hotkey", metavar="KEY", help='Such as ctrl_r, f9 or "ctrl+alt+space".')(command)
+    return config_option(model_option(language_option(command)))
+
+
+@click.command()
+@daemon_options
+def run(
+    config_path: Path | None, model: str | None, language: str | None, hotkey: str | None, no_tray: bool
+) -> None:
+    """Run the daemon, in the foreground."""
+    # Here and in the other commands, late imports keep `--help` quick and the daemon small.
+    from saykey.control.launch import run_daemon
+
+    run_daemon(config_path, {"model": model, "language": language, "hotkey.key": hotkey}, tray=not no_tray)

@@ -1,0 +1,45 @@
+"""Puts audio that is already recorded through the commit loop."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+
+from saykey.audio.pcm import samples
+from saykey.dictation.events import Event, Final
+from saykey.dictation.stream import Stream, StreamOptions
+from saykey.resources.scheduler import Resources
+from saykey.speech.client import Worker
+
+# Longer than any phrase, so reading ahead this far can't stall the loop.
+_READ_AHEAD = samples(45)
+
+
+async def transcribe_recording(
+    chunks: AsyncIterator[bytes],
+    resources: Resources[Worker],
+    options: StreamOptions,
+    on_final: Callable[[Final], None],
+    on_progress: Callable[[int], None] = lambda _: None,
+) -> None:
+    """Progress is in samples. If `chunks` fails, what came before is transcribed first."""
+
+    def on_event(event: Event) -> None:
+        if isinstance(event, Final):
+            on_final(event)
+
+    stream = Stream(resources, options, on_event)
+
+    async def feed() -> None:
+        try:
+            async for chunk in chunks:
+                stream.feed(chunk)
+                await stream.until(lambda: stream.loop.held < _READ_AHEAD)
+                on_progress(stream.loop.position - stream.loop.held)
+        finally:
+            stream.end()
+
+    feeding = asyncio.create_task(feed())
+    try:
+        await stream.run()
+        await feeding
+    finally:
+        feeding.cancel()

@@ -1,0 +1,64 @@
+"""Notices phrases that took far longer than usual, and guesses why."""
+
+import logging
+import statistics
+from collections import deque
+from dataclasses import dataclass
+
+log = logging.getLogger(__name__)
+
+SLOW_FACTOR = 6
+LOGGED_OVER_S = 5.0
+_FEWEST_TO_JUDGE = 5
+# A pass costs about as much as this much more audio would, whatever its length.
+_FIXED_COST_S = 4.0
+
+
+@dataclass(frozen=True)
+class PhraseTiming:
+    model: str
+    threads: int
+    audio_s: float
+    # From asking to the answer; then the part of that spent in the pass, and its CPU time.
+    total_s: float
+    pass_s: float
+    cpu_s: float
+    was_loading: bool = False
+    decoded_twice: bool = False
+    on_gpu: bool = False
+
+    @property
+    def cost(self) -> float:
+        return self.total_s / (self.audio_s + _FIXED_COST_S)
+
+    @property
+    def likely_cause(self) -> str:
+        if self.pass_s < self.total_s / 2:
+            return (
+                "the model was loading" if self.was_loading else "it waited for other work or for the worker"
+            )
+        if self.decoded_twice:
+            return "it had to be decoded again over the full window"
+        if self.on_gpu:
+            return "another program may be using the GPU"
+        if self.cpu_s < self.pass_s * self.threads / 2:
+            return "other programs had the CPU, or memory was swapped out"
+        return "the CPU may be slowed by heat or power saving"
+
+
+class TimingMonitor:
+    def __init__(self) -> None:
+        self.slow_count = 0
+        self.last_cause: str | None = None
+        self._recent: deque[PhraseTiming] = deque(maxlen=50)
+
+    def record(self, timing: PhraseTiming) -> None:
+        costs = [earlier.cost for earlier in self._recent if earlier.model == timing.model]
+        if len(costs) >= _FEWEST_TO_JUDGE and timing.cost > SLOW_FACTOR * statistics.median(costs):
+            self.slow_count += 1
+            self.last_cause = timing.likely_cause
+        if timing.total_s > LOGGED_OVER_S:
+            log.warning(
+                "a %.1f s phrase took %.1f s: %s", timing.audio_s, timing.total_s, timing.likely_cause
+            )
+        self._recent.append(timing)

@@ -1,0 +1,110 @@
+"""One loaded model: audio in, checked text out."""
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from saykey.audio.pcm import RATE
+from saykey.settings.languages import LANGUAGES
+from saykey.speech import judging
+from saykey.speech.arrays import Floats, floats_of
+from saykey.speech.engine import Decoding, Engine, Interrupt, Job
+from saykey.speech.fast.engine import FastEngine
+from saykey.speech.fast.prepare import prepared_graphs
+from saykey.speech.fast.trial import Trial
+from saykey.speech.fast.windows import CAUTIOUS, MEASURED
+from saykey.speech.messages import Model, Transcribe, Transcript
+from saykey.speech.stock_engine import StockEngine
+from saykey.speech.store import ModelError, verify_model
+from saykey.speech.tokens import Features, Tokens
+
+
+class Recogniser:
+    def __init__(self, model: Model, verify: bool) -> None:
+        folder = Path(model.path)
+        verify_model(folder, quick=not verify)
+        self.notice = ""
+        self._name = model.name
+        self._trial: Trial | None = None
+        self._spare_work: Callable[[Interrupt], None] | None = None
+        self._tokens = Tokens(folder)
+        self.engine = self._open_engine(model, Features(folder), verify)
+        self._warm_up()
+
+    def _open_engine(self, model: Model, features: Features, verify: bool) -> Engine:
+        if not (model.full_window or model.on_gpu or model.beam_size > 1):
+            try:
+                graphs = prepared_graphs(Path(model.path), model.threads, features, verify)
+            except (OSError, ValueError) as error:
+                cause = getattr(error, "strerror", None) or error
+                self.notice = (
+                    f'The fast path for "{model.name}" could not be set up ({cause}), so text will be slower.'
+                )
+            else:
+                self._trial = None if model.name in MEASURED else Trial(graphs)
+                window = MEASURED.get(model.name, CAUTIOUS)
+                return FastEngine(graphs, model.threads, window, self._tokens, features)
+        return StockEngine(model, self._tokens, features)
+
+    def _warm_up(self) -> None:
+        job = Job(np.zeros(RATE, np.float32), ["en"], lambda _: "en", [], 2, Interrupt())
+        self.engine.decode(job, full_window=False)
+
+    def transcribe(self, ask: Transcribe, pcm: bytes, interrupt: Interrupt) -> Transcript:
+        started, cpu_started = time.perf_counter(), time.process_time()
+        job = self._job(ask, floats_of(pcm), interrupt)
+        on_trial = self._trial is not None and not self._trial.passed
+        full_window = isinstance(self.engine, StockEngine) or (not ask.preview and (on_trial or ask.doubtful))
+        decoding = self.engine.decode(job, full_window)
+        again = not (full_window or ask.preview) and self._is_suspect(decoding)
+        if again:
+            decoding = self.engine.decode(replace(job, draft=decoding.tokens), full_window=True)
+        text = "" if ask.doubtful and judging.is_made_up(decoding) else self._text(decoding)
+        if self._trial and self._trial.is_open and text and not ask.preview:
+            self._plan_comparison(self._trial, replace(job, draft=decoding.tokens), text)
+        elapsed_s, cpu_s = time.perf_counter() - started, time.process_time() - cpu_started
+        return Transcript(text, decoding.language, elapsed_s, cpu_s, again)
+
+    def do_spare_work(self, interrupt: Interrupt) -> None:
+        """For when nobody is waiting."""
+        work, self._spare_work = self._spare_work, None
+        if work:
+            work(interrupt)
+
+    def _plan_comparison(self, trial: Trial, job: Job, expected: str) -> None:
+        def compare(interrupt: Interrupt) -> None:
+            short = self.engine.decode(replace(job, interrupt=interrupt), full_window=False)
+            trial.record(expected, self._tokens.decode(short.tokens))
+
+        self._spare_work = compare
+
+    def _job(self, ask: Transcribe, audio: Floats, interrupt: Interrupt) -> Job:
+        known = list(self._tokens.languages) if self._tokens.multilingual else ["en"]
+        languages = [code for code in ask.languages or known if code in known]
+        if not languages:
+            raise ModelError(
+                f'The model "{self._name}" does not know {LANGUAGES[ask.languages[0]].title()}. '
+                "Choose another model or language."
+            )
+        languages.sort(key=lambda code: code != ask.recent_language)
+        seconds = len(audio) / RATE
+        return Job(
+            audio,
+            languages,
+            lambda odds: judging.choose_language(odds, languages, ask.recent_language, seconds),
+            self._tokens.encode(f" {ask.draft}") if ask.draft else [],
+            judging.token_cap(seconds),
+            interrupt,
+        )
+
+    def _is_suspect(self, decoding: Decoding) -> bool:
+        words = re.findall(r"\w+", self._tokens.decode(decoding.tokens).casefold())
+        return not decoding.complete or judging.may_be_a_loop(words)
+
+    def _text(self, decoding: Decoding) -> str:
+        tokens = decoding.tokens if decoding.complete else judging.without_loop(decoding.tokens)
+        return self._tokens.decode(tokens).strip()
