@@ -1,20 +1,19 @@
 """Fake key presses that the user's own keys can't alter, and that can be told from theirs."""
 
-import struct
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from Xlib import X
-from Xlib.ext import ge, xinput
+from Xlib.ext import xinput
 
 from saykey.desktop.interfaces import TypingError
-from saykey.desktop.x11.connection import Connection, Event
+from saykey.desktop.x11.connection import Connection
 from saykey.desktop.x11.grabs import Grabs
 from saykey.desktop.x11.janitor import Janitor
 from saykey.desktop.x11.keymap import Keymap, Stroke, parse_keymap
 from saykey.desktop.x11.keysyms import is_held_modifier
-from saykey.desktop.x11.wire import Wire
+from saykey.desktop.x11.wire import RawEvent, Wire
 
 
 class Keyboard:
@@ -31,7 +30,7 @@ class Keyboard:
         self._echoes: deque[tuple[int, int, bool]] = deque()
         # The user's modifiers that we lifted and pressed again.
         self._held: set[int] = set()
-        connection.on(ge.GenericEventCode, self._on_raw_event)
+        connection.on(RawEvent.type, self._on_raw_event)
         wire.watch_raw_input()
 
     def keymap(self) -> Keymap:
@@ -124,16 +123,16 @@ class Keyboard:
     def _note_debts(self, locks: list[tuple[int, int]]) -> None:
         self._janitor.note(locks=locks, held=[(keycode,) for keycode in self._held])
 
-    def _on_raw_event(self, event: Event) -> None:
-        device, detail, source = struct.unpack_from("=H4xIH", event.data)
+    def _on_raw_event(self, event: RawEvent) -> None:
+        device, detail = event.device, event.detail
         # Each event comes twice. The master device's copy is withheld during our own grabs.
-        if device != source:
+        if device != event.source:
             return
-        if event.evtype == xinput.RawButtonPress:
+        if event.kind == xinput.RawButtonPress:
             self.on_user_button()
             return
-        down = event.evtype == xinput.RawKeyPress
-        if device == self._device and self._is_echo(event.sequence_number, detail, down):
+        down = event.kind == xinput.RawKeyPress
+        if device == self._device and self._is_echo(event.serial, detail, down):
             return
         if not down and detail in self._held:
             # The XTEST device still has it down; so does the server, if the release came as we typed.

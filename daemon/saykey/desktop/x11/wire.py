@@ -2,10 +2,11 @@
 
 import struct
 from dataclasses import dataclass
+from typing import Any
 
 from Xlib import X
 from Xlib.display import Display
-from Xlib.ext import xinput
+from Xlib.ext import ge, xinput
 from Xlib.protocol import rq
 
 from saykey.desktop.x11.keymap import key_entries
@@ -25,6 +26,16 @@ class _Packed(rq.Request):
 class _PackedQuery(rq.ReplyRequest):
     _request = rq.Struct(rq.Card8("major"), rq.Card8("minor"), rq.RequestLength(), rq.Binary("body"))
     _reply = rq.Struct(rq.Pad(2), rq.Card16("sequence_number"), rq.Pad(4), rq.Binary("body", pad=0))
+
+
+class RawEvent:
+    """A typed sentence comes back as hundreds of these, which python-xlib's own class is slow to parse."""
+
+    type = ge.GenericEventCode
+
+    def __init__(self, display: object, binarydata: bytes) -> None:
+        fields = struct.unpack_from("=2xH4xHH4xIH", binarydata)
+        self.serial, self.kind, self.device, self.detail, self.source = fields
 
 
 @dataclass(frozen=True)
@@ -99,6 +110,9 @@ class Wire:
     def watch_raw_input(self) -> None:
         # Only from version 2.1 on do raw events come during another client's grab.
         self._ask(self._xinput, 47, struct.pack("=HH", 2, 2))  # XIQueryVersion
+        # A copy, since python-xlib shares the table among all connections.
+        protocol: Any = self._display.display
+        protocol.event_classes = protocol.event_classes | {RawEvent.type: RawEvent}
         mask = xinput.RawKeyPressMask | xinput.RawKeyReleaseMask | xinput.RawButtonPressMask
         xinput.select_events(self._display.screen().root, [(xinput.AllDevices, [mask])])
 

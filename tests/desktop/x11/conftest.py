@@ -1,0 +1,37 @@
+import pytest
+
+from saykey.desktop.x11.backends import open_x11
+from tests.desktop.x11.support import Apps, User
+from tests.rig.desktop import Desktop
+
+
+@pytest.fixture(scope="module")
+def desktop():
+    with Desktop() as desktop:
+        desktop.start_x()
+        yield desktop
+
+
+@pytest.fixture(scope="module")
+def apps(desktop):
+    return Apps(desktop)
+
+
+@pytest.fixture
+def user(desktop, monkeypatch):
+    monkeypatch.setenv("DISPLAY", desktop.env["DISPLAY"])
+    user = User(desktop)
+    yield user
+    user.leave()
+
+
+@pytest.fixture
+async def x11(user):
+    backends = open_x11(on_lost=lambda: pytest.fail("the X connection was lost"))
+    yield backends
+    await backends.close()
+
+
+@pytest.fixture
+def xterm(apps):
+    return apps.field("xterm")

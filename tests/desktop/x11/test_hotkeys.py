@@ -1,0 +1,151 @@
+import asyncio
+import ctypes
+
+import pytest
+from Xlib import X
+
+from saykey.desktop.interfaces import DesktopError, KeyEvent
+from saykey.desktop.x11.wire import CORE_KEYBOARD
+from tests.desktop.x11.support import always, chord, eventually
+from tests.rig.keyboard import KEYCODES
+
+PRESSED, RELEASED, ESCAPE, OTHER = KeyEvent.PRESSED, KeyEvent.RELEASED, KeyEvent.ESCAPE, KeyEvent.OTHER_INPUT
+# Time for a held key to repeat many times, at the rate set below.
+REPEATING_S = 0.25
+
+
+@pytest.fixture(scope="module", autouse=True)
+def fast_autorepeat(desktop):
+    xlib = ctypes.CDLL("libX11.so.6")
+    xlib.XOpenDisplay.restype = ctypes.c_void_p
+    display = ctypes.c_void_p(xlib.XOpenDisplay(desktop.env["DISPLAY"].encode()))
+    assert xlib.XkbSetAutoRepeatRate(display, CORE_KEYBOARD, 150, 10)
+    xlib.XCloseDisplay(display)
+
+
+def listen(x11, keys):
+    events = []
+    x11.hotkeys.listen(chord(keys), events.append)
+    return events
+
+
+@pytest.mark.parametrize("locks", [0, X.LockMask | X.Mod2Mask])
+@pytest.mark.parametrize("keys", ["ctrl_r", "f9", "f13", "ctrl+alt+space", "ctrl+shift", "caps_lock", "`"])
+async def test_a_long_hold_is_one_press_and_one_release_and_leaks_nothing(x11, user, xterm, keys, locks):
+    user.wire.lock(0xFF, locks)
+    user.display.sync()
+    events = listen(x11, keys)
+    user.hold(keys)
+    await eventually(events.copy, [PRESSED])
+    await x11.typist.type_text("a `b", "type", always)
+    await asyncio.sleep(REPEATING_S)
+    user.release(keys)
+    await eventually(events.copy, [PRESSED, RELEASED])
+    await x11.typist.type_text(".", "type", always)
+    await xterm.shows("a `b.")
+    assert user.modifiers() == locks
+
+
+async def test_no_space_leaks_when_the_modifiers_come_up_first(x11, user, xterm):
+    events = listen(x11, "ctrl+alt+space")
+    user.hold("ctrl+alt+space")
+    await eventually(events.copy, [PRESSED])
+    user.release("ctrl+alt")
+    await asyncio.sleep(REPEATING_S)
+    user.xtest("space", True)  # a remote keyboard's own repeat
+    user.up("space")
+    await eventually(events.copy, [PRESSED, RELEASED])
+    user.xtest("space", False)
+    user.tap("x")
+    user.tap("space")
+    await xterm.shows("x ")
+    await eventually(events.copy, [PRESSED, RELEASED, OTHER, OTHER])
+
+
+async def test_right_ctrl_c_still_reaches_the_application(x11, user, xterm):
+    events = listen(x11, "ctrl_r")
+    user.hold("ctrl_r+c")
+    user.release("ctrl_r+c")
+    await eventually(events.copy, [PRESSED, OTHER, RELEASED])
+    await xterm.shows("\x03")
+
+
+async def test_keys_clicks_and_the_wheel_are_reported_between_holds(x11, user, xterm):
+    events = listen(x11, "f9")
+    user.tap("a")
+    user.click()
+    user.wheel()
+    user.tap("escape")
+    await eventually(events.copy, [OTHER, OTHER, OTHER, ESCAPE])
+
+
+@pytest.mark.parametrize("keys", ["ctrl_r", "f9", "ctrl+alt+space"])
+async def test_a_hold_through_xtest_survives_typing(x11, user, xterm, keys):
+    events = listen(x11, keys)
+    for count in (1, 2):
+        events.clear()
+        for key in keys.split("+"):
+            user.xtest(key, True)
+        await eventually(events.copy, [PRESSED])
+        await x11.typist.type_text("Où ça", "type", always)
+        await xterm.shows("Où ça" * count)
+        assert events == [PRESSED]
+        for key in reversed(keys.split("+")):
+            user.xtest(key, False)
+        await eventually(events.copy, [PRESSED, RELEASED])
+        await eventually(user.stuck_keys, [])
+
+
+@pytest.mark.parametrize("keys", ["ctrl_r", "f9"])
+async def test_escape_is_kept_from_the_application_only_while_recording(x11, user, xterm, keys):
+    events = listen(x11, keys)
+    user.hold(keys)
+    await eventually(events.copy, [PRESSED])
+    x11.hotkeys.set_recording(True)
+    user.tap("escape")
+    user.release(keys)
+    await eventually(events.copy, [PRESSED, ESCAPE, RELEASED])
+    x11.hotkeys.set_recording(False)
+    user.tap("x")
+    user.tap("escape")
+    await xterm.shows("x\x1b")
+
+
+async def test_the_other_sides_modifier_is_left_to_the_application(x11, user, xterm):
+    events = listen(x11, "ctrl_r+b")
+    user.down("ctrl_l")
+    user.tap("b")
+    user.up("ctrl_l")
+    await xterm.shows("\x02")
+    user.hold("ctrl_r+b")
+    await eventually(events.copy, [OTHER, OTHER, PRESSED])
+
+
+@pytest.mark.parametrize(
+    ("layout", "hotkey", "keys"),
+    [
+        ("fr", "ctrl+a", "ctrl+q"),
+        ("ru", "ctrl+a", "ctrl+a"),
+        ("de", "alt_r", "alt_r"),
+        ("de", "alt_gr", "alt_r"),
+    ],
+)
+async def test_the_hotkey_follows_a_change_of_layout(x11, user, xterm, layout, hotkey, keys):
+    events = listen(x11, hotkey)
+    user.set_layout(layout)
+    user.tap("space")
+    await eventually(events.copy, [OTHER])
+    await xterm.shows(" ")
+    user.hold(keys)
+    user.release(keys)
+    await eventually(events.copy, [OTHER, PRESSED, RELEASED])
+
+
+async def test_a_taken_hotkey_is_refused_and_the_previous_one_stays(x11, user, xterm):
+    events = listen(x11, "f9")
+    user.display.screen().root.grab_key(KEYCODES["f8"], 0, False, X.GrabModeAsync, X.GrabModeAsync)
+    user.display.sync()
+    with pytest.raises(DesktopError, match="taken the hotkey f8"):
+        listen(x11, "f8")
+    user.tap("f9")
+    await eventually(events.copy, [PRESSED, RELEASED])

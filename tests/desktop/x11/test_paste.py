@@ -1,0 +1,132 @@
+import asyncio
+import random
+import time
+
+import pytest
+from Xlib import X
+
+from saykey.desktop.interfaces import TypingError
+from saykey.desktop.x11.snapshot import MAX_BYTES
+from tests.desktop.x11.support import APPS, MIXED, always, eventually, selection
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """On a busy machine, a slow snapshot would turn a paste into typing."""
+    monkeypatch.setattr("saykey.desktop.x11.clipboard.SNAPSHOT_S", 20)
+
+
+@pytest.fixture
+def copy(desktop, user):
+    owners = []
+
+    async def copy(name, data, target="UTF8_STRING"):
+        def owner():
+            return user.display.get_selection_owner(user.display.get_atom(name.upper()))
+
+        before, path = owner(), desktop.root / f"copied-{len(owners)}"
+        path.write_bytes(data)
+        owners.append(desktop.spawn("xclip", "-quiet", "-selection", name, "-t", target, str(path)))
+        await eventually(lambda: owner() != before, True)
+
+    yield copy
+    for owner in owners:
+        desktop.stop(owner)
+
+
+@pytest.fixture
+async def slow_app(user):
+    """A focused window that does nothing by itself. Calling it reads the clipboard."""
+    display = user.display
+    window = display.screen().root.create_window(
+        0, 0, 9, 9, 0, 0, override_redirect=True, event_mask=X.KeyPressMask
+    )
+    window.map()
+    window.set_input_focus(X.RevertToParent, X.CurrentTime)
+    display.sync()
+
+    def read(delay):
+        while display.next_event().type != X.KeyPress:
+            pass
+        time.sleep(delay)
+        place = display.get_atom("UTF8_STRING")
+        window.convert_selection(display.get_atom("CLIPBOARD"), place, place, X.CurrentTime)
+        while display.next_event().type != X.SelectionNotify:
+            pass
+        return window.get_full_property(place, X.AnyPropertyType).value
+
+    return lambda delay: asyncio.to_thread(read, delay)
+
+
+@pytest.mark.parametrize("app", APPS)
+async def test_pastes_stay_in_order_and_both_selections_come_back(x11, user, desktop, apps, copy, app):
+    field = apps.field(app)
+    await copy("clipboard", b"copied")
+    await copy("primary", b"selected")
+    user.down("ctrl_r")
+    await x11.typist.type_text(MIXED, "paste", always)
+    await x11.typist.type_text("second ", "paste", always)
+    await x11.typist.type_text("third", "type", always)
+    await field.shows(f"{MIXED}second third")
+    assert await selection(desktop, "clipboard") == b"copied"
+    assert await selection(desktop, "primary") == b"selected"
+
+
+@pytest.mark.parametrize("size", [2_000, 3_000_000])
+async def test_an_image_on_the_clipboard_survives(x11, desktop, xterm, copy, size):
+    image = random.Random(size).randbytes(size)
+    await copy("clipboard", image, "image/png")
+    await x11.typist.type_text("words", "paste", always)
+    await x11.clipboard.settled()
+    await xterm.shows("words")
+    assert await selection(desktop, "clipboard", "TARGETS") == b"TARGETS\nTIMESTAMP\nimage/png\n"
+    assert await selection(desktop, "clipboard", "image/png") == image
+
+
+async def test_beyond_the_size_limit_the_text_is_typed_and_the_clipboard_left_alone(
+    x11, desktop, xterm, copy
+):
+    image = bytes(MAX_BYTES + 1)
+    await copy("clipboard", image, "image/png")
+    await x11.typist.type_text("words", "paste", always)
+    await xterm.shows("words")
+    assert await selection(desktop, "clipboard", "TARGETS") == b"TARGETS\nimage/png\n"
+
+
+async def test_a_slow_application_gets_the_dictation_though_a_manager_read_it_first(
+    x11, desktop, copy, slow_app
+):
+    await copy("clipboard", b"old")
+    paste = asyncio.create_task(x11.typist.type_text("dictated", "paste", always))
+    reading = asyncio.create_task(slow_app(1.0))
+    await eventually(lambda: desktop.run("xclip", "-o", "-selection", "clipboard").stdout, "dictated")
+    assert await selection(desktop, "clipboard", "x-kde-passwordManagerHint") == b"secret"
+    assert await reading == b"dictated"
+    await paste
+
+
+async def test_a_paste_that_nobody_fetches_is_an_error(x11, desktop, copy, slow_app, monkeypatch):
+    monkeypatch.setattr("saykey.desktop.x11.clipboard.FETCH_S", 0.2)
+    await copy("clipboard", b"old")
+    with pytest.raises(TypingError, match="did not take the paste") as failure:
+        await x11.typist.type_text("dictated", "paste", always)
+    assert failure.value.sent == 0
+    assert await selection(desktop, "clipboard") == b"old"
+
+
+async def test_what_the_user_copies_during_a_paste_stays(x11, desktop, xterm, copy):
+    await copy("clipboard", b"old")
+    await x11.typist.type_text("dictated", "paste", always)
+    await copy("clipboard", b"new")
+    await x11.clipboard.settled()
+    assert await selection(desktop, "clipboard") == b"new"
+
+
+async def test_an_empty_clipboard_is_empty_afterwards(x11, user, xterm):
+    await x11.typist.type_text("dictated", "paste", always)
+    await eventually(lambda: user.display.get_selection_owner(user.display.get_atom("CLIPBOARD")), X.NONE)
+
+
+async def test_copy_offers_the_text(x11, desktop):
+    await x11.clipboard.copy(MIXED)
+    assert await selection(desktop, "clipboard") == MIXED.encode()
