@@ -49,6 +49,16 @@ async def test_more_foreign_characters_than_spare_keys_arrive(x11, apps, app, me
     await field.shows(HAN)
 
 
+async def test_chromium_reads_newly_borrowed_keys_even_just_after_a_paste(x11, apps):
+    field, expected = apps.field("chromium"), ""
+    for start in (0, 30, 60):
+        await x11.typist.type_text("p", "paste", always)
+        await x11.typist.type_text(HAN[start : start + 30], "type", always)
+        await x11.typist.close()
+        expected += "p" + HAN[start : start + 30]
+        await field.shows(expected)
+
+
 async def test_zenity_gets_german_text(x11, user, desktop):
     user.set_layout("de")
     zenity = desktop.spawn("zenity", "--entry", "--title=zenity-target", stdout=subprocess.PIPE)

@@ -54,6 +54,7 @@ class SpareKeys:
             self._wire.set_keysyms(
                 {key: (keysym_of(on[0]), keysym_of(on[-1])) for key, on in self.borrowed.items()}
             )
+            self._wire.announce_keymap()
 
     def give_back(self, keymap: Keymap) -> None:
         if ours := self._still_ours(keymap):

@@ -12,6 +12,7 @@ from Xlib.protocol import rq
 from saykey.desktop.x11.keymap import key_entries
 
 CORE_KEYBOARD = 0x100
+NO_KEY = 8  # the lowest keycode, which no keyboard sends
 KEYSYMS = 2  # that part of a keymap
 TWO_LEVEL = 1  # a key type that every keymap has
 
@@ -50,9 +51,10 @@ class Wire:
     def __init__(self, display: Display) -> None:
         self._display = display
         self._xtest = display.display.get_extension_major("XTEST")
-        self._xinput = display.display.get_extension_major(xinput.extname)
-        xkb = display.query_extension("XKEYBOARD")
-        assert xkb
+        inputs, xkb = display.query_extension(xinput.extname), display.query_extension("XKEYBOARD")
+        assert inputs and xkb
+        self._xinput: int = inputs.major_opcode
+        self._device_key_release: int = inputs.first_event + 2
         self._xkb: int = xkb.major_opcode
         self.xkb_event: int = xkb.first_event
         self._ask(self._xkb, 0, struct.pack("=HH", 1, 0))  # UseExtension
@@ -99,6 +101,16 @@ class Wire:
             keys = (min(entries), len(entries), len(body) // 4 - 2 * len(entries))
             fields = (self._xkb, 9, 9 + len(body) // 4, device, KEYSYMS, reply[2], reply[3], *keys)  # SetMap
             _Packed(self._display, struct.pack("=BBHHH2xBB2xBBH18x", *fields) + body)
+
+    def announce_keymap(self) -> None:
+        """Make the next fake key count as coming from a new keyboard, by a release on another device.
+
+        Chromium rereads its keymap only then, not when keys change.
+        """
+        virtual = ("XTEST keyboard", "Virtual core keyboard")
+        if others := [device for device, name in self.keyboards().items() if not name.endswith(virtual)]:
+            fields = (self._xtest, 2, 9, self._device_key_release, NO_KEY, min(others))
+            _Packed(self._display, struct.pack("=BBHBB29xB", *fields))
 
     def watch_layout(self) -> None:
         """Ask for an `xkb_event` on a new keymap, a changed key or a change of group."""
