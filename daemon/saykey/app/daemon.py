@@ -12,8 +12,7 @@ from saykey.app.models import Models
 from saykey.app.status import Status
 from saykey.audio.input_device import InputDevice
 from saykey.audio.microphone import Microphone
-from saykey.desktop.backends import Desktop
-from saykey.desktop.interfaces import KeyEvent, Notifier, SessionEvent, TrayState
+from saykey.desktop.interfaces import Desktop, KeyEvent, Notifier, SessionEvent, TrayState
 from saykey.dictation.delivery import Delivery
 from saykey.dictation.dictator import Dictator
 from saykey.dictation.events import Final, Interim

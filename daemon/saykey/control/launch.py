@@ -44,7 +44,7 @@ async def _run(config: LiveConfig, hardware: Hardware, tray: bool) -> None:
         daemon.dictator.cancel_all()
         daemon.quitting.set()
 
-    async with open_desktop(on_display_lost) as desktop:
+    async with open_desktop(config.settings.desktop, on_display_lost) as desktop:
         daemon = Daemon(config, desktop, InputDevice(), hardware)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, daemon.quitting.set)

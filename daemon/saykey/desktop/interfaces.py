@@ -31,19 +31,27 @@ class KeyEvent(Enum):
 
 
 class HotkeySource(Protocol):
+    @property
+    def sees_other_input(self) -> bool:
+        """Whether OTHER_INPUT is reported, so that its absence means the user has not typed or clicked."""
+
     def listen(self, hotkey: Hotkey, on_event: Callable[[KeyEvent], None]) -> None:
         """Start listening, or change the hotkey. On DesktopError the previous hotkey stays."""
 
     def set_recording(self, recording: bool) -> None:
         """While a hold is being recorded, Escape is kept from applications."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Free the hotkey. `listen` may be called again."""
 
 
 @dataclass(frozen=True)
 class Window:
     id: int
+    # Its class, or its application id.
     app: str
+    # The name of its executable, where that can be known.
+    program: str = ""
 
 
 class Focus(Protocol):
@@ -52,13 +60,24 @@ class Focus(Protocol):
 
 
 class Typist(Protocol):
+    @property
+    def types_while_held(self) -> bool:
+        """Whether text is safe from keys that the user is holding. If not, it waits for the recording to end."""
+
     def prepare(self) -> None:
         """Text is likely soon: do now whatever would delay it."""
 
     async def type_text(
-        self, text: str, method: Literal["auto", "type", "paste"], may_continue: Callable[[], bool]
+        self,
+        text: str,
+        method: Literal["auto", "type", "paste"],
+        may_continue: Callable[[], bool],
+        paste_chord: Hotkey | None = None,
     ) -> None:
         """Deliver printable text exactly, or raise TypingError. It stops once `may_continue` is false."""
+
+    async def press(self, chord: Hotkey, times: int = 1) -> None:
+        """Press a key such as Backspace or Shift+Enter. The `sent` of a TypingError counts presses."""
 
     async def close(self) -> None:
         """Put back whatever is still borrowed: keys, keymap, clipboard."""
@@ -113,3 +132,18 @@ class Tray(Protocol):
         """Show or update the icon, now or whenever a tray host appears. It never blocks or raises."""
 
     async def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Desktop:
+    hotkeys: HotkeySource
+    # A second, independent hotkey.
+    translate_hotkeys: HotkeySource
+    focus: Focus
+    typist: Typist
+    clipboard: Clipboard
+    tray: Tray
+    notifier: Notifier
+    session: Session
+    # How to start dictating, where that is not by the hotkey of the settings.
+    hotkey_advice: str = ""

@@ -76,6 +76,11 @@ class TypingSettings(Struct, frozen=True):
     method: Literal["auto", "type", "paste"] = "auto"
 
 
+class DesktopSettings(Struct, frozen=True):
+    hotkeys: Literal["auto", "x11", "portal", "evdev", "none"] = "auto"
+    typist: Literal["auto", "x11", "wtype", "portal"] = "auto"
+
+
 class Settings(Struct, frozen=True):
     model: Annotated[str, Parsed(parse_model)] = "auto"
     # "system", "auto", one Whisper code, or the codes to choose among.
@@ -87,3 +92,4 @@ class Settings(Struct, frozen=True):
     engine: EngineSettings = field(default_factory=EngineSettings)
     limits: LimitSettings = field(default_factory=LimitSettings)
     typing: TypingSettings = field(default_factory=TypingSettings)
+    desktop: DesktopSettings = field(default_factory=DesktopSettings)

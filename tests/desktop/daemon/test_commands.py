@@ -181,9 +181,9 @@ def test_a_gpu_that_cannot_be_used_falls_back_to_the_cpu_with_the_phrase_kept(us
 
 NVIDIA_SMI = """#!/bin/sh
 case "$*" in
-*addressing_mode*) echo None ;;
-*name*) echo "NVIDIA GeForce RTX 4060, 8188" ;;
-*) echo 8.9 ;;
+*addressing_mode*) echo "0, None" ;;
+*name*) echo "0, GPU-1, 8188, NVIDIA GeForce RTX 4060" ;;
+*) echo "0, 8.9" ;;
 esac
 """
 
