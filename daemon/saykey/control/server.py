@@ -1,19 +1,15 @@
 """The control socket: JSON lines, for the same user only."""
 
 import asyncio
-import os
-import socket
-import struct
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from saykey.app.daemon import Daemon
-from saykey.control.address import socket_path
 from saykey.control.commands import Request, as_event, carry_out
+from saykey.control.transport import listening
 from saykey.errors import SaykeyError
 
 LONGEST_REQUEST = 64 * 1024
@@ -32,37 +28,19 @@ async def serving(daemon: Daemon) -> AsyncIterator[None]:
         try:
             if len(clients) > MOST_CLIENTS:
                 client.refuse(f"Saykey serves {MOST_CLIENTS} clients at most. Close one.")
-            elif _is_same_user(writer.get_extra_info("socket")):
+            else:
                 with suppress(OSError, asyncio.CancelledError):
                     await client.serve()
         finally:
             clients.remove(client)
             client.close()
 
-    path = Path(socket_path())
     try:
-        path.unlink(missing_ok=True)
-        server = await asyncio.start_unix_server(welcome, path, limit=LONGEST_REQUEST)
-        path.chmod(0o600)
-    except OSError as error:
-        raise SaykeyError(
-            f"Can't listen on {path}: {error.strerror or error}. Check XDG_RUNTIME_DIR."
-        ) from error
-    try:
-        yield
+        async with listening(welcome, LONGEST_REQUEST):
+            yield
     finally:
-        server.close()
-        path.unlink(missing_ok=True)
         for client in clients:
             client.close()
-
-
-def _is_same_user(connection: socket.socket) -> bool:
-    # Where the system can't say, the folder's permissions still keep others out.
-    if not hasattr(socket, "SO_PEERCRED"):
-        return True
-    _, uid, _ = struct.unpack("iII", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
-    return bool(uid == os.getuid())
 
 
 class _Client:
