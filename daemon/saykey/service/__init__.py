@@ -1,0 +1,1 @@
+"""Starting at login, and living under a service manager."""
