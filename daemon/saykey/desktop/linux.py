@@ -16,7 +16,7 @@ async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -
     try:
         yield Desktop(
             x11.hotkeys,
-            x11.hotkeys,
+            x11.translate_hotkeys,
             x11.focus,
             x11.typist,
             x11.clipboard,

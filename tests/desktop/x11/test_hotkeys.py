@@ -149,3 +149,25 @@ async def test_a_taken_hotkey_is_refused_and_the_previous_one_stays(x11, user, x
         listen(x11, "f8")
     user.tap("f9")
     await eventually(events.copy, [PRESSED, RELEASED])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("ctrl_r", "f9"), ("f9", "shift+f9"), ("ctrl_l+b", "ctrl_r+b"), ("f8", "alt_r")]
+)
+async def test_two_hotkeys_work_at_once_and_closing_one_leaves_the_other(x11, user, xterm, first, second):
+    events = []
+    for source, keys in ((x11.hotkeys, first), (x11.translate_hotkeys, second)):
+        source.listen(chord(keys), lambda event, keys=keys: event is OTHER or events.append((keys, event)))
+    for keys in (first, second, first):
+        events.clear()
+        user.hold(keys)
+        await eventually(events.copy, [(keys, PRESSED)])
+        user.release(keys)
+        await eventually(events.copy, [(keys, PRESSED), (keys, RELEASED)])
+    x11.hotkeys.close()
+    events.clear()
+    user.hold(second)
+    await eventually(events.copy, [(second, PRESSED)])
+    user.release(second)
+    user.tap("x")
+    await xterm.shows("x")

@@ -65,7 +65,7 @@ async def test_focus_names_the_top_level_window_even_during_our_grab(x11, user, 
         user.up("f9")
         await eventually(lambda: events[-1:], [KeyEvent.RELEASED])
         events.clear()
-        assert during == x11.focus.current() == Window(app.window, window_class or during.app)
+        assert during == x11.focus.current() == Window(app.window, window_class or during.app, during.program)
 
 
 @pytest.mark.parametrize("display", ["", "nonsense"])

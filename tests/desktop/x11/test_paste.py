@@ -7,7 +7,7 @@ from Xlib import X
 
 from saykey.desktop.interfaces import TypingError
 from saykey.desktop.x11.snapshot import MAX_BYTES
-from tests.desktop.x11.support import APPS, MIXED, always, eventually, selection
+from tests.desktop.x11.support import APPS, MIXED, always, chord, eventually, selection
 
 
 @pytest.fixture(autouse=True)
@@ -130,3 +130,14 @@ async def test_an_empty_clipboard_is_empty_afterwards(x11, user, xterm):
 async def test_copy_offers_the_text(x11, desktop):
     await x11.clipboard.copy(MIXED)
     assert await selection(desktop, "clipboard") == MIXED.encode()
+
+
+async def test_a_paste_uses_the_chord_it_is_given(x11, apps):
+    field = apps.field("gtk")
+    await x11.typist.type_text("Où ça", "paste", always, chord("ctrl+v"))
+    await field.shows("Où ça")
+    terminal = apps.field("xterm")
+    assert x11.focus.current().program == "xterm"
+    with pytest.raises(TypingError, match="did not take the paste"):
+        await x11.typist.type_text("Où ça", "paste", always, chord("ctrl+b"))
+    await terminal.shows("\x02")

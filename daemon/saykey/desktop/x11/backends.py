@@ -6,7 +6,7 @@ from saykey.desktop.x11.clipboard import X11Clipboard
 from saykey.desktop.x11.connection import Connection
 from saykey.desktop.x11.focus import X11Focus
 from saykey.desktop.x11.grabs import Grabs
-from saykey.desktop.x11.hotkeys import X11Hotkeys
+from saykey.desktop.x11.hotkeys import X11Hotkeys, share_grabbed_keys
 from saykey.desktop.x11.janitor import Janitor
 from saykey.desktop.x11.keyboard import Keyboard
 from saykey.desktop.x11.spare_keys import SpareKeys
@@ -20,6 +20,8 @@ class X11Backends:
         wire, grabs, janitor = Wire(connection.display), Grabs(connection), Janitor()
         keyboard = Keyboard(connection, wire, grabs, janitor)
         self.hotkeys = X11Hotkeys(connection, wire, keyboard, grabs)
+        self.translate_hotkeys = X11Hotkeys(connection, wire, keyboard, grabs)
+        share_grabbed_keys(connection, keyboard, [self.hotkeys, self.translate_hotkeys])
         self.focus = X11Focus(connection)
         self.clipboard = X11Clipboard(connection)
         self.typist = X11Typist(
@@ -29,6 +31,7 @@ class X11Backends:
 
     async def close(self) -> None:
         self.hotkeys.close()
+        self.translate_hotkeys.close()
         try:
             await self.typist.close()
         finally:

@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 
-from Xlib import X
+from Xlib import X, Xatom
 from Xlib.error import XError
 from Xlib.protocol.event import ClientMessage
 from Xlib.xobject.drawable import Window as XWindow
 
+from saykey.desktop.freedesktop.programs import program_of
 from saykey.desktop.interfaces import Window
 from saykey.desktop.x11.connection import Connection, ConnectionLost, Event, next_within
 
@@ -71,4 +72,6 @@ class X11Focus:
                 break
             window = parent
         names = window.get_wm_class()
-        return Window(window.id, names[1] if names else "")
+        pid = window.get_property(self._connection.atom("_NET_WM_PID"), Xatom.CARDINAL, 0, 1)
+        program = program_of(pid.value[0]) if pid and len(pid.value) else ""
+        return Window(window.id, names[1] if names else "", program)

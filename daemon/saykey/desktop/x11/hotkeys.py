@@ -56,10 +56,11 @@ class Binding:
 
 
 class X11Hotkeys:
+    sees_other_input = True
+
     def __init__(self, connection: Connection, wire: Wire, keyboard: Keyboard, grabs: Grabs) -> None:
         self._connection = connection
         self._wire = wire
-        self._keyboard = keyboard
         self._grabs = grabs
         self._binding: Binding | None = None
         self._report: Callable[[KeyEvent], None] = lambda event: None
@@ -68,9 +69,8 @@ class X11Hotkeys:
         self._hold: set[int] = set()
         self._recording = False
         self._layout_changed = False
-        keyboard.on_user_key = self._on_key
-        keyboard.on_user_button = lambda: self._report(KeyEvent.OTHER_INPUT)
-        connection.on(X.KeyPress, self._on_grabbed_key)
+        keyboard.on_user_key.append(self._on_key)
+        keyboard.on_user_button.append(lambda: self._report(KeyEvent.OTHER_INPUT))
         connection.on(wire.xkb_event, self._on_layout_event)
         wire.watch_layout()
 
@@ -78,7 +78,7 @@ class X11Hotkeys:
         with self._connection.talking():
             binding = Binding.of(hotkey, self._keymap())
             previous = self._binding
-            if self._grabs.replace(self._wanted_grabs() | binding.own_grabs()) & binding.own_grabs():
+            if self._grabs.replace(self, self._wanted_grabs() | binding.own_grabs()) & binding.own_grabs():
                 self._update_grabs()
                 raise DesktopError(
                     f"Another program has taken the hotkey {hotkey}. Free it there, or choose another."
@@ -114,7 +114,7 @@ class X11Hotkeys:
         return wanted
 
     def _update_grabs(self) -> set[Grab]:
-        return self._grabs.replace(self._wanted_grabs())
+        return self._grabs.replace(self, self._wanted_grabs())
 
     def _on_key(self, keycode: int, down: bool) -> None:
         if not down:
@@ -143,16 +143,22 @@ class X11Hotkeys:
         elif keycode in binding.keys and not is_complete:
             self._report(KeyEvent.OTHER_INPUT)
 
-    def _on_grabbed_key(self, event: Event) -> None:
+    def holds(self, keycode: int) -> bool:
+        return keycode in self._hold
+
+    def has_grabbed(self, event: Event) -> bool:
+        return self._binding is not None and any(
+            (grab.keycode, grab.modifiers) == (event.detail, event.state & 0xFF)
+            for grab in self._binding.own_grabs()
+        )
+
+    def sides_match(self) -> bool:
+        binding = self._binding
+        return binding is not None and (not binding.is_sided or binding.modifiers_are_in(self._down))
+
+    def begin_hold(self, event: Event) -> None:
         binding, keycode = self._binding, event.detail
-        is_hotkey = binding is not None and keycode in binding.keys and not self._hold
-        if binding and is_hotkey and binding.is_sided and not binding.modifiers_are_in(self._down):
-            self._connection.display.allow_events(X.ReplayKeyboard, event.time)
-            return
-        self._connection.display.allow_events(X.AsyncKeyboard, X.CurrentTime)
-        # This ends the grab, which would swallow our typing, and stops the key's autorepeat.
-        self._keyboard.lift(keycode)
-        if not binding or not is_hotkey:
+        if not binding or self._hold:
             return
         if binding.keymap.keysyms(keycode)[0] in LOCKS:
             self._wire.lock(binding.keymap.mask_of([keycode]), event.state)
@@ -183,3 +189,22 @@ class X11Hotkeys:
                 self._binding = Binding.of(self._binding.hotkey, keymap)
                 if self._update_grabs() & self._binding.own_grabs():
                     log.warning("Under this layout another program has the hotkey %s", self._binding.hotkey)
+
+
+def share_grabbed_keys(connection: Connection, keyboard: Keyboard, sources: list[X11Hotkeys]) -> None:
+    """The server wants one answer for each grabbed key, however many hotkeys are on it."""
+
+    def on_grabbed_key(event: Event) -> None:
+        is_repeat = any(source.holds(event.detail) for source in sources)
+        grabbers = [] if is_repeat else [source for source in sources if source.has_grabbed(event)]
+        takers = [source for source in grabbers if source.sides_match()]
+        if grabbers and not takers:
+            connection.display.allow_events(X.ReplayKeyboard, event.time)
+            return
+        connection.display.allow_events(X.AsyncKeyboard, X.CurrentTime)
+        # This ends the grab, which would swallow our typing, and stops the key's autorepeat.
+        keyboard.lift(event.detail)
+        for source in takers:
+            source.begin_hold(event)
+
+    connection.on(X.KeyPress, on_grabbed_key)

@@ -18,8 +18,8 @@ from saykey.desktop.x11.wire import RawEvent, Wire
 
 class Keyboard:
     def __init__(self, connection: Connection, wire: Wire, grabs: Grabs, janitor: Janitor) -> None:
-        self.on_user_key: Callable[[int, bool], None] = lambda keycode, down: None
-        self.on_user_button: Callable[[], None] = lambda: None
+        self.on_user_key: list[Callable[[int, bool], None]] = []
+        self.on_user_button: list[Callable[[], None]] = []
         self._connection = connection
         self._wire = wire
         self._grabs = grabs
@@ -129,7 +129,8 @@ class Keyboard:
         if device != event.source:
             return
         if event.kind == xinput.RawButtonPress:
-            self.on_user_button()
+            for on_button in self.on_user_button:
+                on_button()
             return
         down = event.kind == xinput.RawKeyPress
         if device == self._device and self._is_echo(event.serial, detail, down):
@@ -139,7 +140,8 @@ class Keyboard:
             self.lift(detail)
             self._held.remove(detail)
             self._note_debts(locks=[])
-        self.on_user_key(detail, down)
+        for on_key in self.on_user_key:
+            on_key(detail, down)
 
     def _is_echo(self, serial: int, keycode: int, down: bool) -> bool:
         if (serial, keycode, down) not in self._echoes:

@@ -1,11 +1,11 @@
 """Delivers text to the focused window, by keys or by a paste."""
 
 import asyncio
-import unicodedata
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Literal
 
+from saykey.desktop.freedesktop.deliverable import require_deliverable, require_pressable
 from saykey.desktop.interfaces import TypingError, Window
 from saykey.desktop.x11.clipboard import X11Clipboard
 from saykey.desktop.x11.connection import Connection, ConnectionLost
@@ -16,7 +16,6 @@ from saykey.desktop.x11.keymap import Keymap, Stroke
 from saykey.desktop.x11.spare_keys import SpareKeys
 from saykey.settings.hotkey import Hotkey
 
-MAX_CHARACTERS = 50_000
 # Other clients wait while a batch is sent, and `may_continue` is asked between batches.
 BATCH = 256
 BATCH_PAUSE_S = 0.02
@@ -24,11 +23,11 @@ BATCH_PAUSE_S = 0.02
 KEEP_BORROWED_S = 2.0
 BUSY_WINDOW_S = 10.0
 PASTE_CHORD = Hotkey("insert", ("shift",))
-# Control characters, halves of surrogate pairs, and line and paragraph separators.
-UNPRINTABLE = ("Cc", "Cs", "Zl", "Zp")
 
 
 class X11Typist:
+    types_while_held = True
+
     def __init__(
         self,
         connection: Connection,
@@ -55,23 +54,27 @@ class X11Typist:
             self._keyboard.keymap()
 
     async def type_text(
-        self, text: str, method: Literal["auto", "type", "paste"], may_continue: Callable[[], bool]
+        self,
+        text: str,
+        method: Literal["auto", "type", "paste"],
+        may_continue: Callable[[], bool],
+        paste_chord: Hotkey | None = None,
     ) -> None:
-        _require_deliverable(text)
+        require_deliverable(text)
         if not text:
             return
         async with self._turn():
             window = self._target(may_continue)
             if method == "paste" or (method == "auto" and self._needs_paste(text)):
-                if await self._clipboard.paste(text, window, lambda: self._press_paste(may_continue)):
+                chord = paste_chord or PASTE_CHORD
+                if await self._clipboard.paste(text, window, lambda: self._press_paste(chord, may_continue)):
                     return
                 self._target(may_continue)
             await self._type(text, may_continue)
 
     async def press(self, chord: Hotkey, times: int = 1) -> None:
         """Press a key or chord, untouched by whatever the user is holding. `sent` counts presses."""
-        if times > MAX_CHARACTERS:
-            raise TypingError(f"A key can be pressed at most {MAX_CHARACTERS} times at once.")
+        require_pressable(times)
         async with self._turn():
             while self._sent < times:
                 if self._sent:
@@ -154,11 +157,11 @@ class X11Typist:
                 raise TypingError("The window has stopped responding. Try again once it does.")
             self._target(may_continue)
 
-    def _press_paste(self, may_continue: Callable[[], bool]) -> None:
+    def _press_paste(self, chord: Hotkey, may_continue: Callable[[], bool]) -> None:
         window = self._last_window
         if self._target(may_continue) != window:
             raise TypingError("The focus moved to another window.")
-        self._press(PASTE_CHORD, 1)
+        self._press(chord, 1)
 
     def _press(self, chord: Hotkey, times: int) -> None:
         with self._connection.talking(), self._keyboard.cleared() as keymap:
@@ -180,15 +183,6 @@ class X11Typist:
     def _give_back(self) -> None:
         with self._connection.talking(), self._connection.alone():
             self._spare_keys.give_back(self._keyboard.keymap())
-
-
-def _require_deliverable(text: str) -> None:
-    if len(text) > MAX_CHARACTERS:
-        raise TypingError(
-            f"The text is longer than the {MAX_CHARACTERS} characters that can be typed at once."
-        )
-    if not text.isprintable() and any(unicodedata.category(character) in UNPRINTABLE for character in text):
-        raise TypingError("The text holds a control character, so none of it was typed.")
 
 
 def _stroke_of(chord: Hotkey, keymap: Keymap) -> Stroke:
