@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from saykey.cli import bench, config, models, remote, run, transcribe
+from saykey.cli import bench, completion, config, doctor, models, remote, run, service, setup, transcribe
 from saykey.control.client import NoDaemon, parse_reply
 from saykey.errors import SaykeyError
 from saykey.settings.problems import SettingsError
@@ -30,6 +30,8 @@ def saykey(context: click.Context, /, **options: object) -> None:
 
 
 for command in (run.run, *remote.COMMANDS, transcribe.transcribe, models.models, config.config, bench.bench):
+    saykey.add_command(command)
+for command in (doctor.doctor, service.service, setup.setup, completion.completion):
     saykey.add_command(command)
 
 

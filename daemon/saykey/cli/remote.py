@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from saykey.cli.options import json_option
+from saykey.cli.waybar import waybar_lines
 from saykey.control import client
 from saykey.control.quick import ACTIONS
 
@@ -22,10 +23,15 @@ def record(action: str) -> None:
 @json_option
 @click.option("--follow", is_flag=True, help="Print a line at every change.")
 @click.option("--text", is_flag=True, help="With --follow, also print provisional and final text.")
-def status(as_json: bool, follow: bool, text: bool) -> None:
+@click.option("--waybar", is_flag=True, help="Print lines for a custom module of Waybar.")
+def status(as_json: bool, follow: bool, text: bool, waybar: bool) -> None:
     """Show what the daemon is doing. Exits with 3 if none is running."""
     if text and not follow:
         raise click.UsageError("--text goes with --follow.")
+    if waybar:
+        for line in waybar_lines(follow):
+            click.echo(line)
+        return
     if not follow:
         found = client.request("status")
         click.echo(json.dumps(found, ensure_ascii=False) if as_json else _report(found))

@@ -40,13 +40,16 @@ async def display_answers() -> None:
         pause_s = min(pause_s * 1.3, _LONGEST_PAUSE_S)
 
 
+def any_display_answers(environment: Mapping[str, str]) -> bool:
+    return _wayland_answers(environment) or _x_answers(environment.get("DISPLAY", ""))
+
+
 def _adopt(offered: Mapping[str, str]) -> bool:
     environment = {**os.environ, **offered}
-    wayland = _wayland_answers(environment)
-    if not wayland and not _x_answers(environment.get("DISPLAY", "")):
+    if not any_display_answers(environment):
         return False
     os.environ.update(offered)
-    if not wayland:
+    if not _wayland_answers(environment):
         # Left from an earlier login: a compositor is always up before its XWayland.
         os.environ.pop("WAYLAND_DISPLAY", None)
     return True

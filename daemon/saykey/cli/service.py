@@ -1,0 +1,106 @@
+"""`saykey service`."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from saykey.errors import SaykeyError
+from saykey.settings.loading import load_settings
+
+# As in `systemctl status`.
+EXIT_NOT_RUNNING, EXIT_NOT_INSTALLED = 3, 4
+
+
+@click.group()
+def service() -> None:
+    """Start Saykey at login, or in the background now."""
+
+
+def install_login_entry(method: str | None = None) -> None:
+    from saykey.service import login
+
+    entry = login.install(method)
+    click.echo(f"Saykey starts at login ({entry.name}: {entry.place}).")
+    if step := login.step_left_to_the_user(entry):
+        click.echo(step)
+
+
+def start_in_background() -> dict[str, Any]:
+    from saykey.service import login
+
+    if not login.daemon_status():
+        load_settings()  # Here, their error reaches the person who can mend it.
+        if not login.has_desktop():
+            raise SaykeyError("There is no desktop here to type into. Start Saykey from a desktop session.")
+    status = login.start()
+    click.echo(f"Saykey is running, as process {status['pid']}. The hotkey is {status['hotkey']}.")
+    return status
+
+
+@service.command()
+@click.option("--method", metavar="NAME", help="On Linux, systemd or autostart. By default, what suits.")
+@click.option("--no-start", is_flag=True, help="Leave the start to the next login.")
+def install(method: str | None, no_start: bool) -> None:
+    """Start Saykey at every login, and now. Safe to repeat."""
+    from saykey.service import login
+    from saykey.service.launcher import install_launcher
+
+    install_login_entry(method)
+    install_launcher()
+    if not no_start and login.has_desktop():
+        start_in_background()
+
+
+@service.command()
+def uninstall() -> None:
+    """Stop Saykey, and start it at login no more."""
+    from saykey.service import login
+
+    login.uninstall()
+    login.stop()
+    click.echo("Saykey does not start at login, and is not running.")
+
+
+@service.command()
+def status() -> None:
+    """Show how Saykey starts. Exits with 4 if not at login, or else 3 if it is not running."""
+    from saykey.service import login
+
+    entry, daemon = login.installed_entry(), login.daemon_status()
+    starts = f"yes ({entry.name}: {entry.place})" if entry else "no; `saykey service install` sets that up"
+    click.echo(f"at login  {starts}")
+    click.echo(f"running   yes, as process {daemon['pid']}" if daemon else "running   no")
+    click.echo(f"log       {login.log_place(entry)}")
+    if entry and (step := login.step_left_to_the_user(entry)):
+        click.echo(step)
+    sys.exit(EXIT_NOT_INSTALLED if not entry else 0 if daemon else EXIT_NOT_RUNNING)
+
+
+@service.command()
+def start() -> None:
+    """Start Saykey in the background, unless it is running."""
+    from saykey.service.alert import errors_shown_on_the_desktop
+
+    with errors_shown_on_the_desktop():
+        start_in_background()
+
+
+@service.command()
+def run() -> None:
+    """Be the daemon, as at login: wait for the display, and leave a running one alone."""
+    from saykey.control.launch import run_daemon
+    from saykey.service import background, login, supervision
+    from saykey.service.alert import errors_shown_on_the_desktop
+
+    if running := login.daemon_status():
+        # Without this, systemd would count the clean exit as a failure, and try again.
+        if address := os.environ.get("NOTIFY_SOCKET"):
+            supervision.notify(address, "READY=1")
+        click.echo(f"Saykey is already running, as process {running['pid']}.")
+        return
+    background.log_to_file()
+    supervision.mark_unattended()
+    with errors_shown_on_the_desktop():
+        run_daemon(None, {}, tray=True)

@@ -1,0 +1,109 @@
+"""`saykey setup`: what the installers do once the package is in place."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from saykey.cli import completion, models, service
+from saykey.errors import SaykeyError
+from saykey.settings.loading import load_settings
+from saykey.settings.paths import cache_dir, config_file, data_dir
+from saykey.settings.saving import save_setting
+
+
+@click.command()
+@click.option("--model", metavar="M", help="Use this model, and remember it.")
+@click.option("--no-login", is_flag=True, help="Don't start Saykey at login.")
+@click.option("--yes", is_flag=True, help="Accept a desktop shortcut, where one is offered.")
+@click.option("--remove", is_flag=True, help="Undo it all, but keep settings and models.")
+@click.option("--purge", is_flag=True, help="With --remove, delete settings, models and history too.")
+@click.pass_context
+def setup(
+    context: click.Context, /, model: str | None, no_login: bool, yes: bool, remove: bool, purge: bool
+) -> None:
+    """Fetch the model, add the launcher and completion, and start Saykey, now and at login."""
+    if purge and not remove:
+        raise click.UsageError("--purge goes with --remove.")
+    if remove:
+        _remove(purge)
+        return
+    from saykey.service import login
+    from saykey.service.launcher import install_launcher
+
+    if model:
+        model = load_settings(None, {"model": model}).model
+    install_launcher()
+    if os.name == "posix":
+        completion.install_completion()
+    context.invoke(models.download, name=model)
+    if model:
+        save_setting(config_file(), "model", model)
+    if not no_login:
+        service.install_login_entry()
+    if not login.has_desktop():
+        _show_what_works_without_a_desktop()
+        return
+    _offer_shortcut(yes)
+    # One that is running has the code from before an upgrade.
+    login.stop()
+    service.start_in_background()
+    click.echo(f"Hold it, speak, and let go. If nothing is typed, run: {_typed('doctor')}")
+
+
+def _offer_shortcut(accepted: bool) -> None:
+    if sys.platform == "linux":
+        from saykey.desktop import linux
+
+        if offer := getattr(linux, "offer_shortcut", lambda: None)():
+            click.echo(offer.description)
+            if accepted or (sys.stdin.isatty() and click.confirm("Add that shortcut?", default=True)):
+                offer.apply()
+            else:
+                click.echo(f"To add it later, run: {_typed('setup', '--yes')}")
+
+
+def _show_what_works_without_a_desktop() -> None:
+    from saykey.app.model_plan import SAMPLE
+    from saykey.service import login
+
+    if login.daemon_status():
+        click.echo("The Saykey on your desktop runs on as it was, until it is started again.")
+    click.echo("There is no desktop here, so Saykey was not started. It can transcribe files:")
+    click.echo(f"\n    {_typed('transcribe', str(SAMPLE))}\n")
+
+
+def _typed(*arguments: str) -> str:
+    """A command line that works in the shell that ran this one, whose PATH may lack Saykey as yet."""
+    called = Path(sys.argv[0]).absolute()
+    found = shutil.which("saykey")
+    program = [str(called)] if called.stem == "saykey" else [sys.executable, "-m", "saykey"]
+    if os.name != "posix":
+        return "& " + " ".join("'" + word.replace("'", "''") + "'" for word in (*program, *arguments))
+    return shlex.join([*(["saykey"] if found and called.samefile(found) else program), *arguments])
+
+
+def _remove(purge: bool) -> None:
+    from saykey.service import login
+    from saykey.service.launcher import remove_launcher
+
+    login.uninstall()
+    login.stop()
+    remove_launcher()
+    completion.remove_completion()
+    if not purge:
+        click.echo(f"Settings stay in {config_file().parent}, and models in {data_dir()}.")
+        return
+    for folder in (cache_dir(), config_file().parent, data_dir()):
+        try:
+            if folder.is_symlink():
+                folder.unlink()
+            elif folder.exists():
+                shutil.rmtree(folder)
+        except OSError as error:
+            raise SaykeyError(
+                f"Can't delete {error.filename}: {error.strerror}. Delete it by hand."
+            ) from error

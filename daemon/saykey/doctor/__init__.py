@@ -1,0 +1,1 @@
+"""The checks of `saykey doctor` that are not the desktop's own."""

@@ -1,0 +1,70 @@
+"""Runs every check, and lets none that breaks hide the others."""
+
+import asyncio
+import os
+import platform
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from saykey.checks import Check
+from saykey.desktop.backends import check_desktop
+from saykey.doctor.engine import check_gpu, check_model
+from saykey.doctor.microphone import ShowLevel, check_microphone
+from saykey.doctor.service import check_daemon, check_service
+from saykey.errors import SaykeyError
+from saykey.resources.hardware import detect_hardware
+from saykey.settings.loading import load_settings
+from saykey.settings.paths import config_file
+from saykey.settings.schema import Settings
+
+
+def examine(show_level: ShowLevel) -> Iterator[Check]:
+    settings, settings_check = _check_settings()
+    yield settings_check
+    running, daemon_check = check_daemon()
+    hardware = detect_hardware()
+    yield from _guarded("desktop", lambda: asyncio.run(check_desktop(settings, running)))
+    yield from _guarded("microphone", lambda: [check_microphone(settings.audio, show_level)])
+    yield from _guarded("model", lambda: [asyncio.run(check_model(settings, hardware))])
+    yield from _guarded("gpu", lambda: [check_gpu(settings, hardware)])
+    yield from _guarded("service", lambda: [check_service()])
+    yield daemon_check
+
+
+def _check_settings() -> tuple[Settings, Check]:
+    """With bad settings, the other checks go by the defaults."""
+    file = config_file()
+    try:
+        return load_settings(), Check("settings", "ok", str(file) if file.exists() else "the defaults")
+    except SaykeyError as error:
+        fix = f"Mend that in {file}, or move the file away to get the defaults."
+        return Settings(), Check("settings", "failed", str(error), fix)
+
+
+def _guarded(name: str, run: Callable[[], list[Check]]) -> list[Check]:
+    try:
+        return run()
+    except SaykeyError as error:
+        return [Check(name, "failed", str(error))]
+    except Exception as error:
+        fix = "Run the installer again. If that is no help, report it with `saykey doctor --json`."
+        return [Check(name, "failed", f"The check itself broke: {type(error).__name__}: {error}", fix)]
+
+
+def report(checks: list[Check]) -> dict[str, Any]:
+    """For bug reports, so the home folder, which has the user's name in it, is written as ~."""
+    home = str(Path.home()).rstrip(os.sep)
+
+    def impersonal(text: str) -> str:
+        return text.replace(home + os.sep, "~" + os.sep) if home else text
+
+    return {
+        "ok": all(check.result != "failed" for check in checks),
+        "saykey": version("saykey"),
+        "python": platform.python_version(),
+        "system": platform.platform(),
+        "checks": [{key: impersonal(value) for key, value in asdict(check).items()} for check in checks],
+    }

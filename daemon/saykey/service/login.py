@@ -1,0 +1,119 @@
+"""Picks how Saykey starts at login, and starts and stops it now."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from typing import Any
+
+from saykey.control import client
+from saykey.control.instance import only_instance
+from saykey.errors import SaykeyError
+from saykey.service import autostart, background, systemd
+from saykey.service.entry import LoginEntry
+
+_START_S = 30.0
+
+
+def entries() -> list[LoginEntry]:
+    if sys.platform == "win32":
+        from saykey.service.windows import RunKey
+
+        return [RunKey()]
+    elif sys.platform == "darwin":  # noqa: RET505
+        from saykey.service.launchd import LaunchAgent
+
+        return [LaunchAgent()]
+    else:
+        return [systemd.SystemdUnit(), autostart.AutostartEntry()]
+
+
+def installed_entry() -> LoginEntry | None:
+    return next((entry for entry in entries() if entry.installed()), None)
+
+
+def has_desktop() -> bool:
+    if sys.platform == "linux":
+        from saykey.service.display import any_display_answers
+
+        return any_display_answers(os.environ)
+    else:
+        return "SSH_CONNECTION" not in os.environ
+
+
+def install(method: str | None = None) -> LoginEntry:
+    """Leaves one entry. Of two, the one that lost the race at login would be a failed service."""
+    known = {entry.name: entry for entry in entries()}
+    method = method or _best_method(list(known))
+    if method not in known:
+        raise SaykeyError(f'"{method}" is no way to start at login here. Use {" or ".join(known)}.')
+    chosen = known.pop(method)
+    chosen.install()
+    for other in known.values():
+        other.uninstall()
+    return chosen
+
+
+def _best_method(names: list[str]) -> str:
+    if len(names) == 1:
+        return names[0]
+    if systemd.runs_the_session():
+        return "systemd"
+    # Over SSH there is no telling what the desktop does, so an earlier choice stands.
+    earlier = None if has_desktop() else installed_entry()
+    return earlier.name if earlier else "autostart"
+
+
+def uninstall() -> None:
+    for entry in entries():
+        entry.uninstall()
+
+
+def step_left_to_the_user(entry: LoginEntry) -> str:
+    return autostart.step_left_to_the_user() if entry.name == "autostart" else ""
+
+
+def log_place(entry: LoginEntry | None) -> str:
+    return f"`{systemd.LOG_COMMAND}`" if entry and entry.name == "systemd" else str(background.log_file())
+
+
+def daemon_status() -> dict[str, Any] | None:
+    with suppress(client.NoDaemon):
+        return client.request("status")
+    return None
+
+
+def start() -> dict[str, Any]:
+    """The status of the daemon: the one that runs already, or else a new one."""
+    if status := daemon_status():
+        return status
+    entry = installed_entry()
+    has_ended = entry.start() if entry else background.spawn_daemon()
+    deadline = time.monotonic() + _START_S
+    while time.monotonic() < deadline:
+        time.sleep(0.1)
+        ended = has_ended()
+        with suppress(SaykeyError):
+            return client.request("status")
+        if ended:
+            break
+    cause = "" if entry and entry.name == "systemd" else background.last_error()
+    raise SaykeyError(f"Saykey did not start. {cause or 'Run `saykey doctor`.'} The log: {log_place(entry)}")
+
+
+def stop() -> None:
+    """Waits until what was said has been typed, and another daemon can start."""
+    try:
+        events = client.follow()
+        next(events)
+    except client.NoDaemon:
+        return
+    client.request("quit")
+    for _ in events:
+        pass
+    # The socket closes a little before the lock is let go.
+    deadline = time.monotonic() + _START_S
+    while time.monotonic() < deadline:
+        with suppress(SaykeyError), only_instance():
+            return
+        time.sleep(0.05)
