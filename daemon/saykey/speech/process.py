@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import logging
 import os
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -12,6 +11,7 @@ import msgspec
 
 from saykey.errors import SaykeyError
 from saykey.resources.cuda import cuda_environment
+from saykey.resources.interpreter import direct_interpreter
 from saykey.speech import messages as m
 
 log = logging.getLogger(__name__)
@@ -50,12 +50,13 @@ class WorkerProcess:
 
     @classmethod
     async def start(cls, on_exit: Callable[[], None]) -> "WorkerProcess":
+        python, python_environment = direct_interpreter()
         try:
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "saykey.speech.worker"),
+                *(python, "-P", "-m", "saykey.speech.worker"),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
-                env=os.environ | cuda_environment() | _ENVIRONMENT,
+                env=os.environ | python_environment | cuda_environment() | _ENVIRONMENT,
                 limit=1 << 20,
             )
         except OSError as error:

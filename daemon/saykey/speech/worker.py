@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -116,8 +115,11 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library's print must not land among the replies.
+    # On Windows, loading a library that looks at descriptor 0 blocks for as long as that is being read.
+    requests = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     with suppress(msgspec.DecodeError):  # The daemon died in the middle of a line.
-        _Worker(replies).serve(sys.stdin.buffer)
+        _Worker(replies).serve(requests)
     # The daemon is gone. Don't wait for a pass that nobody will read.
     os._exit(0)
 
