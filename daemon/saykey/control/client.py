@@ -1,12 +1,11 @@
 """Talks to the running daemon."""
 
 import json
-import socket
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from typing import Any
 
-from saykey.control.address import control_dir, is_private, socket_path
+from saykey.control.quick import connect
 from saykey.errors import SaykeyError
 
 _GONE = "Saykey stopped answering. If it is still running, end it and start it again."
@@ -26,7 +25,7 @@ def follow(text: bool = False) -> Iterator[dict[str, Any]]:
     """Events, until the daemon ends."""
     with closing(_connect("follow", {"text": text}, None)) as lines:
         parse_reply(next(lines, b""))
-        yield from (json.loads(line) for line in lines if line.endswith(b"\n"))
+        yield from (json.loads(line) for line in lines)
 
 
 def parse_reply(line: bytes) -> dict[str, Any]:
@@ -41,17 +40,16 @@ def parse_reply(line: bytes) -> dict[str, Any]:
 def _connect(
     command: str, arguments: dict[str, object], timeout_s: float | None
 ) -> Generator[bytes, None, None]:
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(timeout_s)
-        try:
-            if not is_private(control_dir()):
-                raise NoDaemon
-            connection.connect(socket_path())
-        except OSError:
-            raise NoDaemon from None
+    try:
+        connection = connect(timeout_s)
+    except OSError:
+        raise NoDaemon from None
+    with closing(connection):
         try:
             connection.sendall(json.dumps({"command": command, **arguments}).encode() + b"\n")
-            with connection.makefile("rb") as lines:
-                yield from lines
+            unfinished = b""
+            while more := connection.recv(1 << 16):
+                *lines, unfinished = (unfinished + more).split(b"\n")
+                yield from (line + b"\n" for line in lines)
         except OSError as error:
             raise SaykeyError(_GONE) from error

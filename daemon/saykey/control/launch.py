@@ -1,9 +1,8 @@
 """Runs the daemon with its socket and its tray, until it is told to end."""
 
-import asyncio
 import logging
 import os
-import signal
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -14,25 +13,37 @@ from saykey.audio.input_device import InputDevice
 from saykey.control.instance import only_instance
 from saykey.control.server import serving
 from saykey.desktop.backends import open_desktop
+from saykey.desktop.hosting import on_quit_signal, run_main, share_log_with_children
 from saykey.desktop.interfaces import DesktopError
 from saykey.resources.hardware import Hardware, detect_hardware
+from saykey.service.background import log_to_file
+from saykey.service.supervision import supervised, wait_for_display
 
 log = logging.getLogger(__name__)
 
 
 def run_daemon(config_path: Path | None, flags: Mapping[str, object], tray: bool) -> None:
-    config = LiveConfig(config_path, flags)
     _start_logging()
+    config = LiveConfig(config_path, flags)
     with only_instance():
-        asyncio.run(_run(config, detect_hardware(), tray))
+        run_main(_run_supervised(config, detect_hardware(), tray))
 
 
 def _start_logging() -> None:
+    if sys.stderr is None:  # pythonw.exe
+        log_to_file()
+    share_log_with_children()
     # A descriptor of its own, as number 2 is closed off at times to silence ALSA.
     stream = os.fdopen(os.dup(2), "w", errors="backslashreplace")
     stamp = "" if "JOURNAL_STREAM" in os.environ else "%(asctime)s "
     logging.basicConfig(stream=stream, level=logging.INFO, format=f"{stamp}%(message)s", datefmt="%X")
     logging.raiseExceptions = False  # The disk under the log may be full.
+
+
+async def _run_supervised(config: LiveConfig, hardware: Hardware, tray: bool) -> None:
+    async with supervised():
+        await wait_for_display()
+        await _run(config, hardware, tray)
 
 
 async def _run(config: LiveConfig, hardware: Hardware, tray: bool) -> None:
@@ -46,8 +57,7 @@ async def _run(config: LiveConfig, hardware: Hardware, tray: bool) -> None:
 
     async with open_desktop(config.settings.desktop, on_display_lost) as desktop:
         daemon = Daemon(config, desktop, InputDevice(), hardware)
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, daemon.quitting.set)
+        on_quit_signal(daemon.quitting.set)
         async with serving(daemon), daemon.running():
             if tray:
                 daemon.follow(TrayMenu(daemon).on_news)

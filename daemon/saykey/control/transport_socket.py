@@ -45,6 +45,5 @@ def _is_same_user(connection: socket.socket) -> bool:
     if sys.platform == "linux":
         _, uid, _ = struct.unpack("iII", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
         return bool(uid == os.getuid())
-    else:
-        # The folder's permissions keep others out.
-        return True
+    # The folder's permissions keep others out.
+    return True

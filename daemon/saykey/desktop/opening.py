@@ -1,21 +1,39 @@
 """Opens a file in the user's own editor."""
 
 import asyncio
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from saykey.desktop.interfaces import DesktopError
 
 
 async def open_file(path: Path) -> None:
-    nowhere = asyncio.subprocess.DEVNULL
-    try:
-        opener = await asyncio.create_subprocess_exec(
-            "xdg-open", path, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True
-        )
-        opened = await opener.wait() == 0
-    except OSError:
-        opened = False
-    if not opened:
+    if not await _open(path):
         raise DesktopError(
             f"No program is set to open {path}. Open it in a text editor, or use `saykey config set`."
         )
+
+
+if sys.platform == "win32":
+
+    async def _open(path: Path) -> bool:
+        # A new Windows has no program for .toml files.
+        for target, arguments in ((str(path), ""), ("notepad.exe", f'"{path}"')):
+            with suppress(OSError):
+                await asyncio.to_thread(os.startfile, target, "open", arguments)
+                return True
+        return False
+
+else:
+
+    async def _open(path: Path) -> bool:
+        command = ("/usr/bin/open", "-t") if sys.platform == "darwin" else ("xdg-open",)
+        nowhere = asyncio.subprocess.DEVNULL
+        with suppress(OSError):
+            opener = await asyncio.create_subprocess_exec(
+                *command, path, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True
+            )
+            return await opener.wait() == 0
+        return False

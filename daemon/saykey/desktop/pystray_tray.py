@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 ICON_SIZE = 64
 # Windows has room for 128 UTF-16 units, with the final NUL.
 MAX_TITLE_UNITS = 127
+MAX_SUMMARY_UNITS, MAX_BODY_UNITS = 63, 255
+NOTICE_S = 15.0
 CLOSE_TIMEOUT_S = 2.0
 
 Job = Callable[[], None]
@@ -34,7 +36,8 @@ class PystrayTray:
         self._loop = asyncio.get_running_loop()
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._latest: TrayView | None = None
-        self._closing = False
+        self._started = self._closing = False
+        self._hiding: asyncio.TimerHandle | None = None
         self._closed = asyncio.Event()
         self._icon: Any = None
         self._drawn_state: TrayState | None = None
@@ -44,14 +47,22 @@ class PystrayTray:
     def show(self, view: TrayView) -> None:
         if self._closing:
             return
-        if self._latest is None and self._on_main_thread is None:
-            threading.Thread(target=self._work, name="tray", daemon=True).start()
         self._latest = view
         self._submit(self._draw)
 
+    def notify(self, summary: str, body: str = "") -> None:
+        """For Windows, where a notification belongs to an icon: with no tray, one shows for a while."""
+        if self._closing:
+            return
+        self._submit(lambda: self._announce(summary, body))
+        if self._hiding:
+            self._hiding.cancel()
+        if self._latest is None:
+            self._hiding = self._loop.call_later(NOTICE_S, self._submit, self._hide_unwanted)
+
     async def close(self) -> None:
         was_closing, self._closing = self._closing, True
-        if self._latest and not was_closing:
+        if self._started and not was_closing:
             self._submit(self._stop)
             self._jobs.put(None)
             with contextlib.suppress(TimeoutError):
@@ -67,6 +78,9 @@ class PystrayTray:
                     log.warning("The tray icon can't be shown: %r", error)
                 self._failure_logged = True
 
+        if not self._started and self._on_main_thread is None:
+            threading.Thread(target=self._work, name="tray", daemon=True).start()
+        self._started = True
         (self._on_main_thread or self._jobs.put)(guarded)
 
     def _work(self) -> None:
@@ -78,8 +92,7 @@ class PystrayTray:
             self._loop.call_soon_threadsafe(callback)
 
     def _draw(self) -> None:
-        if (view := self._latest) is None:
-            return
+        view = self._latest or TrayView("sleep", "Saykey", (), lambda: None)
         icon = self._icon = self._icon or self._start()
         if view.state != self._drawn_state:
             icon.icon = draw_icon(view.state, ICON_SIZE)
@@ -87,8 +100,18 @@ class PystrayTray:
         if (looks := _looks(view.menu)) != self._drawn_menu:
             icon.menu = self._menu(view.menu, ())
             self._drawn_menu = looks
-        icon.title = _title(view.tooltip)
+        icon.title = _cut(view.tooltip, MAX_TITLE_UNITS)
         icon.visible = True
+
+    def _announce(self, summary: str, body: str) -> None:
+        self._draw()
+        # An empty body would take the notification away.
+        title, body = (summary, body) if body else ("Saykey", summary)
+        self._icon.notify(_cut(body, MAX_BODY_UNITS), _cut(title, MAX_SUMMARY_UNITS))
+
+    def _hide_unwanted(self) -> None:
+        if self._icon and self._latest is None:
+            self._icon.visible = False
 
     def _start(self) -> Any:
         icon = pystray.Icon("saykey", title="Saykey")
@@ -145,5 +168,5 @@ def _looks(items: tuple[MenuItem, ...]) -> tuple[object, ...]:
     return tuple((item.label, item.checked, item.enabled, _looks(item.children)) for item in items)
 
 
-def _title(tooltip: str) -> str:
-    return tooltip.encode("utf-16-le", "replace")[: 2 * MAX_TITLE_UNITS].decode("utf-16-le", "ignore")
+def _cut(text: str, units: int) -> str:
+    return text.encode("utf-16-le", "replace")[: 2 * units].decode("utf-16-le", "ignore")

@@ -1,0 +1,51 @@
+"""Sends characters and keys as Quartz events."""
+
+from typing import Any
+
+import Quartz
+
+from saykey.desktop.interfaces import TypingError
+from saykey.desktop.macos import key_codes, permissions
+from saykey.desktop.macos.keys import MacKeys
+from saykey.settings.hotkey import Hotkey
+
+
+class MacSender:
+    paste_chord = Hotkey("v", ("super",))
+
+    def __init__(self, keys: MacKeys) -> None:
+        self._keys = keys
+        # A state of its own, which the keyboard's Caps Lock and modifiers don't reach.
+        self._source = Quartz.CGEventSourceCreate(Quartz.kCGEventSourceStatePrivate)
+
+    def obstacle(self) -> str:
+        # Without the permission, events are dropped in silence.
+        if permissions.may_type():
+            return ""
+        return f"macOS does not let Saykey type. {permissions.how_to_allow('Accessibility')}"
+
+    def send_text(self, text: str) -> int:
+        # An event has room for 20 units, but some applications read only its first character.
+        for character in text:
+            for down in (True, False):
+                event = self._event(0, down, 0)
+                units = len(character.encode("utf-16-le")) // 2
+                Quartz.CGEventKeyboardSetUnicodeString(event, units, character)
+                Quartz.CGEventPost(Quartz.kCGSessionEventTap, event)
+        return len(text)
+
+    def send_chord(self, chord: Hotkey, times: int) -> int:
+        key, *modifiers = (self._keys.codes(name) for name in (chord.key, *chord.modifiers))
+        if not key:
+            raise TypingError(f"The keyboard layout has no keys for {chord}. Choose another chord.")
+        codes = [*map(min, modifiers), min(key)]
+        downs = [(code, True, codes[: place + 1]) for place, code in enumerate(codes)]
+        ups = [(code, False, codes[:place]) for place, code in enumerate(codes)]
+        for code, down, held in (downs + ups[::-1]) * times:
+            Quartz.CGEventPost(Quartz.kCGSessionEventTap, self._event(code, down, key_codes.flags_of(held)))
+        return times
+
+    def _event(self, code: int, down: bool, flags: int) -> Any:
+        event = Quartz.CGEventCreateKeyboardEvent(self._source, code, down)
+        Quartz.CGEventSetFlags(event, flags)
+        return event

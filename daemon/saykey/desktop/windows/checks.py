@@ -1,0 +1,66 @@
+"""What `saykey doctor` says of the desktop on Windows."""
+
+import time
+from ctypes.wintypes import HANDLE
+
+from saykey.checks import Check
+from saykey.desktop.hooked_checks import check_hotkey, check_settings
+from saykey.desktop.windows.api import user32
+from saykey.desktop.windows.hook import WindowsHook
+from saykey.desktop.windows.keys import WindowsKeys
+from saykey.desktop.windows.sender import WindowsSender
+from saykey.settings.schema import Settings
+
+_READ_OBJECTS = 0x1
+
+
+async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Check]:
+    """It sends no key. Hooks don't exclude each other, so a running daemon changes nothing."""
+    keys = WindowsKeys()
+    return [
+        check_settings(settings) or _desktop(),
+        check_hotkey(settings, keys, WindowsHook(keys), "a keyboard hook"),
+        _typist(keys),
+        _clipboard(),
+        _tray(),
+    ]
+
+
+def _desktop() -> Check:
+    if desktop := user32.OpenInputDesktop(0, False, _READ_OBJECTS):
+        user32.CloseDesktop(HANDLE(desktop))
+        return Check("desktop", "ok", "Windows")
+    return Check(
+        "desktop",
+        "failed",
+        "The desktop is locked, or this is a service or an SSH session.",
+        "Sign in at the screen or by Remote Desktop, and start Saykey there.",
+    )
+
+
+def _typist(keys: WindowsKeys) -> Check:
+    if obstacle := WindowsSender(keys).obstacle():
+        fix = "Click in an ordinary window, and run `saykey doctor` from there."
+        return Check("typist", "warning", obstacle, fix)
+    return Check("typist", "ok", "SendInput; windows that run as administrator can't be typed into")
+
+
+def _clipboard() -> Check:
+    for _ in range(20):
+        if user32.OpenClipboard(None):
+            user32.CloseClipboard()
+            return Check("clipboard", "ok", "the Windows clipboard")
+        time.sleep(0.01)
+    fix = "Quit your clipboard manager or remote desktop program, and try again."
+    return Check("clipboard", "warning", "Another program is holding the clipboard.", fix)
+
+
+def _tray() -> Check:
+    if user32.FindWindowW("Shell_TrayWnd", None):
+        return Check("tray", "ok", "the taskbar; the icon may be behind its ^ button")
+    return Check(
+        "tray",
+        "warning",
+        "No taskbar is running, so there is no icon and no notification.",
+        'Press Ctrl+Shift+Esc, click "Run new task", and enter explorer.exe.',
+    )

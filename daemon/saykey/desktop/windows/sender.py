@@ -1,0 +1,91 @@
+"""Sends characters and keys through SendInput."""
+
+import ctypes
+import itertools
+import struct
+
+from saykey.desktop.interfaces import TypingError
+from saykey.desktop.windows import virtual_keys as vk
+from saykey.desktop.windows.api import user32
+from saykey.desktop.windows.focus import process_of
+from saykey.desktop.windows.keys import WindowsKeys
+from saykey.desktop.windows.processes import outranks_us, program_name
+from saykey.settings.hotkey import Hotkey
+
+# Tells the hook Saykey's events from those of a pedal's driver or a remapper, which are injected too.
+MARK = int.from_bytes(b"SayK")
+
+_KEYBOARD = 1
+_EXTENDED, _UP, _UNICODE = 0x1, 0x2, 0x4
+
+
+class _Input(ctypes.Structure):
+    class _Key(ctypes.Structure):
+        _fields_ = (
+            ("wVk", ctypes.c_uint16),
+            ("wScan", ctypes.c_uint16),
+            ("dwFlags", ctypes.c_uint32),
+            ("time", ctypes.c_uint32),
+            ("dwExtraInfo", ctypes.c_size_t),
+        )
+
+    # The union's largest member, for the mouse, is 8 bytes longer.
+    _fields_ = (("type", ctypes.c_uint32), ("ki", _Key), ("rest", ctypes.c_byte * 8))
+
+
+class WindowsSender:
+    # Terminals take it too, unlike Ctrl+V.
+    paste_chord = Hotkey("insert", ("shift",))
+
+    def __init__(self, keys: WindowsKeys) -> None:
+        self._keys = keys
+
+    def obstacle(self) -> str:
+        if not (window := user32.GetForegroundWindow()):
+            return "No window has the keyboard focus. Click where the text should go."
+        if outranks_us(pid := process_of(window)):
+            return (
+                f"{program_name(pid) or 'The window'} runs as administrator or as another user, so Windows "
+                'blocks typing into it. Start it without "Run as administrator", or paste the text yourself.'
+            )
+        return ""
+
+    def send_text(self, text: str) -> int:
+        characters = [_character(character) for character in text]
+        sent = _send([event for events in characters for event in events])
+        return sum(end <= sent for end in itertools.accumulate(map(len, characters)))
+
+    def send_chord(self, chord: Hotkey, times: int) -> int:
+        key, *modifiers = (self._keys.codes(name) for name in (chord.key, *chord.modifiers))
+        if not key:
+            raise TypingError(f"The keyboard layout has no keys for {chord}. Choose another chord.")
+        codes = list(dict.fromkeys([*map(min, modifiers), *self._keys.levels(chord.key), min(key)]))
+        events = [*(_key(code, 0) for code in codes), *(_key(code, _UP) for code in reversed(codes))]
+        whole, begun = divmod(_send(events * times), len(events))
+        if begun:
+            _send(events[len(codes) :])
+        return whole
+
+
+def mask_menu() -> None:
+    """Alt or the Windows key opens a menu when it is released, unless another key came in between."""
+    _send([_key(vk.UNASSIGNED, 0), _key(vk.UNASSIGNED, _UP)])
+
+
+def _character(character: str) -> list[_Input]:
+    units = [unit for (unit,) in struct.iter_unpack("<H", character.encode("utf-16-le"))]
+    return [_event(0, unit, _UNICODE | up) for unit in units for up in (0, _UP)]
+
+
+def _key(code: int, up: int) -> _Input:
+    # Browsers and remote desktops go by the scan code.
+    return _event(code, user32.MapVirtualKeyW(code, 0), up | (_EXTENDED if code in vk.EXTENDED else 0))
+
+
+def _event(code: int, scan: int, flags: int) -> _Input:
+    return _Input(_KEYBOARD, _Input._Key(code, scan, flags, 0, MARK))
+
+
+def _send(events: list[_Input]) -> int:
+    """One call, so that none of the user's keys can come in between."""
+    return int(user32.SendInput(len(events), (_Input * len(events))(*events), ctypes.sizeof(_Input)))
