@@ -1,38 +1,36 @@
-"""Picks the back ends on Linux, by what the desktop offers."""
+"""The Linux desktop: X11 or Wayland."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from saykey.checks import Check
-from saykey.desktop.freedesktop.backends import open_freedesktop
+from saykey.desktop.freedesktop.gnome_shortcut import ShortcutOffer, make_offer, remove_shortcut
 from saykey.desktop.interfaces import Desktop, DesktopError
-from saykey.desktop.x11.backends import open_x11
-from saykey.settings.schema import DesktopSettings, Settings
+from saykey.desktop.linux_checks import check_desktop
+from saykey.desktop.linux_picker import ANSWER_S, is_gnome, picking
+from saykey.settings.hotkey import DEFAULT_HOTKEY, Hotkey
+from saykey.settings.schema import DesktopSettings
+
+__all__ = ["ShortcutOffer", "check_desktop", "offer_shortcut", "open_desktop", "remove_shortcut"]
+
+# A portal that is still starting must not hold up the daemon, which can bind its hotkey later.
+GLANCE_S = 0.3
 
 
 @asynccontextmanager
 async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -> AsyncIterator[Desktop]:
-    x11, bus = open_x11(on_lost), open_freedesktop()
-    try:
-        yield Desktop(
-            x11.hotkeys,
-            x11.translate_hotkeys,
-            x11.focus,
-            x11.typist,
-            x11.clipboard,
-            bus.tray,
-            bus.notifier,
-            bus.session,
-        )
-    finally:
-        await x11.close()
-        await bus.close()
+    async with picking(settings, on_lost, GLANCE_S) as picked:
+        yield picked.desktop
 
 
-async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Check]:
-    """The desktop, hotkey, typist, clipboard and tray host. It sends no key and opens no dialog."""
+def offer_shortcut(hotkey: Hotkey = DEFAULT_HOTKEY) -> ShortcutOffer | None:
+    """A custom shortcut, on a GNOME that gives Saykey no other hotkey. Call it outside an event loop."""
+
+    async def lacks_hotkey() -> bool:
+        async with picking(DesktopSettings(), lambda: None, ANSWER_S) as picked:
+            return picked.hotkeys == "none"
+
     try:
-        async with open_desktop(settings.desktop, lambda: None):
-            return [Check("desktop", "ok", "X11")]
-    except DesktopError as error:
-        return [Check("desktop", "failed", str(error))]
+        return make_offer(hotkey) if is_gnome() and asyncio.run(lacks_hotkey()) else None
+    except DesktopError:
+        return None

@@ -1,6 +1,7 @@
 """What every Linux typist refuses before it sends anything."""
 
 import unicodedata
+from collections.abc import Callable
 
 from saykey.desktop.interfaces import TypingError
 
@@ -21,3 +22,8 @@ def require_deliverable(text: str) -> None:
 def require_pressable(times: int) -> None:
     if times > MAX_CHARACTERS:
         raise TypingError(f"A key can be pressed at most {MAX_CHARACTERS} times at once.")
+
+
+def require_leave(may_continue: Callable[[], bool]) -> None:
+    if not may_continue():
+        raise TypingError("Typing was stopped.")

@@ -1,4 +1,4 @@
-"""Learns that a socket has been created, without polling for it."""
+"""Learns that a socket or a device has been created, without polling for it."""
 
 import asyncio
 import contextlib
@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+IN_ATTRIB = 0x4
 IN_MOVED_TO = 0x80
 IN_CREATE = 0x100
 IN_DELETE_SELF = 0x400
@@ -36,6 +37,28 @@ def watching_for(path: Path, on_created: Callable[[], None]) -> Iterator[None]:
 
     loop = asyncio.get_running_loop()
     watch_nearest_folder()
+    loop.add_reader(descriptor, on_readable)
+    try:
+        yield
+    finally:
+        loop.remove_reader(descriptor)
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def watching_folder(folder: Path, on_change: Callable[[], None]) -> Iterator[None]:
+    """Call back when a file in `folder` is made, or has its permissions changed."""
+    libc = ctypes.CDLL(None)
+    if (descriptor := libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)) < 0:
+        yield
+        return
+
+    def on_readable() -> None:
+        os.read(descriptor, 65536)
+        on_change()
+
+    libc.inotify_add_watch(descriptor, os.fsencode(folder), IN_CREATE | IN_MOVED_TO | IN_ATTRIB)
+    loop = asyncio.get_running_loop()
     loop.add_reader(descriptor, on_readable)
     try:
         yield

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from Xlib.ext import xinput
+
 from saykey.desktop.x11.clipboard import X11Clipboard
 from saykey.desktop.x11.connection import Connection
 from saykey.desktop.x11.focus import X11Focus
@@ -27,7 +29,11 @@ class X11Backends:
         self.typist = X11Typist(
             connection, keyboard, SpareKeys(wire, janitor), self.clipboard, self.focus, janitor
         )
-        connection.display.sync()
+        devices = connection.display.xinput_query_device(xinput.AllDevices).devices
+        # Older versions have no extension by which to know them.
+        self.is_xwayland = connection.display.query_extension("XWAYLAND") is not None or any(
+            device.name.startswith("xwayland-") for device in devices
+        )
 
     async def close(self) -> None:
         self.hotkeys.close()

@@ -1,0 +1,1 @@
+"""Hotkeys read from the kernel's input devices."""

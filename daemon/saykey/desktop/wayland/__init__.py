@@ -1,0 +1,1 @@
+"""Back ends that speak to a Wayland compositor."""

@@ -1,0 +1,163 @@
+"""One connection to the compositor. Saykey needs five requests, so it writes them itself."""
+
+import asyncio
+import itertools
+import os
+import socket
+import struct
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from saykey.desktop.interfaces import DesktopError
+
+TIMEOUT_S = 5.0
+DISPLAY, REGISTRY = 1, 2
+SYNC, GET_REGISTRY, BIND = 0, 1, 0
+GLOBAL = 0
+HEADER = struct.Struct("=II")
+
+
+class ConnectionLost(DesktopError):
+    def __init__(self) -> None:
+        super().__init__("The Wayland compositor does not answer. Start Saykey again from your desktop.")
+
+
+def request(target: int, opcode: int, *arguments: int | str) -> bytes:
+    body = b"".join(struct.pack("=I", each) if isinstance(each, int) else _string(each) for each in arguments)
+    return HEADER.pack(target, (HEADER.size + len(body)) << 16 | opcode) + body
+
+
+def _string(text: str) -> bytes:
+    data = text.encode() + b"\0"
+    return struct.pack("=I", len(data)) + data + bytes(-len(data) % 4)
+
+
+class Connection:
+    """`globals` has the number of each interface that the compositor offers."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.globals: dict[str, int] = {}
+        self.on_lost: Callable[[], None] = lambda: None
+        self._ids = itertools.count(REGISTRY + 1)
+        self._unread = b""
+        self._syncs: dict[int, asyncio.Event] = {}
+        self._loop = asyncio.get_running_loop()
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.settimeout(TIMEOUT_S)
+        try:
+            self._socket.connect(os.fspath(path))
+        except OSError as error:
+            self._socket.close()
+            raise DesktopError(
+                f"Can't open the Wayland display {path}. Check WAYLAND_DISPLAY, or start from a desktop."
+            ) from error
+        self.is_open = True
+        self._loop.add_reader(self._socket, self._read)
+
+    async def list_globals(self) -> None:
+        self.send(request(DISPLAY, GET_REGISTRY, REGISTRY))
+        await self.round_trip()
+
+    def compositor_process(self) -> tuple[int, int]:
+        """Its process id and user id."""
+        pid, uid, _ = struct.unpack(
+            "=iII", self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+        )
+        return pid, uid
+
+    def new_id(self) -> int:
+        """The compositor wants ids used in the order in which they are taken."""
+        return next(self._ids)
+
+    def bind(self, interface: str) -> int:
+        """Version 1 of a global."""
+        bound = self.new_id()
+        self.send(request(REGISTRY, BIND, self.globals[interface], interface, 1, bound))
+        return bound
+
+    def send(self, data: bytes, descriptors: Sequence[int] = ()) -> None:
+        try:
+            sent = socket.send_fds(self._socket, [data], descriptors) if descriptors else 0
+            self._socket.sendall(data[sent:])
+        except OSError as error:
+            self._lose()
+            raise ConnectionLost from error
+
+    async def round_trip(self) -> None:
+        """Returns once the compositor has handled all that was sent."""
+        callback = self.new_id()
+        self._syncs[callback] = done = asyncio.Event()
+        try:
+            self.send(request(DISPLAY, SYNC, callback))
+            async with asyncio.timeout(TIMEOUT_S):
+                await done.wait()
+        except TimeoutError:
+            raise ConnectionLost from None
+        finally:
+            del self._syncs[callback]
+        if not self.is_open:
+            raise ConnectionLost
+
+    def close(self) -> None:
+        if self.is_open:
+            self.is_open = False
+            self._loop.remove_reader(self._socket)
+            self._socket.close()
+            for done in self._syncs.values():
+                done.set()
+
+    def _lose(self) -> None:
+        if self.is_open:
+            self.close()
+            self._loop.call_soon(self.on_lost)
+
+    def _read(self) -> None:
+        try:
+            data = self._socket.recv(65536)
+        except OSError:
+            data = b""
+        if not data:
+            self._lose()
+        self._unread += data
+        for sender, opcode, body in self._whole_events():
+            if sender in self._syncs:
+                self._syncs[sender].set()
+            elif (sender, opcode) == (REGISTRY, GLOBAL):
+                number, length = HEADER.unpack_from(body)
+                self.globals.setdefault(body[8 : 8 + length - 1].decode(errors="replace"), number)
+
+    def _whole_events(self) -> Iterator[tuple[int, int, bytes]]:
+        while len(self._unread) >= HEADER.size:
+            sender, word = HEADER.unpack_from(self._unread)
+            if len(self._unread) < (size := max(word >> 16, HEADER.size)):
+                return
+            body, self._unread = self._unread[HEADER.size : size], self._unread[size:]
+            yield sender, word & 0xFFFF, body
+
+
+def runtime_dir() -> Path:
+    return Path(os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}")
+
+
+async def open_wayland() -> Connection:
+    """The display that WAYLAND_DISPLAY names, or else the first in the runtime folder that answers."""
+    name = os.environ.get("WAYLAND_DISPLAY")
+    found = [] if name else sorted(runtime_dir().glob("wayland-[0-9]"))
+    *others, last = found or [runtime_dir() / (name or "wayland-0")]
+    for path in others:
+        try:
+            return await _open(path)
+        except DesktopError:
+            continue
+    return await _open(last)
+
+
+async def _open(path: Path) -> Connection:
+    connection = Connection(path)
+    try:
+        await connection.list_globals()
+    except BaseException:
+        connection.close()
+        raise
+    return connection

@@ -1,0 +1,121 @@
+"""One selection, the clipboard or the primary, through wl-copy and wl-paste."""
+
+import asyncio
+import os
+import select
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from saykey.desktop.interfaces import DesktopError
+
+TIMEOUT_S = 3.0
+MAX_BYTES = 16 * 1024 * 1024
+TEXT = "text/plain;charset=utf-8"
+# wl-copy offers one format. These are the ones that lose least, best first.
+PREFERRED = ("text/uri-list", TEXT, "text/plain", "UTF8_STRING", "image/png")
+SECRET = "x-kde-passwordManagerHint"
+INSTALL = "Install the package wl-clipboard."
+
+
+class CannotLend(DesktopError):
+    """The clipboard could not be saved or set, and no key was sent."""
+
+
+class Content(NamedTuple):
+    format: str
+    data: bytes
+
+
+class Selection:
+    def __init__(self, display: Path, primary: bool) -> None:
+        self._display = display
+        self._flags = ("--primary",) if primary else ()
+        # A pipe that the wl-copy serving our content holds open until something else is copied.
+        self._lifeline: int | None = None
+
+    def is_ours(self) -> bool:
+        return self._lifeline is not None and not select.select([self._lifeline], [], [], 0)[0]
+
+    async def read(self) -> Content | None:
+        """None for an empty selection, and for a password, which would come back without its mark."""
+        formats = (await self._paste("--list-types") or b"").decode(errors="replace").splitlines()
+        if not formats or SECRET in formats:
+            return None
+        best = next(each for each in (*PREFERRED, formats[0]) if each in formats)
+        if (data := await self._paste("--no-newline", "--type", best)) is None:
+            raise CannotLend("What is on the clipboard can't be read, to be put back. Copy something else.")
+        return Content(best, data)
+
+    async def write(self, content: Content | None) -> None:
+        self.forget()
+        self._lifeline, held = os.pipe()
+        options = ("--type", content.format) if content else ("--clear",)
+        try:
+            # It leaves a child to serve the content, and ends once the selection is set.
+            async with self._running(
+                "wl-copy", *options, stdin=PIPE, stdout=DEVNULL, pass_fds=[held]
+            ) as copier:
+                await copier.communicate(content.data if content else b"")
+        finally:
+            os.close(held)
+        if copier.returncode:
+            raise CannotLend("wl-copy could not set the clipboard. Run `wl-copy test` to see why.")
+
+    def forget(self) -> None:
+        if self._lifeline is not None:
+            os.close(self._lifeline)
+            self._lifeline = None
+
+    async def _paste(self, *options: str) -> bytes | None:
+        data = bytearray()
+        reader, writer = os.pipe()
+        stream = asyncio.StreamReader()
+        # A pipe of our own: a stalled application holds its other end, and asyncio would wait for that.
+        pipe, _ = await asyncio.get_running_loop().connect_read_pipe(
+            lambda: asyncio.StreamReaderProtocol(stream), os.fdopen(reader, "rb")
+        )
+        try:
+            with os.fdopen(writer, "wb") as output:
+                async with self._running("wl-paste", *options, stdin=DEVNULL, stdout=output) as paster:
+                    output.close()
+                    while piece := await stream.read(1 << 16):
+                        data += piece
+                        if len(data) > MAX_BYTES:
+                            raise CannotLend(
+                                f"The clipboard holds over {MAX_BYTES >> 20} MiB, too much to put back. "
+                                "Copy something smaller."
+                            )
+                    return None if await paster.wait() else bytes(data)
+        finally:
+            pipe.close()
+
+    @asynccontextmanager
+    async def _running(self, program: str, *options: str, **files: Any) -> AsyncIterator[Process]:
+        environment = os.environ | {"WAYLAND_DISPLAY": str(self._display)}
+        try:
+            process = await asyncio.create_subprocess_exec(
+                program,
+                *self._flags,
+                *options,
+                env=environment,
+                stderr=DEVNULL,
+                start_new_session=True,
+                **files,
+            )
+        except OSError:
+            raise CannotLend(f"{program} can't be run. {INSTALL}") from None
+        try:
+            async with asyncio.timeout(TIMEOUT_S):
+                yield process
+        except TimeoutError:
+            raise CannotLend(
+                "The clipboard does not answer. Close any open menu or overview, or copy something else."
+            ) from None
+        finally:
+            if process.returncode is None:
+                with suppress(ProcessLookupError):
+                    process.kill()
+                await process.wait()
