@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Window:
-    # Below this, one-word phrases come out doubled.
+    # Shorter is faster, but accuracy falls, and one-word phrases come out doubled.
     shortest_s: float
     # Encoded silence after the speech.
     padding_s: float
@@ -14,11 +14,11 @@ class Window:
     tail_weight: float
 
 
-CAUTIOUS = Window(shortest_s=8, padding_s=1, tail_stride=8, tail_weight=8)
+CAUTIOUS = Window(shortest_s=12, padding_s=2, tail_stride=4, tail_weight=2)
 
 # Any other model starts from CAUTIOUS, and has to earn trust on this machine.
 MEASURED = {
     "tiny": CAUTIOUS,
     "base": CAUTIOUS,
-    "small": Window(shortest_s=4, padding_s=1, tail_stride=16, tail_weight=8),
+    "small": Window(shortest_s=10, padding_s=1, tail_stride=16, tail_weight=4),
 }

@@ -1,0 +1,67 @@
+"""The benchmark's command line."""
+
+import argparse
+from contextlib import ExitStack, closing
+from functools import cached_property
+from pathlib import Path
+
+from benchmarks import accuracy, footprint, waits
+from benchmarks.peers import Peer, Stock
+from saykey.resources.hardware import detect_hardware
+from saykey.resources.profiles import thread_count
+from saykey.settings.schema import LimitSettings
+from tests.rig.speech import clip, install_model
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        waits.phrase,
+        waits.long,
+        accuracy.accuracy,
+        accuracy.edges,
+        accuracy.robustness,
+        footprint.footprint,
+    )
+}
+
+
+class Setup(argparse.Namespace):
+    @cached_property
+    def weights(self):
+        return install_model(self.model)
+
+    @cached_property
+    def stock(self):
+        return self.peer(Stock, self.weights, self.threads)
+
+    def peer(self, kind, *arguments):
+        return self.peers.enter_context(closing(Peer(kind, *arguments, warm_up=clip("report"))))
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks", description="Run it on an otherwise idle machine."
+    )
+    parser.add_argument("corpus", type=Path, help="a folder with manifest.jsonl and audio/")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--model", default="small")
+    parser.add_argument("--ggml", type=Path, help="the same weights for whisper.cpp, in q8_0")
+    parser.add_argument("--clips", type=int, help="use this many, evenly spaced, for the waits")
+    parser.add_argument(
+        "--others-every", type=int, default=1, metavar="N", help="run all but Saykey and stock on every Nth"
+    )
+    parser.add_argument("--chart", type=Path, default=Path("wait.png"), help="where to draw the waits")
+    setup = parser.parse_args(namespace=Setup())
+    for needed in filter(None, (setup.corpus / "manifest.jsonl", setup.ggml)):
+        if not needed.is_file():
+            parser.error(f"{needed} does not exist")
+    hardware = detect_hardware()
+    setup.threads = thread_count(hardware, LimitSettings())
+    print(f"{hardware.cpu_name}, {setup.threads} threads, {setup.weights.name}")
+    with ExitStack() as setup.peers:
+        for name in setup.parts:
+            PARTS[name](setup)
+
+
+if __name__ == "__main__":
+    main()

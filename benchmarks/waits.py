@@ -1,0 +1,104 @@
+"""The wait between letting go of the key and seeing the words."""
+
+import numpy as np
+
+from benchmarks import chart, corpus, scoring
+from benchmarks.peers import PlainLoop, WhisperCpp
+from benchmarks.report import table
+from benchmarks.session import dictate, until_release, user_at_desktop
+
+SAYKEY, STOCK = "Saykey", "stock faster-whisper"
+COLD, DETECTING = "Saykey, out of deep sleep", "Saykey, language detected"
+_SHORTEST_COLD_S = 3
+
+
+def _table(title, runs):
+    """Ratios pair each contender with Saykey on the clips that both ran."""
+    rows = []
+    for name, own in runs.items():
+        waits = np.percentile([run.wait_s for run in own.values()], [50, 95])
+        ours = np.percentile([runs[SAYKEY][clip].wait_s for clip in own], [50, 95])
+        rows.append(
+            [
+                *(name, len(own), *(f"{wait:.2f}" for wait in waits)),
+                " / ".join(
+                    f"{ratio:.2f}" if ratio < 2 else f"{ratio:.1f}"
+                    for ratio in waits / np.maximum(ours, 0.001)
+                ),
+                f"{scoring.word_error_rate(list(own), [run.text for run in own.values()]):.1f}",
+                f"{np.mean([run.cpu_s for run in own.values()]):.1f}",
+                f"{max(run.peak_mb for run in own.values()):.0f}",
+            ]
+        )
+    header = [
+        "",
+        "clips",
+        "median, s",
+        "95th, s",
+        "times Saykey's, median / 95th",
+        "% wrong",
+        "CPU s a clip",
+        "peak MB",
+    ]
+    table(title, header, rows)
+    previews = [run.extra for run in runs[SAYKEY].values() if "worst_lag_s" in run.extra]
+    first, lag = (np.median([each[key] for each in previews]) for key in ("first_words_s", "worst_lag_s"))
+    print(
+        f"\nPreviews, median: first words after {first:.2f} s of speech, then at worst {lag:.2f} s behind."
+    )
+
+
+def _start(user, setup):
+    user.saykey.start(model=setup.model, settings='language = "en"').ask("wake")
+
+
+def _detecting(user, clip):
+    user.saykey.cli("config", "set", "language", "auto")
+    user.saykey.wait_for(language="auto")
+    run = dictate(user, clip)
+    user.saykey.cli("config", "set", "language", "en")
+    user.saykey.wait_for(language="en")
+    return run
+
+
+def phrase(setup):
+    peers = {"plain commit loop": setup.peer(PlainLoop, setup.weights, setup.threads)}
+    if setup.ggml:
+        peers["whisper.cpp q8_0"] = setup.peer(WhisperCpp, setup.ggml, setup.threads, False)
+        peers["whisper.cpp q8_0, audio_ctx cut"] = setup.peer(WhisperCpp, setup.ggml, setup.threads, True)
+    else:
+        print("whisper.cpp is skipped: give its model with --ggml.")
+    runs = {name: {} for name in (SAYKEY, COLD, DETECTING, STOCK, *peers)}
+    with user_at_desktop() as user:
+        _start(user, setup)
+        for number, clip in enumerate(corpus.spread(corpus.load(setup.corpus, "en"), setup.clips)):
+            held, _ = until_release(clip)
+            runs[SAYKEY][clip] = dictate(user, clip)
+            runs[STOCK][clip] = setup.stock.run(held, clip.language)
+            if number % setup.others_every:
+                continue
+            for name, peer in peers.items():
+                runs[name][clip] = peer.run(held, clip.language)
+            runs[DETECTING][clip] = _detecting(user, clip)
+            if len(held) >= _SHORTEST_COLD_S * corpus.RATE:
+                user.saykey.ask("sleep")
+                runs[COLD][clip] = dictate(user, clip)
+    _table(f"The wait after one phrase, {setup.model}", {name: own for name, own in runs.items() if own})
+    if setup.chart:
+        waits = {name: [run.wait_s for run in runs[name].values()] for name in (SAYKEY, STOCK, *peers)}
+        chart.draw(waits, f"Whisper {setup.model}, {setup.threads} CPU threads", setup.chart)
+
+
+def long(setup):
+    runs = {SAYKEY: {}, STOCK: {}}
+    with user_at_desktop() as user:
+        _start(user, setup)
+        for clip in corpus.load(setup.corpus, "long"):
+            runs[SAYKEY][clip] = dictate(user, clip)
+            runs[STOCK][clip] = setup.stock.run(until_release(clip)[0], clip.language)
+    _table(f"The wait after a long hold, {setup.model}", runs)
+    phrases = {clip: run.extra["phrases"] for clip, run in runs[SAYKEY].items()}
+    faults = sum(scoring.faults_at_cuts(clip, each) for clip, each in phrases.items())
+    print(
+        f"Words lost or added at a cut: {faults}, of {sum(len(each) - 1 for each in phrases.values())} cuts."
+    )
