@@ -5,33 +5,42 @@ import logging
 import os
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
+from msgspec import structs
+
 from saykey.app.config import LiveConfig
+from saykey.app.hotkeys import Hotkeys
 from saykey.app.models import Models
 from saykey.app.status import Status
+from saykey.app.stream_options import stream_options
 from saykey.audio.input_device import InputDevice
 from saykey.audio.microphone import Microphone
-from saykey.desktop.interfaces import Desktop, KeyEvent, Notifier, SessionEvent, TrayState
-from saykey.dictation.delivery import Delivery
+from saykey.desktop.interfaces import Desktop, Notifier, SessionEvent, TrayState
+from saykey.dictation.delivery import Delivery, rule_of
 from saykey.dictation.dictator import Dictator
-from saykey.dictation.events import Final, Interim
-from saykey.dictation.gestures import Gestures
+from saykey.dictation.events import Event, Final, Level
+from saykey.dictation.memory import Memory
+from saykey.dictation.offline import transcribe_pcm
+from saykey.dictation.record import Dictation
 from saykey.dictation.recording import Surroundings
 from saykey.dictation.stream import StreamOptions, retrying
 from saykey.errors import SaykeyError
 from saykey.resources.hardware import Hardware
 from saykey.resources.scheduler import Power, Turn
 from saykey.resources.timing import TimingMonitor
-from saykey.settings.languages import candidate_languages
+from saykey.settings.paths import data_dir
 from saykey.settings.schema import Settings
 
 log = logging.getLogger(__name__)
 
 WORK_IN_FLIGHT_S = 30
 QUIT_WAIT_S = 10
+# The keys of a binding that runs `saykey record` reach us as ordinary input, just before the command.
+_BINDING_KEYS_S = 1.0
 
-News = Status | Power | Interim | Final
+News = Status | Power | Event | Level
 Follower = Callable[[News], None]
 
 
@@ -56,24 +65,24 @@ class Daemon:
         self._followers: dict[Follower, bool] = {}
         self._published: Status | None = None
         self._tasks: set[asyncio.Task[None]] = set()
-        self._monitor = TimingMonitor()
+        self.monitor = TimingMonitor()
         self._microphone = Microphone(device, settings.audio)
-        self._delivery = Delivery(desktop.typist, desktop.focus, self.notifier)
+        self._delivery = Delivery(desktop, self.notifier, self._on_delivered)
+        self._key_may_be_down = False
+        self.memory = Memory(self._decode)
         self.models = Models(settings, hardware, self.notifier, self._on_power, self._changed, self._settled)
         self._resources = self.models.resources
         around = Surroundings(
             self._microphone,
             self._resources,
-            self._monitor,
+            self.monitor,
             desktop.focus,
             self.notifier,
             self._tell,
             self._changed,
         )
-        self.dictator = Dictator(
-            around, self._delivery, desktop.typist, self._stream_options, settings.hotkey
-        )
-        self._gestures = Gestures(self.dictator, self._loop, settings.hotkey)
+        self.dictator = Dictator(around, self._delivery, self.memory, desktop.typist, self._plan_dictation)
+        self._hotkeys = Hotkeys(desktop, self.dictator, self._delivery.caret, lambda: self._available)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -83,7 +92,8 @@ class Daemon:
         self.spawn(self._delivery.run())
         self.spawn(self.desktop.session.watch(self._on_session))
         self.spawn(self._check_microphone())
-        if self.dictator.adopt_leftovers():
+        self._greet()
+        if self.memory.adopt_leftovers(self.config.settings):
             self.notifier.notify(
                 "A dictation was cut short", "`saykey last` prints the words that were not typed."
             )
@@ -116,11 +126,12 @@ class Daemon:
             profile=models.profile.name if models.profile else None,
             profile_reason=models.reason,
             language=settings.language,
+            task=settings.task,
             hotkey=str(settings.hotkey.key),
             download=models.download,
             error=self.config.problem or models.problem,
-            slow_phrases=self._monitor.slow_count,
-            slow_cause=self._monitor.last_cause,
+            slow_phrases=self.monitor.slow_count,
+            slow_cause=self.monitor.last_cause,
             pid=os.getpid(),
             worker_pid=self._resources.worker_pid,
         )
@@ -140,14 +151,15 @@ class Daemon:
     def record(self, action: str) -> None:
         if action not in ("start", "stop", "toggle", "cancel"):
             raise SaykeyError('"action" must be start, stop, toggle or cancel.')
-        self._delivery.excuse_recent_input()
+        self._delivery.caret.excuse_input_within(_BINDING_KEYS_S)
         if action == "cancel":
             self.dictator.cancel()
         elif action == "stop" or (action == "toggle" and self.dictator.recording):
             self.dictator.finish()
         elif not self.dictator.recording:
             self._require_available()
-            self.models.for_dictation()
+            self._plan_dictation(False)
+            self._key_may_be_down = action == "start"
             if self.dictator.state == "idle":
                 self.dictator.begin()
             self.dictator.confirm(hands_free=True)
@@ -173,10 +185,14 @@ class Daemon:
             await self.models.close()
 
     def resume(self) -> None:
-        self.desktop.hotkeys.listen(self.config.settings.hotkey.key, self._on_key)
+        self._hotkeys.listen(self.config.settings.hotkey)
         self._paused = False
         self._microphone.configure(self.config.settings.audio, self._available)
         self._changed()
+
+    async def clear_history(self) -> None:
+        await self.memory.clear()
+        self._tell(self.status())
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None:
         """Run `work` in the background. A SaykeyError becomes a notification."""
@@ -202,23 +218,32 @@ class Daemon:
             )
 
     def _stop_listening(self) -> None:
-        self.desktop.hotkeys.close()
-        self._delivery.note_user_input()  # From here on it would go unseen.
+        self._hotkeys.close()
         self.dictator.finish()
         self._microphone.configure(self.config.settings.audio, available=False)
 
-    def _stream_options(self) -> StreamOptions:
+    def _plan_dictation(self, translate: bool) -> tuple[StreamOptions, Settings]:
         settings = self.config.settings
-        languages = candidate_languages(settings.language)
-        return StreamOptions(
-            self.models.for_dictation(), languages, settings.commit, live=True, turn=Turn.NEXT
+        language = rule_of(self.desktop.focus.current(), settings).language or settings.language
+        settings = structs.replace(
+            settings, language=language, task="translate" if translate else settings.task
         )
+        options = stream_options(self.models.for_dictation(), settings)
+        return replace(options, live=True, turn=Turn.NEXT), settings
+
+    async def _decode(self, pcm: bytes) -> list[Final]:
+        options = stream_options(self.models.for_dictation(), self.config.settings)
+        return await transcribe_pcm(pcm, self._resources, options)
+
+    def _on_delivered(self, dictation: Dictation) -> None:
+        if item := self.memory.settle(dictation):
+            self.spawn(self.memory.save(item))
+        self._changed()
 
     def _apply(self, settings: Settings) -> None:
         if not self._paused:
-            self.desktop.hotkeys.listen(settings.hotkey.key, self._on_key)
-        self._gestures.settings = self.dictator.limits = settings.hotkey
-        self._delivery.method = settings.typing.method
+            self._hotkeys.listen(settings.hotkey)
+        self.memory.settings = settings.history
         self._microphone.configure(settings.audio, self._available)
         self.models.configure(settings)
         self._changed()
@@ -227,12 +252,6 @@ class Daemon:
         if self.config.problem:
             self.notifier.notify("The settings were not changed", self.config.problem)
         self._changed()
-
-    def _on_key(self, event: KeyEvent) -> None:
-        if event is KeyEvent.OTHER_INPUT:
-            self._delivery.note_user_input()
-        if self._available:
-            self._gestures.on_key(event)
 
     def _on_session(self, event: SessionEvent) -> None:
         log.info("session: %s", event.name.lower())
@@ -244,6 +263,20 @@ class Daemon:
         available = self._available and event is not SessionEvent.SUSPENDING
         self._microphone.configure(self.config.settings.audio, available)
         self._changed()
+
+    @property
+    def how_to_dictate(self) -> str:
+        hotkey = self.config.settings.hotkey
+        verb = "Hold" if hotkey.mode == "hold" else "Press"
+        return self.desktop.hotkey_advice or f"{verb} {hotkey.key.label} to dictate"
+
+    def _greet(self) -> None:
+        """Once ever."""
+        greeted = data_dir() / "greeted"
+        with suppress(OSError):
+            greeted.parent.mkdir(parents=True, exist_ok=True)
+            greeted.touch(exist_ok=False)
+            self.notifier.notify("Saykey is running", self.how_to_dictate)
 
     async def _check_microphone(self) -> None:
         if problem := await self._microphone.check():
@@ -273,12 +306,18 @@ class Daemon:
         self._loop.call_soon(self._publish)
 
     def _publish(self) -> None:
-        self.desktop.hotkeys.set_recording(self.dictator.state == "held")
+        state = self.dictator.state
+        self._hotkeys.set_recording(state == "held")
+        self._key_may_be_down &= state != "idle"
+        if state in ("tentative", "held") or self._key_may_be_down:
+            self._delivery.hands_off.clear()
+        else:
+            self._delivery.hands_off.set()
         if (status := self.status()) != self._published:
             self._published = status
             self._tell(status)
 
     def _tell(self, news: News) -> None:
         for follower, wants_text in list(self._followers.items()):
-            if wants_text or not isinstance(news, Interim | Final):
+            if wants_text or isinstance(news, Status | str):
                 follower(news)

@@ -11,9 +11,11 @@ from saykey.desktop.opening import open_file
 from saykey.settings.languages import LANGUAGES, candidate_languages
 from saykey.settings.saving import ensure_config
 from saykey.speech.store import SIZES, installed_models
+from saykey.text.item import Item
 
 _COMMON_LANGUAGES = ("en", "fr", "de", "es", "it", "pt", "nl", "ru", "zh", "ja")
 _LANGUAGES_PER_SUBMENU = 25
+_LONGEST_LABEL = 60
 _STATES = {
     "sleep": "Asleep",
     "loading": "Loading",
@@ -39,17 +41,18 @@ class TrayMenu:
             if status.paused
             else MenuItem("Pause", self._doing(daemon.pause))
         )
-        verb = "Hold" if daemon.config.settings.hotkey.mode == "hold" else "Press"
-        hint = f"{verb} {status.hotkey} to dictate"
+        recent = tuple(map(self._recent, daemon.memory.recent()))
         menu = (
-            MenuItem(status.download or hint, enabled=False),
+            MenuItem(status.download or daemon.how_to_dictate[:_LONGEST_LABEL], enabled=False),
             MenuItem(),
             MenuItem("Model", children=self._models(status)),
             MenuItem("Language", children=self._languages()),
+            MenuItem("Output", children=self._tasks(status)),
             MenuItem(),
             pause,
             MenuItem("Sleep now", self._doing(daemon.sleep)),
-            MenuItem("Copy last", self._doing(self._copy_last), enabled=daemon.dictator.has_last),
+            MenuItem("Copy last", self._doing(self._copy_last), enabled=daemon.memory.has_last),
+            MenuItem("Recent", children=recent, enabled=bool(recent)),
             MenuItem(),
             MenuItem("Open settings", self._doing(self._open_settings)),
             MenuItem("Quit", daemon.quitting.set),
@@ -89,6 +92,18 @@ class TrayMenu:
             MenuItem(),
             *(MenuItem(f"{page[0].label} to {page[-1].label}", children=tuple(page)) for page in pages),
         )
+
+    def _tasks(self, status: Status) -> tuple[MenuItem, ...]:
+        labels = {"transcribe": "The language spoken", "translate": "Translated into English"}
+        return tuple(
+            MenuItem(label, self._setting("task", task), task == status.task)
+            for task, label in labels.items()
+        )
+
+    def _recent(self, item: Item) -> MenuItem:
+        line = " ".join(item.text.split())
+        label = line if len(line) <= _LONGEST_LABEL else f"{line[: _LONGEST_LABEL - 1]}…"
+        return MenuItem(label, self._doing(partial(self._daemon.desktop.clipboard.copy, item.text)))
 
     def _doing(self, work: Callable[[], Coroutine[Any, Any, None]]) -> Callable[[], None]:
         return lambda: self._daemon.spawn(work())

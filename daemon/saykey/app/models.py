@@ -152,6 +152,8 @@ class Models:
             self.download = f'{stage.capitalize()} "{profile.model}": {percent} %'
             if percent % 10 == 0:
                 log.info("%s", self.download)
+            if percent and percent % 25 == 0:
+                self._notifier.notify("Fetching the speech model", self.download)
             self._on_change()
 
         self._notifier.notify("Fetching the speech model", f'"{profile.model}" is downloaded once.')

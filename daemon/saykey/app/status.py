@@ -13,7 +13,7 @@ class Status(Struct, frozen=True):
     state: TrayState
     power: Power
     recording: bool
-    # A dictation is being recorded or decoded.
+    # A dictation is being recorded, decoded or typed.
     busy: bool
     # The model is being fetched, checked or measured.
     preparing: bool
@@ -23,6 +23,7 @@ class Status(Struct, frozen=True):
     profile: str | None
     profile_reason: str
     language: str | tuple[str, ...]
+    task: str
     hotkey: str
     download: str | None
     error: str | None

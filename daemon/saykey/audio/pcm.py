@@ -12,3 +12,8 @@ def samples(seconds: float) -> int:
 
 def duration_s(pcm: bytes) -> float:
     return len(pcm) / SAMPLE_BYTES / RATE
+
+
+def peak_of(pcm: bytes) -> float:
+    values = memoryview(pcm).cast("h")
+    return max(max(values), -min(values)) / 32768 if values else 0.0

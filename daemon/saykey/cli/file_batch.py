@@ -4,13 +4,13 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import closing
-from functools import reduce
 from pathlib import Path
 
 import click
 from tqdm import tqdm
 
 from saykey.app.model_plan import ModelPlan
+from saykey.app.stream_options import stream_options
 from saykey.audio.files import AudioFile
 from saykey.audio.pcm import RATE
 from saykey.cli.engine import own_worker
@@ -21,11 +21,11 @@ from saykey.dictation.stream import StreamOptions
 from saykey.errors import SaykeyError
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import Resources
-from saykey.settings.languages import candidate_languages
 from saykey.settings.schema import Settings
 from saykey.speech.client import Worker
 from saykey.speech.store import ModelError
-from saykey.text.joining import join
+from saykey.text.interpreting import interpret
+from saykey.text.prose import as_prose
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{remaining}]"
 
@@ -39,16 +39,18 @@ def transcribe_files(paths: Sequence[Path], settings: Settings, as_json: bool) -
         fetch_with_progress(profile.model)
     model = plan.model(profile)
     assert model
-    options = StreamOptions(model, candidate_languages(settings.language), settings.commit)
+    options = stream_options(model, settings)
 
     async def run() -> bool:
         async with own_worker(settings, hardware) as resources:
-            return all([await _report(path, resources, options, as_json) for path in paths])
+            return all([await _report(path, resources, options, settings, as_json) for path in paths])
 
     return asyncio.run(run())
 
 
-async def _report(path: Path, resources: Resources[Worker], options: StreamOptions, as_json: bool) -> bool:
+async def _report(
+    path: Path, resources: Resources[Worker], options: StreamOptions, settings: Settings, as_json: bool
+) -> bool:
     finals: list[Final] = []
     problem = None
     try:
@@ -59,13 +61,14 @@ async def _report(path: Path, resources: Resources[Worker], options: StreamOptio
         problem = str(error)
         click.echo(f"saykey: {problem}", err=True)
     # A bad file has its line too, so that lines and files still pair up.
-    line = reduce(join, (final.text for final in finals), "")
+    phrases = [interpret(each.text, each.language, settings, each.bridge, commands=False) for each in finals]
+    line = " ".join(as_prose(phrases).splitlines())
     if as_json:
-        phrases = [
+        spans = [
             {"start": each.speech_start / RATE, "end": each.end / RATE, "text": each.text} for each in finals
         ]
         language = finals[0].language if finals else None
-        entry = {"file": str(path), "text": line, "language": language, "phrases": phrases, "error": problem}
+        entry = {"file": str(path), "text": line, "language": language, "phrases": spans, "error": problem}
         line = json.dumps(entry, ensure_ascii=False)
     click.echo(line)
     return problem is None

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from saykey.cli.history import history
 from saykey.cli.options import json_option
 from saykey.cli.waybar import waybar_lines
 from saykey.control import client
@@ -39,7 +40,7 @@ def status(as_json: bool, follow: bool, text: bool, waybar: bool) -> None:
     shown = ""
     for event in client.follow(text):
         # Every change of power comes in a status too.
-        if event["type"] != "power":
+        if event["type"] in ("status", "interim", "final"):
             line = json.dumps(event, ensure_ascii=False) if as_json else _line(event)
             if line != shown or event["type"] == "final":
                 click.echo(shown := line)
@@ -101,7 +102,9 @@ COMMANDS = (
     record,
     status,
     last,
+    history,
     quit_daemon,
+    _plain("undo", "Erase the last phrase typed, unless the window has changed or you have typed since."),
     _plain("sleep", "Give the model's memory back now."),
     _plain("wake", "Load the model now."),
     _plain("pause", "Free the hotkey and sleep, until `saykey resume`."),

@@ -1,23 +1,28 @@
 """The control socket's requests, and what each does."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from saykey.app.daemon import Daemon, News
 from saykey.app.status import Status
-from saykey.dictation.events import Final, Interim
+from saykey.dictation.events import Final, Interim, Level, Lull
 
 
 class Request(Struct):
     command: Literal[
-        "status", "follow", "record", "sleep", "wake", "pause", "resume", "quit", "last", "use", "refresh"
-    ]
+        "status", "follow", "record", "sleep", "wake", "pause", "resume", "quit", "last", "undo", "history",
+        "use", "refresh",
+    ]  # fmt: skip
     action: str = ""  # of record
     text: bool = False  # of follow
     type: bool = False  # of last
     model: str = ""  # of use
+    # Of history.
+    search: str = ""
+    limit: Annotated[int, Meta(ge=1, le=1000)] = 20
+    clear: bool = False
 
 
 async def carry_out(daemon: Daemon, request: Request) -> dict[str, Any]:
@@ -37,9 +42,19 @@ async def carry_out(daemon: Daemon, request: Request) -> dict[str, Any]:
         case "quit":
             daemon.quitting.set()
         case "last" if request.type:
-            await daemon.dictator.type_last()
+            await daemon.dictator.type_last(daemon.config.settings)
         case "last":
             return {"text": await daemon.dictator.last()}
+        case "undo":
+            await daemon.dictator.undo()
+        case "history":
+            if request.clear:
+                await daemon.clear_history()
+            return {
+                "items": [
+                    item._asdict() for item in await daemon.memory.search(request.search, request.limit)
+                ]
+            }
         case "use":
             daemon.config.set("model", request.model)
         case "refresh":
@@ -51,7 +66,11 @@ def as_event(news: News) -> dict[str, Any]:
     if isinstance(news, Status):
         return {"type": "status", **msgspec.structs.asdict(news)}
     if isinstance(news, Interim):
-        return {"type": "interim", "text": news.text}
+        return {"type": "interim", "text": news.text, "behind_s": news.behind_s}
     if isinstance(news, Final):
         return {"type": "final", "text": news.text, "language": news.language}
+    if isinstance(news, Level):
+        return {"type": "level", "peak": round(news.peak, 4)}
+    if isinstance(news, Lull):
+        return {"type": "lull"}
     return {"type": "power", "state": news}

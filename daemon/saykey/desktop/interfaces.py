@@ -28,6 +28,8 @@ class KeyEvent(Enum):
     RELEASED = auto()
     ESCAPE = auto()
     OTHER_INPUT = auto()  # any other key, a click or the wheel
+    # Other input that is known to leave text and caret alone: the wheel, a modifier, a desktop shortcut.
+    IDLE_INPUT = auto()
 
 
 class HotkeySource(Protocol):
@@ -62,7 +64,7 @@ class Focus(Protocol):
 class Typist(Protocol):
     @property
     def types_while_held(self) -> bool:
-        """Whether text is safe from keys that the user is holding. If not, it waits for the recording to end."""
+        """Whether text is safe from keys that the user is holding. If not, it waits for the release."""
 
     def prepare(self) -> None:
         """Text is likely soon: do now whatever would delay it."""

@@ -1,41 +1,47 @@
 """The one ordered queue through which finals reach windows."""
 
 import asyncio
-import time
-from typing import Literal
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 
-from saykey.desktop.interfaces import DesktopError, Focus, Notifier, TypingError, Typist
+from saykey.desktop.interfaces import Desktop, DesktopError, Notifier, TypingError, Window
+from saykey.dictation.caret import Caret
 from saykey.dictation.record import Dictation, Entry
-from saykey.text.joining import separator
+from saykey.errors import SaykeyError
+from saykey.settings.hotkey import Hotkey
+from saykey.settings.schema import AppRule, Settings
+from saykey.text.apps import rule_for
+from saykey.text.hook import run_hook
+from saykey.text.prose import Prose
 
 KEPT = "It is kept: run `saykey last`, or choose Copy last in the tray."
-# The keys of a binding that runs `saykey record` reach us as ordinary input, just before the command.
-_BINDING_KEYS_S = 1.0
+
+
+def rule_of(window: Window | None, settings: Settings) -> AppRule:
+    return rule_for(window.app, window.program, settings.apps) if window else rule_for("", "", ())
 
 
 class Delivery:
-    def __init__(self, typist: Typist, focus: Focus, notifier: Notifier) -> None:
-        self.method: Literal["auto", "type", "paste"] = "auto"
+    def __init__(
+        self, desktop: Desktop, notifier: Notifier, on_delivered: Callable[[Dictation], None]
+    ) -> None:
         self.screen_locked = False
-        self._typist = typist
-        self._focus = focus
+        self.caret = Caret(desktop.hotkeys.sees_other_input)
+        # Cleared while the user may be holding a key.
+        self.hands_off = asyncio.Event()
+        self.pending = 0
+        self._typist = desktop.typist
+        self._focus = desktop.focus
         self._notifier = notifier
+        self._on_delivered = on_delivered
         self._dictations: asyncio.Queue[Dictation] = asyncio.Queue()
-        self._previous: Entry | None = None
-        self._first_input_since: float | None = None
+        self._keys = asyncio.Lock()
 
     def enqueue(self, dictation: Dictation) -> None:
         """Its finals are typed as they come, after those of every earlier dictation."""
+        self.pending += 1
         self._dictations.put_nowait(dictation)
-
-    def note_user_input(self) -> None:
-        """The caret may have moved, so what was typed last says nothing of what is before it."""
-        if self._first_input_since is None:
-            self._first_input_since = time.monotonic()
-
-    def excuse_recent_input(self) -> None:
-        if self._first_input_since and time.monotonic() - self._first_input_since < _BINDING_KEYS_S:
-            self._first_input_since = None
 
     async def drained(self) -> None:
         await self._dictations.join()
@@ -43,36 +49,115 @@ class Delivery:
     async def run(self) -> None:
         while True:
             dictation = await self._dictations.get()
-            while entry := await dictation.undelivered.get():
-                await self._deliver(dictation, entry)
+            while step := await dictation.undelivered.get():
+                await (self._deliver(dictation, step) if isinstance(step, Entry) else self._close(dictation))
+            await self._close(dictation)
+            self.caret.end_dictation()
+            self.pending -= 1
+            self._on_delivered(dictation)
             self._dictations.task_done()
 
+    async def undo(self) -> None:
+        async with self._keys:
+            await self._erase()
+
     async def _deliver(self, dictation: Dictation, entry: Entry) -> None:
+        if not dictation.keep_only:
+            await self._apply_hook(dictation, entry)
+        await self._until_safe()
         if dictation.keep_only:
             return
-        text = self._lead_in(dictation, entry) + entry.text
-        try:
-            if obstacle := self._obstacle(entry):
-                raise TypingError(obstacle)
-            self._first_input_since = None
-            await self._typist.type_text(text, self.method, lambda: not self._obstacle(entry))
-            entry.sent = text
-        except DesktopError as error:
-            entry.sent = text[: error.sent] if isinstance(error, TypingError) else ""
-            summary = "Some text was not typed" if entry.sent else "The text was not typed"
-            self._notifier.notify(summary, f"{self._obstacle(entry) or error} {KEPT}")
-        if entry.sent:
-            self._previous = entry
+        async with self._keys:
+            try:
+                for _ in range(entry.utterance.scratches):
+                    await self._erase()
+            except SaykeyError as refusal:
+                self._notifier.notify("Nothing was erased", str(refusal))
+            if entry.utterance.text:
+                await self._write(entry, dictation.settings)
 
-    def _obstacle(self, entry: Entry) -> str:
+    async def _write(self, entry: Entry, settings: Settings) -> None:
+        rule, utterance = rule_of(entry.window, settings), entry.utterance
+        if not isinstance(rule.line_break, Hotkey):
+            utterance = replace(utterance, text=" ".join(filter(None, utterance.text.split("\n"))))
+        try:
+            self._require_reachable(entry.window)
+            self.caret.arrive(entry.window)
+            prose = self.caret.prose.copy()
+            prose.plain = rule.style == "plain"
+            text = prose.write(utterance) + (prose.close() if entry.is_last else "")
+            try:
+                await self._send(text, entry.window, rule, settings)
+            except TypingError as error:
+                entry.sent = text[: error.sent]
+                self.caret.prose = Prose(before=self.caret.prose.typed + entry.sent)
+                raise
+            entry.sent, self.caret.prose = text, prose
+        except DesktopError as error:
+            # The next phrase does not carry on from what is in the window.
+            self.caret.prose.held = None
+            entry.problem = self._obstacle(entry.window) or str(error)
+            summary = "Some text was not typed" if entry.sent else "The text was not typed"
+            self._notifier.notify(summary, f"{entry.problem} {KEPT}")
+
+    async def _close(self, dictation: Dictation) -> None:
+        """Type the closing mark that was held back, if the caret is still right behind its sentence."""
+        caret, settings = self.caret, dictation.settings
+        if not caret.prose.held:
+            return
+        await self._until_safe()
+        async with self._keys:
+            if not (dictation.keep_only or caret.moved):
+                prose = caret.prose.copy()
+                with suppress(DesktopError):
+                    await self._send(prose.close(), caret.window, rule_of(caret.window, settings), settings)
+                    caret.prose = prose
+            caret.prose.held = None
+
+    async def _send(self, text: str, window: Window | None, rule: AppRule, settings: Settings) -> None:
+        method, chord, sent = rule.method or settings.typing.method, rule.paste_chord or None, 0
+        try:
+            for number, line in enumerate(text.split("\n")):
+                self._require_reachable(window)
+                if number and isinstance(rule.line_break, Hotkey):
+                    await self._typist.press(rule.line_break)
+                    sent += 1
+                if line:
+                    await self._typist.type_text(line, method, lambda: not self._obstacle(window), chord)
+                    sent += len(line)
+        except TypingError as error:
+            raise TypingError(str(error), sent + error.sent) from error
+
+    async def _erase(self) -> None:
+        focused = self._focus.current()
+        self._require_reachable(focused)
+        last = self.caret.erasable(focused)
+        try:
+            await self._typist.press(Hotkey("backspace"), len(last))
+        except DesktopError:
+            self.caret.prose = Prose()
+            raise
+        self.caret.prose.erase()
+
+    async def _apply_hook(self, dictation: Dictation, entry: Entry) -> None:
+        options, text = dictation.settings.text, entry.utterance.text
+        if options.hook and text.strip() and not dictation.is_repeat:
+            try:
+                rewritten = await run_hook(options.hook, text.strip("\n"), options.hook_timeout_s)
+            except SaykeyError as error:
+                self._notifier.notify("The hook failed", f"{error} The original text is used.")
+            else:
+                entry.utterance = replace(entry.utterance, text=text.replace(text.strip("\n"), rewritten, 1))
+
+    async def _until_safe(self) -> None:
+        if not self._typist.types_while_held:
+            await self.hands_off.wait()
+
+    def _require_reachable(self, window: Window | None) -> None:
+        if obstacle := self._obstacle(window):
+            raise TypingError(obstacle)
+
+    def _obstacle(self, window: Window | None) -> str:
         if self.screen_locked:
             return "The screen was locked."
-        return "The focus moved to another window." if self._focus.current() != entry.window else ""
-
-    def _lead_in(self, dictation: Dictation, entry: Entry) -> str:
-        previous = self._previous
-        if previous is None or previous.window != entry.window:
-            return ""
-        # Within one dictation a stray key or click must not glue two words together.
-        carries_on = self._first_input_since is None or any(each is previous for each in dictation.entries)
-        return separator(previous.sent, entry.text) if carries_on else ""
+        return "The focus moved to another window." if self._focus.current() != window else ""

@@ -1,23 +1,19 @@
-"""Starts and ends dictations, and remembers the recent ones."""
+"""Starts and ends dictations."""
 
 import asyncio
-from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
 from saykey.desktop.interfaces import Typist
 from saykey.dictation.delivery import Delivery
-from saykey.dictation.events import Final
-from saykey.dictation.offline import transcribe_recording
+from saykey.dictation.memory import Memory
 from saykey.dictation.record import Dictation, Entry
 from saykey.dictation.recording import Recording, Surroundings
-from saykey.dictation.spool import Spool
 from saykey.dictation.stream import StreamOptions
 from saykey.errors import SaykeyError
-from saykey.settings.schema import HotkeySettings
-
-REMEMBERED = 20
+from saykey.settings.schema import Settings
+from saykey.text.interpreting import Utterance
 
 
 class Dictator:
@@ -25,23 +21,21 @@ class Dictator:
         self,
         around: Surroundings,
         delivery: Delivery,
+        memory: Memory,
         typist: Typist,
-        options: Callable[[], StreamOptions],
-        limits: HotkeySettings,
+        plan: Callable[[bool], tuple[StreamOptions, Settings]],
     ) -> None:
-        """`options` raises a SaykeyError when there is no model to dictate with."""
-        self.limits = limits
+        """`plan` is told whether to translate. It raises a SaykeyError when there can be no dictation."""
         self._around = around
         self._delivery = delivery
+        self._memory = memory
         self._typist = typist
-        self._options = options
+        self._plan = plan
         self._previews = False
         self._current: Recording | None = None
         self._refusal: SaykeyError | None = None
         self._running: dict[Recording, asyncio.Task[None]] = {}
-        self._recent: deque[Dictation] = deque(maxlen=REMEMBERED)
         self._recent_language: str | None = None
-        self._recovery = asyncio.Lock()
 
     @property
     def state(self) -> Literal["idle", "tentative", "held", "hands-free"]:
@@ -61,25 +55,22 @@ class Dictator:
 
     @property
     def busy(self) -> bool:
-        return bool(self._running)
-
-    @property
-    def has_last(self) -> bool:
-        return any(each.entries or each.unheard for each in self._recent)
+        return bool(self._running or self._delivery.pending)
 
     def want_previews(self, wanted: bool) -> None:
         self._previews = wanted
         for recording in self._running:
             recording.stream.loop.previews = wanted
 
-    def begin(self) -> None:
+    def begin(self, translate: bool = False) -> None:
         previous, self._refusal = self._current, None
         try:
-            options = replace(self._options(), recent_language=self._recent_language)
+            options, settings = self._plan(translate)
         except SaykeyError as refusal:
             self._refusal = refusal
             return
-        self._current = Recording(self._around, options, self.limits)
+        options = replace(options, recent_language=self._recent_language)
+        self._current = Recording(self._around, options, settings)
         # Only now, so that the microphone stays open from one to the next.
         if previous:
             previous.close()
@@ -87,7 +78,7 @@ class Dictator:
     def confirm(self, hands_free: bool) -> None:
         if refusal := self._refusal:
             self._refusal = None
-            self._around.notifier.notify("Saykey is not ready", str(refusal))
+            self._around.notifier.notify("Nothing is being recorded", str(refusal))
         if (recording := self._current) is None or recording.stopped:
             return
         recording.hands_free = hands_free
@@ -95,7 +86,7 @@ class Dictator:
             recording.confirm()
             recording.stream.loop.previews = self._previews
             self._running[recording] = asyncio.create_task(self._run(recording))
-            self._recent.append(recording.dictation)
+            self._memory.remember(recording.dictation)
             self._delivery.enqueue(recording.dictation)
             self._typist.prepare()
         self._around.on_change()
@@ -115,8 +106,7 @@ class Dictator:
     def discard(self) -> None:
         if (recording := self._current) and self.state != "idle":
             self.cancel()
-            if recording.confirmed:
-                self._recent.remove(recording.dictation)
+            self._memory.forget(recording.dictation)
 
     def cancel_all(self) -> None:
         self.cancel()
@@ -137,39 +127,27 @@ class Dictator:
                 task.cancel()
             await asyncio.wait(tasks)
 
-    def adopt_leftovers(self) -> bool:
-        """Take in the audio that an earlier daemon did not get to decode."""
-        for spool in Spool.left_behind():
-            if pcm := spool.read():
-                self._recent.append(Dictation(unheard=pcm, spool=spool))
-            else:
-                spool.discard()
-        return bool(self._recent)
-
     async def last(self) -> str:
-        """The latest dictation that had words."""
         if ending := [task for recording, task in self._running.items() if recording.stopped]:
             await asyncio.wait(ending)
-        async with self._recovery:
-            for dictation in [each for each in self._recent if each.unheard]:
-                await self._decode_again(dictation)
-        for dictation in reversed(self._recent):
-            if dictation.entries:
-                return dictation.text
-        raise SaykeyError("Nothing has been dictated since Saykey started.")
+        return await self._memory.last()
 
-    async def type_last(self) -> None:
-        if self.state != "idle":
+    async def type_last(self, settings: Settings) -> None:
+        if self.recording:
             raise SaykeyError("A dictation is being recorded. End it first.")
-        again = Dictation()
-        again.add(await self.last(), self._around.focus.current())
+        entry = Entry(Utterance(await self.last(), ""), self._around.focus.current(), is_last=True)
+        again = Dictation(settings, is_repeat=True)
+        again.append(entry)
         again.close()
         self._delivery.enqueue(again)
         await self._delivery.drained()
-        if not again.entries[0].sent.endswith(again.text):
-            raise SaykeyError(
-                "The text could not be typed; the notification says why. `saykey last` prints it."
-            )
+        if entry.problem:
+            raise SaykeyError(f"{entry.problem} `saykey last` prints the text.")
+
+    async def undo(self) -> None:
+        if self.state == "idle":
+            await self.settled()
+        await self._delivery.undo()
 
     async def _run(self, recording: Recording) -> None:
         try:
@@ -177,19 +155,4 @@ class Dictator:
         finally:
             del self._running[recording]
             self._recent_language = recording.stream.loop.language or self._recent_language
-            dictation = recording.dictation
-            if not (dictation.entries or dictation.unheard) and dictation in self._recent:
-                self._recent.remove(dictation)
             self._around.on_change()
-
-    async def _decode_again(self, dictation: Dictation) -> None:
-        async def audio() -> AsyncIterator[bytes]:
-            yield dictation.unheard
-
-        finals: list[Final] = []
-        await transcribe_recording(
-            audio(), self._around.resources, replace(self._options(), live=False), finals.append
-        )
-        dictation.entries += [Entry(final.text, None) for final in finals]
-        dictation.unheard = b""
-        dictation.spool.discard()

@@ -26,7 +26,7 @@ class Recorder(Protocol):
     @property
     def state(self) -> Literal["idle", "tentative", "held", "hands-free"]: ...
 
-    def begin(self) -> None:
+    def begin(self, translate: bool) -> None:
         """Start recording, without waking or showing anything."""
 
     def confirm(self, hands_free: bool) -> None: ...
@@ -36,15 +36,22 @@ class Recorder(Protocol):
 
 
 class Gestures:
-    def __init__(self, recorder: Recorder, clock: Clock, settings: HotkeySettings) -> None:
+    def __init__(
+        self, recorder: Recorder, clock: Clock, settings: HotkeySettings, translate: bool = False
+    ) -> None:
         self.settings = settings
         self._recorder = recorder
         self._clock = clock
+        self._translate = translate
         # What the press in progress would do, unless it turns out to be a shortcut.
         self._press: Literal["starts", "stops"] | None = None
         self._pressed_at = 0.0
         self._tapped_at: float | None = None
         self._confirmation: Timer | None = None
+
+    @property
+    def is_pressed(self) -> bool:
+        return self._press is not None
 
     def on_key(self, event: KeyEvent) -> None:
         if event is KeyEvent.PRESSED:
@@ -69,7 +76,7 @@ class Gestures:
                 self._recorder.finish()
             return
         self._press = "starts"
-        self._recorder.begin()
+        self._recorder.begin(self._translate)
         if bare:
             self._confirmation = self._clock.call_later(CONFIRM_S, self._confirm)
         else:

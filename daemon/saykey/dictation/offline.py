@@ -43,3 +43,12 @@ async def transcribe_recording(
         await feeding
     finally:
         feeding.cancel()
+
+
+async def transcribe_pcm(pcm: bytes, resources: Resources[Worker], options: StreamOptions) -> list[Final]:
+    async def audio() -> AsyncIterator[bytes]:
+        yield pcm
+
+    finals: list[Final] = []
+    await transcribe_recording(audio(), resources, options, finals.append)
+    return finals

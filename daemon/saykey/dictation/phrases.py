@@ -64,6 +64,10 @@ class PhraseFinder:
         return self._now - self._speech_end >= PAUSE
 
     @property
+    def is_between_phrases(self) -> bool:
+        return self._speech_start is None
+
+    @property
     def open_phrase(self) -> Phrase | None:
         """The phrase as it would be if it ended here."""
         return self._phrase(min(self._now, self._speech_end + PAUSE))

@@ -1,41 +1,61 @@
 """What is remembered of a dictation."""
 
 import asyncio
+import time
 from dataclasses import dataclass, field
-from functools import reduce
 
 from saykey.desktop.interfaces import Window
+from saykey.dictation.events import Final, Lull
 from saykey.dictation.spool import Spool
-from saykey.text.joining import join
+from saykey.settings.schema import Settings
+from saykey.text.interpreting import Utterance, interpret
+from saykey.text.item import Item
+from saykey.text.prose import as_prose
 
 
 @dataclass
 class Entry:
     """A final, the window that had focus when it began, and what was really sent there."""
 
-    text: str
+    utterance: Utterance
     window: Window | None
+    # No more follows, so its closing mark need not be held back.
+    is_last: bool = False
     sent: str = ""
+    problem: str = ""
 
 
 @dataclass(eq=False)
 class Dictation:
+    settings: Settings
     entries: list[Entry] = field(default_factory=list)
+    started: float = field(default_factory=time.time)
     # Its text is for `saykey last` only.
     keep_only: bool = False
+    # Typed again from memory, and so past the hook already.
+    is_repeat: bool = False
     # Audio that could not be decoded yet.
     unheard: bytes = b""
     spool: Spool = field(default_factory=Spool)
     # None marks the end.
-    undelivered: asyncio.Queue[Entry | None] = field(default_factory=asyncio.Queue)
+    undelivered: asyncio.Queue[Entry | Lull | None] = field(default_factory=asyncio.Queue)
 
     @property
     def text(self) -> str:
-        return reduce(join, (entry.text for entry in self.entries), "")
+        return as_prose([entry.utterance for entry in self.entries])
 
-    def add(self, text: str, window: Window | None) -> None:
-        self.entries.append(Entry(text, window))
-        self.undelivered.put_nowait(self.entries[-1])
+    @property
+    def item(self) -> Item:
+        window = self.entries[0].window if self.entries else None
+        return Item(self.started, window.app if window else "", self.text)
+
+    def add(self, final: Final, window: Window | None) -> None:
+        utterance = interpret(final.text, final.language, self.settings, final.bridge)
+        self.append(Entry(utterance, window, final.is_last))
+
+    def append(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        self.undelivered.put_nowait(entry)
 
     def close(self) -> None:
         self.undelivered.put_nowait(None)

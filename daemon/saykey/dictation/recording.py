@@ -6,15 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from saykey.audio.microphone import Microphone
-from saykey.audio.pcm import samples
+from saykey.audio.pcm import peak_of, samples
 from saykey.desktop.interfaces import Focus, Notifier, Window
-from saykey.dictation.events import Event, Final
+from saykey.dictation.events import Event, Final, Level, Lull
 from saykey.dictation.record import Dictation
 from saykey.dictation.stream import Stream, StreamOptions
 from saykey.errors import SaykeyError
 from saykey.resources.scheduler import Resources
 from saykey.resources.timing import TimingMonitor
-from saykey.settings.schema import HotkeySettings
+from saykey.settings.schema import Settings
 from saykey.speech.client import Worker
 
 # How long after the release the microphone stays open for speech that is still going on.
@@ -31,21 +31,21 @@ class Surroundings:
     monitor: TimingMonitor
     focus: Focus
     notifier: Notifier
-    on_event: Callable[[Event], None]
+    on_event: Callable[[Event | Level], None]
     on_change: Callable[[], None]
 
 
 class Recording:
     """It listens from the start, but wakes, shows and stores nothing until `run`."""
 
-    def __init__(self, around: Surroundings, options: StreamOptions, limits: HotkeySettings) -> None:
-        self.dictation = Dictation()
+    def __init__(self, around: Surroundings, options: StreamOptions, settings: Settings) -> None:
+        self.dictation = Dictation(settings)
         self.stream = Stream(around.resources, options, self._on_event, around.monitor)
         self.hands_free = False
         self.confirmed = False
         self.stopped = False
         self._around = around
-        self._limits = limits
+        self._limits = settings.hotkey
         self._closed = asyncio.Event()
         self._heard_sound = False
         self._warnings: list[str] = []
@@ -103,10 +103,12 @@ class Recording:
     def hear(self, pcm: bytes) -> None:
         is_first = not self.audio_flows
         self.stream.feed(pcm)
-        self._heard_sound = self._heard_sound or any(pcm)
+        peak = peak_of(pcm)
+        self._heard_sound = self._heard_sound or peak > 0
         if self.confirmed:
             self._spool(pcm)
             self._follow_focus()
+            self._around.on_event(Level(peak))
             self._enforce_limits()
             if is_first:
                 self._around.on_change()
@@ -169,6 +171,8 @@ class Recording:
     def _on_event(self, event: Event) -> None:
         if isinstance(event, Final):
             window = next(window for since, window in reversed(self._windows) if since <= event.speech_start)
-            self.dictation.add(event.text, window)
+            self.dictation.add(event, window)
             self.dictation.spool.replace(self._audio_without_text())
+        elif isinstance(event, Lull):
+            self.dictation.undelivered.put_nowait(event)
         self._around.on_event(event)

@@ -4,12 +4,12 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from saykey.audio.pcm import duration_s
 from saykey.dictation.commit_loop import CommitLoop, Pass, Purpose
-from saykey.dictation.events import Event
+from saykey.dictation.events import Event, Final
 from saykey.errors import SaykeyError
 from saykey.resources.scheduler import Busy, Resources, Turn
 from saykey.resources.timing import PhraseTiming, TimingMonitor
@@ -29,7 +29,11 @@ class StreamOptions:
     model: Model
     languages: tuple[str, ...]
     commit: CommitSettings
+    translate: bool = False
+    vocabulary: tuple[str, ...] = ()
     recent_language: str | None = None
+    # Whether anyone joins the finals into prose.
+    bridges: bool = True
     live: bool = False
     turn: Turn = Turn.IN_ORDER
 
@@ -52,7 +56,7 @@ class Stream:
         on_event: Callable[[Event], None],
         monitor: TimingMonitor | None = None,
     ) -> None:
-        self.loop = CommitLoop(options.commit, options.live)
+        self.loop = CommitLoop(options.commit, options.live, options.bridges)
         self._resources = resources
         self._options = options
         self._on_event = on_event
@@ -104,18 +108,19 @@ class Stream:
         while True:
             self._changed.clear()
             for event in self.loop.take_events():
+                if self._options.translate and isinstance(event, Final):
+                    event = replace(event, language="en")
                 self._on_event(event)
             for condition, waiter in self._waiters:
                 if not waiter.done() and condition():
                     waiter.set_result(None)
             wanted = self.loop.start_pass()
-            if running and (wanted or self.loop.done):
+            if running and (wanted or self.loop.done or not self.loop.running):
                 running.cancel()
             if self.loop.done:
                 return
             if wanted:
-                pcm = self.loop.audio(wanted.phrase.start, wanted.phrase.end)
-                running = tasks.create_task(self._run_pass(wanted, pcm))
+                running = tasks.create_task(self._run_pass(wanted, self.loop.audio_for(wanted)))
             await self._changed.wait()
 
     async def _detect_voice(self) -> None:
@@ -133,7 +138,15 @@ class Stream:
         options, preview = self._options, wanted.purpose is Purpose.PREVIEW
         languages = (wanted.language,) if wanted.language else options.languages
         ask = Transcribe(
-            options.model, languages, options.recent_language, wanted.draft, wanted.phrase.doubtful, preview
+            options.model,
+            languages,
+            options.recent_language,
+            wanted.draft,
+            wanted.phrase.doubtful,
+            preview,
+            options.translate,
+            options.vocabulary,
+            wanted.prefix,
         )
 
         def transcribe() -> Awaitable[Transcript]:
@@ -144,10 +157,10 @@ class Stream:
         try:
             result = await (transcribe() if preview else retrying(transcribe))
         except (Busy, WorkerLost):
-            self.loop.drop_pass()
+            self.loop.drop_pass(wanted)
         else:
-            self.loop.complete_pass(result.text, result.language)
-            if not preview:
+            self.loop.complete_pass(wanted, result.text, result.language)
+            if wanted.purpose in (Purpose.FINAL, Purpose.EARLY_FINAL):
                 self._record_timing(result, duration_s(pcm), time.monotonic() - started, was_loading)
         self._changed.set()
 

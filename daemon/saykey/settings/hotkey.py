@@ -35,6 +35,13 @@ class Hotkey:
         """Whether it is made of modifiers alone, and so may be the start of an application's shortcut."""
         return self.key in MODIFIER_KEYS or self.key == "alt_gr"
 
+    @property
+    def label(self) -> str:
+        """For people: "Right Ctrl", "Ctrl+Alt+Space"."""
+        sides = {"_l": "left ", "_r": "right "}
+        names = (sides[n[-2:]] + n[:-2] if n[-2:] in sides else n for n in (*self.modifiers, self.key))
+        return "+".join(name.replace("_", " ").title() if len(name) > 1 else name.upper() for name in names)
+
     def __str__(self) -> str:
         return "+".join((*self.modifiers, self.key))
 

@@ -9,8 +9,9 @@ from typing import Annotated, Literal
 from msgspec import Struct, field
 
 from saykey.settings.hotkey import DEFAULT_HOTKEY, Hotkey, parse_hotkey
-from saykey.settings.languages import parse_language
+from saykey.settings.languages import language_code, parse_language
 from saykey.settings.model_names import parse_model
+from saykey.settings.problems import BadValue
 
 NEVER = math.inf
 _DAY_S = 86_400
@@ -34,10 +35,29 @@ class Parsed:
 
 
 _LANGUAGE = Parsed(lambda text, _: parse_language(text), takes_list=True)
+_OPTIONAL_KEY = Parsed(lambda text, _: parse_hotkey(text) if text else "")
+
+
+def _parse_line_break(text: str, _: Path) -> Hotkey | str:
+    return text.lower() if text.lower() in ("", "none") else parse_hotkey(text)
+
+
+@dataclass(frozen=True)
+class Keyed:
+    """Reads the keys of a table that the user names."""
+
+    parse: Callable[[str], str]
+
+
+def _parse_language_key(text: str) -> str:
+    if code := language_code(text):
+        return code
+    raise BadValue('is not under a language that Whisper knows. Use a code such as "fr".')
 
 
 class HotkeySettings(Struct, frozen=True):
     key: Annotated[Hotkey, Parsed(lambda text, _: parse_hotkey(text))] = DEFAULT_HOTKEY
+    translate_key: Annotated[Hotkey | Literal[""], _OPTIONAL_KEY] = ""
     mode: Literal["hold", "toggle"] = "hold"
     toggle_silence_s: Annotated[float, Range(0.5, 3600)] = 60.0
     max_recording_s: Annotated[float, Range(1, _DAY_S)] = 3600.0
@@ -81,10 +101,52 @@ class DesktopSettings(Struct, frozen=True):
     typist: Literal["auto", "x11", "wtype", "portal"] = "auto"
 
 
+class TextSettings(Struct, frozen=True):
+    vocabulary: tuple[str, ...] = ()
+    commands: bool = True
+    spoken_punctuation: bool = False
+    remove_fillers: bool = False
+    hook: str = ""
+    hook_timeout_s: Annotated[float, Range(0.1, 120)] = 5.0
+    replacements: dict[str, str] = field(default_factory=dict)
+
+
+class SpokenWords(Struct, frozen=True):
+    new_line: tuple[str, ...] = ()
+    new_paragraph: tuple[str, ...] = ()
+    scratch_that: tuple[str, ...] = ()
+    fillers: tuple[str, ...] = ()
+    punctuation: dict[str, str] = field(default_factory=dict)
+
+
+class AppRule(Struct, frozen=True):
+    """An empty value leaves things as they are."""
+
+    match: tuple[str, ...]
+    method: Literal["", "auto", "type", "paste"] = ""
+    paste_chord: Annotated[Hotkey | Literal[""], _OPTIONAL_KEY] = ""
+    line_break: Annotated[Hotkey | Literal["", "none"], Parsed(_parse_line_break)] = ""
+    language: Annotated[
+        str | tuple[str, ...], Parsed(lambda text, _: text and parse_language(text), True)
+    ] = ""
+    style: Literal["", "prose", "plain"] = ""
+
+
+class FeedbackSettings(Struct, frozen=True):
+    overlay: bool = True
+    sounds: bool = True
+
+
+class HistorySettings(Struct, frozen=True):
+    save: bool = False
+    keep_days: Annotated[float, Range(0.01, 36_500)] = 30.0
+
+
 class Settings(Struct, frozen=True):
     model: Annotated[str, Parsed(parse_model)] = "auto"
     # "system", "auto", one Whisper code, or the codes to choose among.
     language: Annotated[str | tuple[str, ...], _LANGUAGE] = "system"
+    task: Literal["transcribe", "translate"] = "transcribe"
     hotkey: HotkeySettings = field(default_factory=HotkeySettings)
     audio: AudioSettings = field(default_factory=AudioSettings)
     commit: CommitSettings = field(default_factory=CommitSettings)
@@ -93,3 +155,8 @@ class Settings(Struct, frozen=True):
     limits: LimitSettings = field(default_factory=LimitSettings)
     typing: TypingSettings = field(default_factory=TypingSettings)
     desktop: DesktopSettings = field(default_factory=DesktopSettings)
+    text: TextSettings = field(default_factory=TextSettings)
+    feedback: FeedbackSettings = field(default_factory=FeedbackSettings)
+    history: HistorySettings = field(default_factory=HistorySettings)
+    spoken: Annotated[dict[str, SpokenWords], Keyed(_parse_language_key)] = field(default_factory=dict)
+    apps: tuple[AppRule, ...] = ()

@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 
 from saykey.settings.document import KeyPath
 from saykey.settings.problems import BadValue, nearest
-from saykey.settings.schema import NEVER, Parsed, Range
+from saykey.settings.schema import NEVER, Keyed, Parsed, Range
 
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
@@ -39,7 +39,11 @@ def convert(value: object, kind: Any, path: KeyPath, root: type[Struct], base: P
         if get_origin(kind) in (dict, Mapping):
             if not isinstance(value, Mapping):
                 raise BadValue(f'must be a table: [{_dotted(path)}], then lines of "name" = "value".')
-            return {key: convert(v, get_args(kind)[1], (*path, key), root, base) for key, v in value.items()}
+            named = next((rule.parse for rule in rules if isinstance(rule, Keyed)), str)
+            return {
+                named(key): convert(v, get_args(kind)[1], (*path, key), root, base)
+                for key, v in value.items()
+            }
         return _scalar(value, kind, next((rule for rule in rules if isinstance(rule, Range)), None))
     except BadValue as error:
         raise Problem(path, f"{_dotted(path)} = {_shown(value)} {error}") from None
@@ -72,7 +76,9 @@ def to_plain(value: Any) -> Any:
     if isinstance(value, Struct):
         value = structs.asdict(value)
     if isinstance(value, Mapping):
-        return {key: to_plain(item) for key, item in value.items()}
+        plain = {key: to_plain(item) for key, item in value.items()}
+        # In TOML, `apps = []` would keep `[[apps]]` from being added below it.
+        return {key: item for key, item in plain.items() if item != {} and (item != [] or key != "apps")}
     if isinstance(value, list | tuple):
         return [to_plain(item) for item in value]
     if isinstance(value, float):

@@ -69,7 +69,9 @@ class Worker:
         return await self._ask(m.Voice, m.DetectVoice(state), pcm)
 
     async def transcribe(self, ask: m.Transcribe, pcm: bytes) -> m.Transcript:
-        return await self._ask(m.Transcript, replace(ask, model=self._workers.placed(ask.model)), pcm)
+        transcript = await self._ask(m.Transcript, replace(ask, model=self._workers.placed(ask.model)), pcm)
+        self._workers.notice(transcript.notice)
+        return transcript
 
     async def close(self) -> None:
         await self._process.close()

@@ -48,6 +48,11 @@ class Job:
     draft: Sequence[int]
     max_tokens: int
     interrupt: Interrupt
+    translate: bool = False
+    # Given to the decoder as if it had just been said.
+    context: Sequence[int] = ()
+    # The start of the output, which is forced and not returned.
+    prefix: Sequence[int] = ()
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,10 @@ class Transcribe(Struct, tag=True):
     doubtful: bool = False
     # Only for show, so it is never decoded a second time.
     preview: bool = False
+    translate: bool = False
+    vocabulary: tuple[str, ...] = ()
+    # The words that the audio starts with. The answer is then only the next few, with any mark before them.
+    prefix: str = ""
 
 
 class Abandon(Struct, tag=True):
@@ -81,6 +85,7 @@ class Transcript(Struct, tag=True):
     elapsed_s: float = 0.0
     cpu_s: float = 0.0
     decoded_twice: bool = False
+    notice: str = ""
 
 
 class Failure(Struct, tag=True):

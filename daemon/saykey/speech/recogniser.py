@@ -21,6 +21,10 @@ from saykey.speech.messages import Model, Transcribe, Transcript
 from saykey.speech.stock_engine import StockEngine
 from saykey.speech.store import ModelError, verify_model
 from saykey.speech.tokens import Features, Tokens
+from saykey.speech.vocabulary import is_recited, vocabulary_prompt
+
+_BRIDGE_TOKENS = 3
+_LONGEST_PREFIX = 150
 
 
 class Recogniser:
@@ -57,17 +61,35 @@ class Recogniser:
     def transcribe(self, ask: Transcribe, pcm: bytes, interrupt: Interrupt) -> Transcript:
         started, cpu_started = time.perf_counter(), time.process_time()
         job = self._job(ask, floats_of(pcm), interrupt)
+        if ask.prefix:
+            prefix = self._tokens.encode(f" {ask.prefix}")[-_LONGEST_PREFIX:]
+            bridge = self.engine.decode(replace(job, prefix=prefix, max_tokens=_BRIDGE_TOKENS), False)
+            return Transcript(self._tokens.decode(bridge.tokens), bridge.language)
+        context, notice = vocabulary_prompt(ask.vocabulary, self._tokens)
+        decoding, again = self._decode(ask, job, context)
+        text = "" if ask.doubtful and judging.is_made_up(decoding) else self._text(decoding)
+        if self._trial and self._trial.is_open and text and not (ask.preview or ask.doubtful):
+            self._plan_comparison(self._trial, replace(job, draft=decoding.tokens, context=context), text)
+        elapsed_s, cpu_s = time.perf_counter() - started, time.process_time() - cpu_started
+        return Transcript(text, decoding.language, elapsed_s, cpu_s, again, notice)
+
+    def _decode(self, ask: Transcribe, job: Job, context: list[int]) -> tuple[Decoding, bool]:
+        """The result, and whether it took a second pass."""
         on_trial = self._trial is not None and not self._trial.passed
         full_window = isinstance(self.engine, StockEngine) or (not ask.preview and (on_trial or ask.doubtful))
-        decoding = self.engine.decode(job, full_window)
-        again = not (full_window or ask.preview) and self._is_suspect(decoding)
-        if again:
-            decoding = self.engine.decode(replace(job, draft=decoding.tokens), full_window=True)
-        text = "" if ask.doubtful and judging.is_made_up(decoding) else self._text(decoding)
-        if self._trial and self._trial.is_open and text and not ask.preview:
-            self._plan_comparison(self._trial, replace(job, draft=decoding.tokens), text)
-        elapsed_s, cpu_s = time.perf_counter() - started, time.process_time() - cpu_started
-        return Transcript(text, decoding.language, elapsed_s, cpu_s, again)
+        # A prompt would make Whisper sure of words in a cough.
+        prompted = job if ask.doubtful else replace(job, context=context)
+        decoding = self.engine.decode(prompted, full_window)
+        if ask.preview:
+            return decoding, False
+        if prompted.context and (not decoding.complete or is_recited(self._text(decoding), ask.vocabulary)):
+            unprompted = self.engine.decode(job, full_window=True)
+            # Someone who really reads out their list says about as much without the prompt's help.
+            recited = len(decoding.tokens) > 2 * len(unprompted.tokens)
+            return unprompted if recited or not decoding.complete else decoding, True
+        if not full_window and self._is_suspect(decoding):
+            return self.engine.decode(replace(prompted, draft=decoding.tokens), full_window=True), True
+        return decoding, False
 
     def do_spare_work(self, interrupt: Interrupt) -> None:
         """For when nobody is waiting."""
@@ -99,6 +121,7 @@ class Recogniser:
             self._tokens.encode(f" {ask.draft}") if ask.draft else [],
             judging.token_cap(seconds),
             interrupt,
+            ask.translate,
         )
 
     def _is_suspect(self, decoding: Decoding) -> bool:

@@ -30,16 +30,19 @@ class StockEngine:
         if len(job.languages) > 1:
             [odds] = self._whisper.detect_language(encoded)
             language = job.choose_language({token[2:-2]: probability for token, probability in odds})
-        # CTranslate2 yields at most half of max_length.
-        cap = min(job.max_tokens, MAX_POSITIONS // 2)
+        prompt = self._tokens.prompt(job, language)
+        # CTranslate2 counts the prefix as output, and yields at most half of max_length.
+        cap = min(len(job.prefix) + job.max_tokens, MAX_POSITIONS // 2, MAX_POSITIONS - len(prompt))
         [result] = self._whisper.generate(
             encoded,
-            [self._tokens.prompt(language)],
+            [prompt],
             beam_size=self._beam_size,
-            max_length=2 * cap,
+            max_length=max(2 * cap, len(prompt) + cap),
             suppress_tokens=self._tokens.suppressed,
             return_scores=True,
             return_no_speech_prob=True,
         )
         tokens = result.sequences_ids[0]
-        return Decoding(tokens, language, len(tokens) < cap, result.no_speech_prob, result.scores[0])
+        return Decoding(
+            tokens[len(job.prefix) :], language, len(tokens) < cap, result.no_speech_prob, result.scores[0]
+        )

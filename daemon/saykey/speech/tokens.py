@@ -11,6 +11,7 @@ from faster_whisper.transcribe import get_suppressed_tokens
 
 from saykey.settings.languages import LANGUAGES
 from saykey.speech.arrays import Floats
+from saykey.speech.engine import Job
 
 _ENGLISH_ONLY_END = 50256
 
@@ -25,14 +26,16 @@ class Tokens:
         self.multilingual = self.end != _ENGLISH_ONLY_END
         self.suppressed: list[int] = list(get_suppressed_tokens(named, [-1]))
         self.suppressed_first = [*self.encode(" "), self.end]
-        self._transcribe: int = named.transcribe
+        self._tasks: dict[bool, int] = {False: named.transcribe, True: named.translate}
+        self._previous: int = named.sot_prev
         self._no_timestamps: int = named.no_timestamps
         found = {code: self._tokenizer.token_to_id(f"<|{code}|>") for code in LANGUAGES}
         self.languages: dict[str, int] = {code: token for code, token in found.items() if token is not None}
 
-    def prompt(self, language: str) -> list[int]:
-        task = [self.languages[language], self._transcribe] if self.multilingual else []
-        return [self.start, *task, self._no_timestamps]
+    def prompt(self, job: Job, language: str) -> list[int]:
+        context = [self._previous, *job.context] if job.context else []
+        task = [self.languages[language], self._tasks[job.translate]] if self.multilingual else []
+        return [*context, self.start, *task, self._no_timestamps, *job.prefix]
 
     def encode(self, text: str) -> list[int]:
         tokens = self._tokenizer.encode(text, add_special_tokens=False).ids

@@ -7,11 +7,15 @@ _JOINERS = "\u200c\u200d"
 _HALF_A_CHARACTER = "\ufffd"
 
 
-def clean(text: str) -> str:
-    """One line of printable text, or nothing if it has neither letter nor digit."""
+def printable(text: str) -> str:
+    """One line, with no control character."""
     spaced = " ".join(text.split())
-    kept = "".join(each for each in spaced if _is_printable(each))
-    line = " ".join(kept.split())
+    return " ".join("".join(filter(_is_printable, spaced)).split())
+
+
+def clean(text: str) -> str:
+    """Printable, or nothing if it has neither letter nor digit."""
+    line = printable(text)
     return line if any(each.isalnum() for each in line) else ""
 
 

@@ -16,9 +16,5 @@ def separator(before: str, after: str) -> str:
     return "" if _is_unspaced(before[-1]) or (_is_unspaced(last_letter) and _is_unspaced(after[0])) else " "
 
 
-def join(before: str, after: str) -> str:
-    return before + separator(before, after) + after
-
-
 def _is_unspaced(character: str) -> bool:
     return unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)

@@ -1,6 +1,7 @@
 """Hold the key, speak, and the words are in the window: nothing here is faked."""
 
 import json
+from itertools import pairwise
 
 import jiwer
 import pytest
@@ -68,7 +69,7 @@ def test_a_held_key_that_repeats_makes_one_recording_and_never_reaches_the_app(u
     user.sees("report", "window")
     assert user.window.text == f"{TEXTS['report']} {TEXTS['window']}"
     recording = follower.values("status", "recording")
-    assert sum(now and not before for before, now in zip(recording, recording[1:], strict=False)) == 1
+    assert sum(now and not before for before, now in pairwise(recording)) == 1
 
 
 @pytest.mark.parametrize("other", ["c", "click", "wheel"])
@@ -187,7 +188,7 @@ def test_a_follower_sees_previews_and_then_the_final(user):
     user.sees("garden")
     interims = follower.values("interim", "text")
     assert len(interims) >= 2
-    assert all(before != after for before, after in zip(interims, interims[1:], strict=False))
+    assert all(before != after for before, after in pairwise(interims))
     assert follower.values("final", "text") == [user.window.text]
     assert {event["type"] for event in bystander.events} <= {"status", "power"}
 

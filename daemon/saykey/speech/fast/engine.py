@@ -31,16 +31,19 @@ class FastEngine:
     def decode(self, job: Job, full_window: bool) -> Decoding:
         state = self._encode(job, full_window)
         guess = next_guess(job.draft, [])
-        language = job.languages[0]
+        language, undecided = job.languages[0], len(job.languages) > 1
+        if undecided and job.context:
+            # Asked apart, or the vocabulary's language would sway the answer.
+            language = self._choose_language(job, _softmax(state.advance([self._tokens.start])[0]))
         # One step checks the likeliest language, whether there is speech, and the start of the draft.
-        opening, logits = self._open(state, language, guess)
-        if len(job.languages) > 1:
-            odds = {code: float(opening[token]) for code, token in self._tokens.languages.items()}
-            if (language := job.choose_language(odds)) != job.languages[0]:
-                opening, logits = self._open(state, language, guess)
+        at_start, logits = self._open(state, job, language, guess)
+        if undecided and not job.context:
+            language = self._choose_language(job, at_start)
+            if language != job.languages[0]:
+                _, logits = self._open(state, job, language, guess)
         tokens, scores, complete = self._greedy(state, job, guess, logits)
         return Decoding(
-            tokens, language, complete, float(opening[self._tokens.no_speech]), float(np.mean(scores))
+            tokens, language, complete, float(at_start[self._tokens.no_speech]), float(np.mean(scores))
         )
 
     def _encode(self, job: Job, full_window: bool) -> DecoderState:
@@ -56,14 +59,19 @@ class FastEngine:
         bias[frames:] = math.log(window.tail_weight)
         return DecoderState(self._decoder, audio, bias, job.interrupt)
 
-    def _open(self, state: DecoderState, language: str, guess: list[int]) -> tuple[Floats, Floats]:
+    def _choose_language(self, job: Job, odds: Floats) -> str:
+        return job.choose_language(
+            {code: float(odds[token]) for code, token in self._tokens.languages.items()}
+        )
+
+    def _open(self, state: DecoderState, job: Job, language: str, guess: list[int]) -> tuple[Floats, Floats]:
         """The probabilities after the start token, and the logits from the end of the prompt on."""
-        prompt = self._tokens.prompt(language)
+        prompt = self._tokens.prompt(job, language)
+        scored = [prompt.index(self._tokens.start), *range(len(prompt) - 1, len(prompt) + len(guess))]
         state.rewind(0)
-        logits = state.advance([*prompt, *guess], [0, *range(len(prompt) - 1, len(prompt) + len(guess))])
-        weights = np.exp(logits[0] - logits[0].max())
-        logits[1, self._tokens.suppressed_first] = -np.inf
-        return weights / weights.sum(), logits[1:]
+        logits = state.advance([*prompt, *guess], scored)
+        logits[1, [self._tokens.end] if job.prefix else self._tokens.suppressed_first] = -np.inf
+        return _softmax(logits[0]), logits[1:]
 
     def _greedy(
         self, state: DecoderState, job: Job, guess: list[int], logits: Floats
@@ -88,3 +96,8 @@ class FastEngine:
             state.rewind(prompt_length + len(tokens) - 1)
             guess = next_guess(job.draft, tokens)[: cap - len(tokens)]
             logits = state.advance([tokens[-1], *guess])
+
+
+def _softmax(logits: Floats) -> Floats:
+    weights: Floats = np.exp(logits - logits.max())
+    return weights / np.float32(weights.sum())

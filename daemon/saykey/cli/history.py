@@ -1,0 +1,47 @@
+"""`saykey history`."""
+
+import json
+import time
+from pathlib import Path
+
+import click
+
+from saykey.cli.options import config_option, json_option
+from saykey.control import client
+from saykey.settings.loading import load_settings
+from saykey.text.item import Item
+
+
+@click.command()
+@click.argument("words", nargs=-1)
+@click.option("--search", default="", metavar="WORDS", help="Only those with all of these words.")
+@click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True)
+@click.option("--clear", is_flag=True, help="Forget them all, in memory and on disk.")
+@config_option
+@json_option
+def history(
+    words: tuple[str, ...], search: str, limit: int, clear: bool, config_path: Path | None, as_json: bool
+) -> None:
+    """Print recent dictations, the newest last; with WORDS, only those that have them all."""
+    search = " ".join((search, *words)).strip()
+    if clear and search:
+        raise click.UsageError("--clear forgets everything, so it takes no words.")
+    try:
+        reply = client.request("history", search=search, limit=limit, clear=clear)
+        items = [Item(**each) for each in reply["items"]]
+    except client.NoDaemon:
+        from saykey.text.history import History
+
+        settings = load_settings(config_path).history
+        if not (settings.save or clear):
+            raise
+        stored = History(settings.keep_days)
+        if clear:
+            stored.clear()
+        items = stored.search(search, limit)
+    for item in reversed(items):
+        stamp, text = (
+            time.strftime("%Y-%m-%d %H:%M", time.localtime(item.time)),
+            item.text.replace("\n", " ⏎ "),
+        )
+        click.echo(json.dumps(item._asdict(), ensure_ascii=False) if as_json else f"{stamp}  {text}")

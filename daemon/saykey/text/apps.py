@@ -1,0 +1,37 @@
+"""The rules for the application that has focus."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from msgspec.structs import asdict
+
+from saykey.settings.hotkey import Hotkey
+from saykey.settings.schema import AppRule
+
+# In a terminal, a line break runs whatever was dictated.
+_TERMINALS = re.compile(
+    r"term|tty\b|console|konsole|rxvt|^(foot|footclient|st|st-256color|tilix|tilda|guake|yakuake|kgx|ptyxis|sakura"
+    r"|hyper|tabby|rio|warp|contour|blackbox|cmd|powershell|pwsh|conhost|conemu\w*|cascadia\w*)$"
+)
+
+
+def _names(app: str, program: str) -> set[str]:
+    names = {app.casefold(), program.casefold().removesuffix(".exe")}
+    # The last part of an id such as org.gnome.Ptyxis.
+    return (names | {name.rpartition(".")[2] for name in names}) - {""}
+
+
+def rule_for(app: str, program: str, rules: Sequence[AppRule]) -> AppRule:
+    """Of the rules that match, the first to set a key decides it. `line_break` is always decided."""
+    names = _names(app, program)
+    may_break = names and not any(_TERMINALS.search(name) for name in names)
+    chosen: dict[str, object] = {"match": (), "line_break": Hotkey("enter") if may_break else "none"}
+    for rule in reversed(rules):
+        if any(
+            fnmatchcase(name, wanted.casefold().removesuffix(".exe"))
+            for name in names
+            for wanted in rule.match
+        ):
+            chosen |= {key: value for key, value in asdict(rule).items() if value}
+    return AppRule(**chosen)  # type: ignore[arg-type]

@@ -1,0 +1,33 @@
+"""The spoken words that mean something, as data: a file per language, which the user's settings extend."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+
+from saykey.settings.schema import SpokenWords
+
+
+@cache
+def _built_in(language: str) -> dict[str, Any]:
+    file = files(__name__) / f"{language}.toml"
+    return tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
+
+
+def spoken_words(language: str, users: Mapping[str, SpokenWords]) -> SpokenWords:
+    ours, theirs = msgspec.convert(_built_in(language), SpokenWords), users.get(language, SpokenWords())
+    return SpokenWords(
+        ours.new_line + theirs.new_line,
+        ours.new_paragraph + theirs.new_paragraph,
+        ours.scratch_that + theirs.scratch_that,
+        ours.fillers + theirs.fillers,
+        ours.punctuation | theirs.punctuation,
+    )
+
+
+def never_a_name(word: str, language: str) -> bool:
+    """Whether a capital on this word can only mean the start of a sentence."""
+    return word.casefold() in _built_in(language).get("never_names", "").split()
