@@ -47,18 +47,18 @@ def setup(
     if not login.has_desktop():
         _show_what_works_without_a_desktop()
         return
-    _offer_shortcut(yes)
     # One that is running has the code from before an upgrade.
     login.stop()
+    _offer_shortcut(yes)
     service.start_in_background()
-    click.echo(f"Hold it, speak, and let go. If nothing is typed, run: {_typed('doctor')}")
+    click.echo(f"Try it in any text field. If nothing is typed, run: {_typed('doctor')}")
 
 
 def _offer_shortcut(accepted: bool) -> None:
     if sys.platform == "linux":
-        from saykey.desktop import linux
+        from saykey.desktop.linux import offer_shortcut
 
-        if offer := getattr(linux, "offer_shortcut", lambda: None)():
+        if offer := offer_shortcut(load_settings().hotkey.key):
             click.echo(offer.description)
             if accepted or (sys.stdin.isatty() and click.confirm("Add that shortcut?", default=True)):
                 offer.apply()
@@ -92,6 +92,10 @@ def _remove(purge: bool) -> None:
 
     login.uninstall()
     login.stop()
+    if sys.platform == "linux":
+        from saykey.desktop.linux import remove_shortcut
+
+        remove_shortcut()
     remove_launcher()
     completion.remove_completion()
     if not purge:

@@ -18,14 +18,13 @@ def saykey_command(*arguments: str) -> list[str]:
     python = Path(sys.executable)
     if sys.platform == "win32":
         return [str(python.with_name("pythonw.exe")), "-P", "-m", "saykey", *arguments]
-    else:
-        script = python.with_name("saykey")
-        program = [str(script)] if script.exists() else [str(python), "-P", "-m", "saykey"]
-        # What a shell's profile sets is unknown at login, where the settings and models would seem gone.
-        folders = [f"{name}={os.environ[name]}" for name in _FOLDER_VARIABLES if os.environ.get(name)]
-        # systemd and GLib refuse, in a program's path, characters that they take in an argument.
-        direct = not folders and _PLAIN.fullmatch(program[0].replace(" ", ""))
-        return [*([] if direct else ["/usr/bin/env", *folders]), *program, *arguments]
+    script = python.with_name("saykey")
+    program = [str(script)] if script.exists() else [str(python), "-P", "-m", "saykey"]
+    # What a shell's profile sets is unknown at login, where the settings and models would seem gone.
+    folders = [f"{name}={os.environ[name]}" for name in _FOLDER_VARIABLES if os.environ.get(name)]
+    # systemd and GLib refuse, in a program's path, characters that they take in an argument.
+    direct = not folders and _PLAIN.fullmatch(program[0].replace(" ", ""))
+    return [*([] if direct else ["/usr/bin/env", *folders]), *program, *arguments]
 
 
 def for_systemd(command: Sequence[str]) -> str:

@@ -20,12 +20,11 @@ def entries() -> list[LoginEntry]:
         from saykey.service.windows import RunKey
 
         return [RunKey()]
-    elif sys.platform == "darwin":  # noqa: RET505
+    if sys.platform == "darwin":
         from saykey.service.launchd import LaunchAgent
 
         return [LaunchAgent()]
-    else:
-        return [systemd.SystemdUnit(), autostart.AutostartEntry()]
+    return [systemd.SystemdUnit(), autostart.AutostartEntry()]
 
 
 def installed_entry() -> LoginEntry | None:
@@ -37,8 +36,7 @@ def has_desktop() -> bool:
         from saykey.service.display import any_display_answers
 
         return any_display_answers(os.environ)
-    else:
-        return "SSH_CONNECTION" not in os.environ
+    return "SSH_CONNECTION" not in os.environ
 
 
 def install(method: str | None = None) -> LoginEntry:
