@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks import accuracy, footprint, waits
+from benchmarks import accuracy, footprint, prose, vocabulary, waits
 from benchmarks.peers import Peer, Stock
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.profiles import thread_count
@@ -20,6 +20,8 @@ PARTS = {
         accuracy.accuracy,
         accuracy.edges,
         accuracy.robustness,
+        prose.prose,
+        vocabulary.vocabulary,
         footprint.footprint,
     )
 }

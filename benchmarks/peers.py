@@ -42,6 +42,10 @@ class Stock:
         )
         return "".join(segment.text for segment in segments).strip()
 
+    def words(self, audio, language):
+        segments, _ = self._model.transcribe(audio, language=language, beam_size=1, word_timestamps=True)
+        return [(word.word, word.start, word.end) for segment in segments for word in segment.words]
+
     def hold(self, audio, language):
         """What the peer does while the key is down. Returns when the key came up."""
         return time.perf_counter()
@@ -91,6 +95,10 @@ def _run(audio, language):
     return Run(text, time.perf_counter() - released, time.process_time() - cpu, peak_mb())
 
 
+def _words(audio, language):
+    return _engine.words(audio, language)
+
+
 class Peer:
     def __init__(self, kind, *arguments, warm_up):
         self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
@@ -100,6 +108,10 @@ class Peer:
         # As Saykey gets it: 16 bits.
         audio = (np.rint(audio * 32768).clip(-32768, 32767) / 32768).astype(np.float32)
         return self._pool.submit(_run, audio, language).result()
+
+    def words(self, audio, language):
+        """Each word, with its start and end."""
+        return self._pool.submit(_words, audio, language).result()
 
     def close(self):
         self._pool.shutdown()

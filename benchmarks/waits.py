@@ -43,9 +43,7 @@ def _table(title, runs):
     table(title, header, rows)
     previews = [run.extra for run in runs[SAYKEY].values() if "worst_lag_s" in run.extra]
     first, lag = (np.median([each[key] for each in previews]) for key in ("first_words_s", "worst_lag_s"))
-    print(
-        f"\nPreviews, median: first words after {first:.2f} s of speech, then at worst {lag:.2f} s behind."
-    )
+    print(f"\nPreviews, median: first words after {first:.2f} s of speech, then at worst {lag:.2f} s behind.")
 
 
 def _start(user, setup):

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 import socket
 import threading
 import time
@@ -23,6 +24,14 @@ class Saykey:
     def configure(self, text):
         self.config.parent.mkdir(parents=True, exist_ok=True)
         self.config.write_text(text)
+
+    def with_own_store(self, *models):
+        """For tests that change what is stored. Returns the folder of the models."""
+        data = self.desktop.root / "data"
+        for name in models:
+            shutil.copytree(install_model(name), data / "saykey/models" / name)
+        self.env |= {"XDG_DATA_HOME": str(data), "XDG_CACHE_HOME": str(self.desktop.root / "cache")}
+        return data / "saykey/models"
 
     def start(self, *flags, settings="", model="base", settled=True, wrapper=()):
         """`settings` is TOML. With `model=None`, the config file is left as it is."""

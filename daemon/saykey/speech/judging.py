@@ -11,8 +11,9 @@ _USUAL_TOKENS_PER_S = 10
 _SPARE_TOKENS = 16
 _TOO_SHORT_TO_TELL_S = 2.5
 _RECENT_LANGUAGE_ODDS = 10
-_SURELY_NO_SPEECH = 0.5
-_SURE_LOG_PROBABILITY = -0.3
+# Whisper's own thresholds. It asks for both; of a blip that Silero doubts too, either is enough.
+_NO_SPEECH = 0.6
+_LOW_LOG_PROBABILITY = -1.0
 
 
 def token_cap(seconds: float) -> int:
@@ -33,6 +34,10 @@ def repeats(tokens: Sequence[int]) -> int:
 def is_runaway(tokens: Sequence[int], seconds: float) -> bool:
     """Repeating itself, and past what anyone could have said in the time."""
     return len(tokens) > _SPARE_TOKENS + seconds * _USUAL_TOKENS_PER_S and repeats(tokens) >= 3
+
+
+def ran_out_of_tokens(decoding: Decoding) -> bool:
+    return not decoding.complete and repeats(decoding.tokens) < 3
 
 
 def may_be_a_loop(words: Sequence[str]) -> bool:
@@ -56,7 +61,7 @@ def without_loop(tokens: Sequence[int]) -> list[int]:
 
 def is_made_up(decoding: Decoding) -> bool:
     """Holds only for the full window: a short one inflates `no_speech`."""
-    return decoding.no_speech > _SURELY_NO_SPEECH and decoding.mean_log_probability < _SURE_LOG_PROBABILITY
+    return decoding.no_speech > _NO_SPEECH or decoding.mean_log_probability < _LOW_LOG_PROBABILITY
 
 
 def choose_language(

@@ -25,6 +25,7 @@ from saykey.speech.vocabulary import is_recited, vocabulary_prompt
 
 _BRIDGE_TOKENS = 3
 _LONGEST_PREFIX = 150
+_SHORTEST_HALVED = 3 * RATE
 
 
 class Recogniser:
@@ -67,6 +68,8 @@ class Recogniser:
             return Transcript(self._tokens.decode(bridge.tokens), bridge.language)
         context, notice = vocabulary_prompt(ask.vocabulary, self._tokens)
         decoding, again = self._decode(ask, job, context)
+        if judging.ran_out_of_tokens(decoding) and not ask.preview and len(job.audio) > _SHORTEST_HALVED:
+            decoding, again = self._decode_in_halves(ask, job, decoding.language), True
         text = "" if ask.doubtful and judging.is_made_up(decoding) else self._text(decoding)
         if self._trial and self._trial.is_open and text and not (ask.preview or ask.doubtful):
             self._plan_comparison(self._trial, replace(job, draft=decoding.tokens, context=context), text)
@@ -90,6 +93,16 @@ class Recogniser:
         if not full_window and self._is_suspect(decoding):
             return self.engine.decode(replace(prompted, draft=decoding.tokens), full_window=True), True
         return decoding, False
+
+    def _decode_in_halves(self, ask: Transcribe, job: Job, language: str) -> Decoding:
+        """For scripts that take more tokens for a phrase than Whisper has room for."""
+        halves = []
+        for audio in np.split(job.audio, [_quietest_middle(job.audio)]):
+            part = replace(job, audio=audio, languages=[language], draft=[])
+            half, _ = self._decode(ask, part, [])
+            too_long = judging.ran_out_of_tokens(half) and len(audio) > _SHORTEST_HALVED
+            halves.append(self._decode_in_halves(ask, part, language) if too_long else half)
+        return replace(halves[0], tokens=[token for half in halves for token in _kept(half)], complete=True)
 
     def do_spare_work(self, interrupt: Interrupt) -> None:
         """For when nobody is waiting."""
@@ -129,5 +142,14 @@ class Recogniser:
         return not decoding.complete or judging.may_be_a_loop(words)
 
     def _text(self, decoding: Decoding) -> str:
-        tokens = decoding.tokens if decoding.complete else judging.without_loop(decoding.tokens)
-        return self._tokens.decode(tokens).strip()
+        return self._tokens.decode(_kept(decoding)).strip()
+
+
+def _kept(decoding: Decoding) -> list[int]:
+    return decoding.tokens if decoding.complete else judging.without_loop(decoding.tokens)
+
+
+def _quietest_middle(audio: Floats) -> int:
+    span = RATE // 10
+    starts = range(len(audio) // 3, 2 * len(audio) // 3, span // 4)
+    return min(starts, key=lambda start: float(np.abs(audio[start : start + span]).sum())) + span // 2

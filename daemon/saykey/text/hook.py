@@ -36,6 +36,8 @@ async def run_hook(command: str, text: str, timeout_s: float) -> str:
     finally:
         if child.returncode is None:
             _kill_with_children(child)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(child.communicate(), 1)
     if not (lines := "\n".join(map(printable, output.strip().splitlines()))):
         raise SaykeyError("It printed nothing.")
     return lines

@@ -1,7 +1,6 @@
 """Whatever breaks, every spoken word is typed exactly once or kept for `saykey last`."""
 
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -26,14 +25,6 @@ def is_gone(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
-
-
-def with_own_store(user, *names):
-    data = user.desktop.root / "data"
-    for name in names:
-        shutil.copytree(install_model(name), data / "saykey/models" / name)
-    user.saykey.env |= {"XDG_DATA_HOME": str(data), "XDG_CACHE_HOME": str(user.desktop.root / "cache")}
-    return data / "saykey/models"
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "hung"])
@@ -174,7 +165,7 @@ def test_a_release_that_never_comes_is_ended_by_the_limit(user):
 
 
 def test_a_damaged_model_is_named_and_the_words_wait_for_its_repair(user):
-    weights = with_own_store(user, "base") / "base/model.bin"
+    weights = user.saykey.with_own_store("base") / "base/model.bin"
     whole = weights.read_bytes()
     weights.write_bytes(whole[:1_000_000] + bytes(1000) + whole[1_001_000:])
     status = user.saykey.start().status()
@@ -189,7 +180,7 @@ def test_a_damaged_model_is_named_and_the_words_wait_for_its_repair(user):
 
 
 def test_damaged_graphs_are_made_again(user):
-    with_own_store(user, "base")
+    user.saykey.with_own_store("base")
     user.saykey.start().cli("quit")
     [tensors] = (user.desktop.root / "cache").rglob("decoder.tensors")
     tensors.write_bytes(bytes(tensors.stat().st_size))

@@ -1,0 +1,144 @@
+"""The recogniser, on real weights."""
+
+import itertools
+import shutil
+import threading
+from dataclasses import replace
+
+import pytest
+
+from saykey.speech import judging
+from saykey.speech.engine import Abandoned, Interrupt
+from saykey.speech.fast import trial, windows
+from saykey.speech.fast.engine import FastEngine
+from saykey.speech.messages import Model, Transcribe
+from saykey.speech.recogniser import Recogniser
+from saykey.speech.stock_engine import StockEngine
+from saykey.speech.tokens import Tokens
+from tests.rig.speech import TEXTS, clip, install_model, pcm, said, sound, words
+
+
+class Ear:
+    def __init__(self, name="base", path=None, **options):
+        self.model = Model(name, str(path or install_model(name)), threads=1, **options)
+        self.recogniser = Recogniser(self.model, verify=False)
+        self.windows = []
+        decode = self.recogniser.engine.decode
+
+        def watched(job, full_window):
+            self.windows.append("full" if full_window else "short")
+            return decode(job, full_window)
+
+        self.recogniser.engine.decode = watched
+
+    def hears(self, *parts, languages=("en",), interrupt=None, **options):
+        ask = Transcribe(self.model, languages, **options)
+        return self.recogniser.transcribe(ask, pcm(sound(*parts)), interrupt or Interrupt())
+
+
+def test_both_engines_hear_the_same_and_the_setting_forces_the_full_window():
+    fast, stock = Ear(), Ear(full_window=True)
+    assert (type(fast.recogniser.engine), type(stock.recogniser.engine)) == (FastEngine, StockEngine)
+    for ear, window in ((fast, "short"), (stock, "full")):
+        heard = ear.hears("garden", languages=("fr", "en", "de"), vocabulary=("Kubernetes",))
+        assert (words(heard.text), heard.language, ear.windows) == (said("garden"), "en", [window])
+        bridge = ear.hears("report", 0.3, "window", prefix=TEXTS["report"].rstrip(".")).text
+        assert words(bridge)[:2] == ["the", "kitchen"]
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [TEXTS["garden"], "We talked through the garden and talked about a summer", "Nothing alike " * 40],
+)
+def test_a_draft_never_changes_the_text(draft):
+    ear = Ear()
+    assert ear.hears("garden", draft=draft).text == ear.hears("garden").text
+
+
+def test_a_loop_is_decoded_again_over_the_full_window(monkeypatch):
+    # With no tail and no padding the decoder really does loop.
+    monkeypatch.setitem(windows.MEASURED, "base", windows.Window(0, 0, 10_000, 1e-9))
+    ear = Ear()
+    heard = ear.hears("morning")
+    assert (words(heard.text), ear.windows) == (said("morning"), ["short", "full"])
+
+
+@pytest.mark.parametrize("model", ["base", "small"])
+def test_real_repetition_and_a_spoken_thank_you_survive(model):
+    ear = Ear(model)
+    assert words(ear.hears(0.3, "no").text) == ["no"] * 3
+    assert "".join(words(ear.hears(0.3, "five").text.replace("five", "5"))).endswith("555")
+    assert (
+        words(ear.hears(0.3, "thanks").text)
+        == words(ear.hears("thanks", doubtful=True).text)
+        == said("thanks")
+    )
+
+
+def test_a_long_phrase_in_chinese_is_neither_capped_nor_taken_for_a_loop():
+    # 20 s at a newsreader's pace.
+    text = (
+        "患者昨晚突然出现剧烈胸痛，伴随呼吸困难与冷汗，家属随即拨打急救电话。抵达医院后，心电图显示前壁心肌梗塞，"
+        "医师立刻安排冠状动脉造影并植入支架。术后血压趋于稳定，建议继续服用阿司匹林，戒烟限酒，两周后复诊检查肝肾功能。"
+    )
+    tokens = Tokens(install_model("base")).encode(text)
+    assert 7 * 20 < len(tokens) < judging.token_cap(20)
+    assert not any(judging.is_runaway(tokens[:count], 20) for count in range(len(tokens)))
+
+
+@pytest.mark.parametrize("full_window", [False, True])
+def test_a_phrase_with_more_tokens_than_fit_is_decoded_in_parts(monkeypatch, full_window):
+    monkeypatch.setattr(judging, "token_cap", lambda _: 12)
+    heard = Ear(full_window=full_window).hears("report", 0.2, "window", 0.2, "morning")
+    assert words(heard.text) == said("report", "window", "morning")
+
+
+def test_an_endless_repetition_is_cut_to_one():
+    assert judging.without_loop([1, 2, *[3, 4, 5] * 9, 3]) == [1, 2, 3, 4, 5]
+
+
+def test_a_pass_stops_when_it_is_abandoned():
+    ear, interrupt = Ear(), Interrupt()
+    checks, check = itertools.count(), interrupt.check
+
+    def abandon_during_the_encoding(stop=None):
+        check(stop)
+        if next(checks) == 0:
+            thread = threading.Thread(target=interrupt.set)
+            thread.start()
+            thread.join()
+
+    interrupt.check = abandon_during_the_encoding
+    with pytest.raises(Abandoned):
+        ear.hears("garden", interrupt=interrupt)
+    assert words(ear.hears("report").text) == said("report")
+
+
+def test_a_clip_too_short_to_tell_keeps_the_recent_language():
+    odds = {"en": 0.6, "fr": 0.2, "cy": 0.9}
+    chosen = [judging.choose_language(odds, ["en", "fr"], "fr", seconds) for seconds in (1, 6)]
+    assert chosen == ["fr", "en"]
+
+
+@pytest.mark.parametrize(
+    "window", [windows.CAUTIOUS, windows.Window(0, 0, 10_000, 1e-9)], ids=["good", "bad"]
+)
+def test_an_unmeasured_model_gets_the_short_window_only_if_it_passes_its_trial(tmp_path, monkeypatch, window):
+    folder = shutil.copytree(install_model("base"), tmp_path / "fine-tune")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(trial, "PHRASES", 2)
+    monkeypatch.setattr("saykey.speech.recogniser.CAUTIOUS", replace(window))
+    ear = Ear("fine-tune", folder)
+    for name in ("report", "morning"):
+        assert words(ear.hears(name).text) == said(name)
+        ear.recogniser.do_spare_work(Interrupt())
+    assert ear.windows == ["full", "short"] * 2
+    later = Ear("fine-tune", folder)
+    assert words(later.hears(clip("window")).text) == said("window")
+    assert later.windows == ["short" if window == windows.CAUTIOUS else "full"]
+
+
+def test_a_vocabulary_that_is_too_long_gets_a_message():
+    heard = Ear().hears("report", vocabulary=tuple(f"Zyx{number}" for number in range(200)))
+    assert "of its 200 entries" in heard.notice
+    assert words(heard.text) == said("report")
