@@ -11,7 +11,7 @@ Run it again to upgrade: settings, models and extras are kept.
 
   --model M             use this model (tiny, base, small, ...) instead of the one that suits the machine
   --cuda                add NVIDIA's libraries, to run on a GPU (over 1 GB)
-  --evdev               add the evdev hotkey, which works on any Linux desktop (needs a C compiler)
+  --evdev               read the hotkey from /dev/input, which works on any Linux desktop
   --no-login            don't start Saykey at login
   --no-system-packages  never ask for root; only say what is missing
   --yes                 accept a desktop shortcut, where one is offered
@@ -35,10 +35,7 @@ venv=$prefix/venv
 bin_dir=$HOME/.local/bin
 # Written once an install is whole. It lists the extras.
 record=$prefix/installed
-model='' extras='' no_login='' no_root='' yes='' uninstall='' purge='' uv=uv
-
-add_extra() { case " $extras " in *" $1 "*) ;; *) extras="${extras:+$extras }$1" ;; esac }
-has_extra() { case " $extras " in *" $1 "*) ;; *) return 1 ;; esac }
+model='' extras='' evdev='' no_login='' no_root='' yes='' uninstall='' purge='' uv=uv
 
 read_options() {
     while [ $# -gt 0 ]; do
@@ -49,7 +46,8 @@ read_options() {
                 shift
                 ;;
             --model=*) model=${1#*=} ;;
-            --cuda | --evdev) add_extra "${1#--}" ;;
+            --cuda) extras=cuda ;;
+            --evdev) evdev=1 ;;
             --no-login) no_login=1 ;;
             --no-system-packages) no_root=1 ;;
             --yes) yes=1 ;;
@@ -66,9 +64,17 @@ read_options() {
     fi
 }
 
+# Joining that group lets every program of the user read every key, so it is left to the user.
+require_readable_keyboard() {
+    for device in /dev/input/event*; do
+        if [ -r "$device" ]; then return; fi
+    done
+    fail "--evdev has to read /dev/input. Run \`sudo usermod -aG input $(id -un)\`, log in again, and repeat this."
+}
+
 # Sets `manager`, the command that installs, and `wanted`, this system's names for what Saykey needs.
 choose_packages() {
-    sound='' python='' compiler='' desktop=xdg-utils
+    sound='' python='' desktop=xdg-utils
     if [ -n "${WAYLAND_DISPLAY:-}" ] || [ "${XDG_SESSION_TYPE:-}" = wayland ]; then
         desktop="$desktop wtype wl-clipboard"
     fi
@@ -78,16 +84,16 @@ choose_packages() {
         if have brew; then manager='brew install' python=uv; fi
     elif have apt-get; then
         manager='apt-get install -y --no-install-recommends' python='ca-certificates python3-venv'
-        sound='libportaudio2 libasound2-plugins pulseaudio-utils' compiler='gcc libc6-dev python3-dev'
+        sound='libportaudio2 libasound2-plugins pulseaudio-utils'
     elif have dnf; then
         manager='dnf install -y' python=python3
-        sound='portaudio alsa-plugins-pulseaudio pulseaudio-utils' compiler='gcc kernel-headers python3-devel'
+        sound='portaudio alsa-plugins-pulseaudio pulseaudio-utils'
     elif have pacman; then
         manager='pacman -S --needed --noconfirm' python=python
-        sound='portaudio alsa-plugins libpulse' compiler='gcc linux-api-headers'
+        sound='portaudio alsa-plugins libpulse'
     elif have zypper; then
         manager='zypper --non-interactive install' python=python3
-        sound='libportaudio2 alsa-plugins-pulse pulseaudio-utils' compiler='gcc linux-glibc-devel python3-devel'
+        sound='libportaudio2 alsa-plugins-pulse pulseaudio-utils'
     elif have brew; then
         manager='brew install' python=uv sound=portaudio desktop=''
     else
@@ -95,8 +101,7 @@ choose_packages() {
         manager='' desktop=''
     fi
     if works uv --version; then python=''; fi
-    has_extra evdev || compiler=''
-    wanted="$python $sound $desktop $compiler"
+    wanted="$python $sound $desktop"
 }
 
 is_installed() {
@@ -165,10 +170,9 @@ install_saykey() {
         "$uv" venv --quiet --no-project --python "$python" "$venv" ||
             fail "No Python 3.11 or later was found or could be fetched. Install one, and run this again."
     fi
-    package=".${extras:+[$(printf %s "$extras" | tr ' ' ,)]}"
     (
         cd "$source_dir"
-        set -- pip install --quiet --python "$venv/bin/python" --reinstall-package saykey "$package"
+        set -- pip install --quiet --python "$venv/bin/python" --reinstall-package saykey ".${extras:+[$extras]}"
         # The versions that were tested, unless one of them is not built for this machine.
         "$uv" export --quiet --frozen --all-extras --no-dev --no-hashes --no-emit-project >"$prefix/tested.txt" &&
             "$uv" "$@" --constraint - <"$prefix/tested.txt" && exit
@@ -190,6 +194,7 @@ set_up() {
         *":$bin_dir:"*) ;;
         *) say "$bin_dir is not on your PATH. Add this to your shell's profile: export PATH=\"\$HOME/.local/bin:\$PATH\"" ;;
     esac
+    [ -z "$evdev" ] || "$bin_dir/saykey" config set desktop.hotkeys evdev
     "$bin_dir/saykey" setup ${model:+--model "$model"} ${no_login:+--no-login} ${yes:+--yes} ||
         fail "Saykey is installed, but not set up, for the reason above. Mend that, and run this again."
     say "$extras" >"$record"
@@ -215,6 +220,7 @@ if [ -n "$uninstall" ]; then
     exit
 fi
 [ -d "$source_dir/daemon/saykey" ] || fail "Run the install.sh that is inside a copy of Saykey's source."
+[ -z "$evdev" ] || require_readable_keyboard
 install_system_packages
 install_saykey
 set_up

@@ -1,6 +1,7 @@
 """install.sh for real: Debian's Python, PyPI, the model hub, and a user who is not root."""
 
 import json
+import re
 
 import psutil
 import pytest
@@ -77,7 +78,7 @@ def test_a_new_user_installs_upgrades_dictates_and_uninstalls(desktop):
     before = settings.read_text(), weights.stat().st_mtime_ns
     change_version(desktop.source, "99.0")
 
-    assert "The hotkey is f9" in install(desktop)
+    assert re.search("hotkey +f9", install(desktop))
     assert desktop.run(saykey, "--version").stdout.split()[-1] == "99.0"
     assert (settings.read_text(), weights.stat().st_mtime_ns) == before
     assert status(desktop)["pid"] != old_daemon

@@ -16,7 +16,7 @@ class Machine:
     def __init__(self, folder):
         self.folder, self.bin = folder, folder / "bin"
         self.bin.mkdir()
-        for tool in ("cat", "dirname", "grep", "mkdir"):
+        for tool in ("cat", "dirname", "grep", "mkdir", "rm"):
             (self.bin / tool).symlink_to(shutil.which(tool))
         self.program("id", "echo 1000")
         self.program("uname", "echo Linux")
@@ -80,12 +80,12 @@ def test_with_nothing_missing_root_is_not_asked_for(machine, manager):
     assert machine.calls == []
 
 
-def test_wayland_and_evdev_add_their_own_packages(machine):
-    machine.uses("dnf", lacking="w* | gcc")
+def test_wayland_adds_its_own_packages(machine):
+    machine.uses("dnf", lacking="w*")
     machine.install()
     assert machine.calls == []
-    machine.install("--evdev", WAYLAND_DISPLAY="wayland-1")
-    assert machine.calls == ["sudo dnf install -y wtype wl-clipboard gcc"]
+    machine.install(WAYLAND_DISPLAY="wayland-1")
+    assert machine.calls == ["sudo dnf install -y wtype wl-clipboard"]
 
 
 @pytest.mark.parametrize("options", [(), ("--no-system-packages",)])
@@ -113,6 +113,16 @@ def test_a_wrong_option_is_refused_before_anything_is_done(machine, options, mes
     done = machine.install(*options)
     assert (done.returncode, machine.calls) == (1, [])
     assert message in done.stderr
+
+
+def test_the_cuda_extra_is_kept_by_an_upgrade(machine):
+    machine.program("uv", 'case $1 in pip) echo "$*" >>"$HOME/calls";; esac')
+    machine.program("ln", "")
+    (machine.folder / ".local/bin").mkdir(parents=True)
+    machine.program("../.local/bin/saykey", "")
+    for options in (["--cuda"], []):
+        assert machine.install(*options).returncode == 0
+    assert [" .[cuda] " in call for call in machine.calls] == [True, True]
 
 
 def test_under_sudo_it_refuses_to_install_for_root(machine):

@@ -34,9 +34,9 @@ def test_tab_offers_the_subcommands(desktop, shell):
 
 
 def test_an_error_reaches_waybar_as_text_not_markup():
-    status = {"state": "error", "error": "<b> & co", "download": None, "hotkey": "f9", "model": None}
+    status = {"state": "error", "error": "<b> & co", "download": None, "model": "small"}
     line = json.loads(waybar_line(status))
-    assert (line["class"], line["tooltip"]) == ("error", "&lt;b&gt; &amp; co\nHotkey: f9")
+    assert (line["class"], line["tooltip"]) == ("error", "&lt;b&gt; &amp; co\nModel: small")
 
 
 def test_with_no_daemon_waybar_shows_off(desktop):

@@ -22,13 +22,13 @@ def doctor(as_json: bool) -> None:
     for check in examine(_show_level if sys.stderr.isatty() else lambda _: None):
         checks.append(check)
         if not as_json:
-            _show(check)
+            show_check(check)
     if as_json:
         click.echo(json.dumps(report(checks), ensure_ascii=False))
     sys.exit(any(check.result == "failed" for check in checks))
 
 
-def _show(check: Check) -> None:
+def show_check(check: Check) -> None:
     click.echo(
         f"{click.style(f'{check.result:<8}', fg=_COLOURS[check.result])} {check.name:<11} {check.detail}"
     )

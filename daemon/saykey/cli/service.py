@@ -2,7 +2,6 @@
 
 import os
 import sys
-from typing import Any
 
 import click
 
@@ -27,7 +26,7 @@ def install_login_entry(method: str | None = None) -> None:
         click.echo(step)
 
 
-def start_in_background() -> dict[str, Any]:
+def start_in_background() -> None:
     from saykey.service import login
 
     if not login.daemon_status():
@@ -35,8 +34,7 @@ def start_in_background() -> dict[str, Any]:
         if not login.has_desktop():
             raise SaykeyError("There is no desktop here to type into. Start Saykey from a desktop session.")
     status = login.start()
-    click.echo(f"Saykey is running, as process {status['pid']}. The hotkey is {status['hotkey']}.")
-    return status
+    click.echo(f"Saykey is running, as process {status['pid']}.")
 
 
 @service.command()

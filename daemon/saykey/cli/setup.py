@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from saykey.cli import completion, models, service
+from saykey.cli import completion, doctor, models, service
 from saykey.errors import SaykeyError
 from saykey.settings.loading import load_settings
 from saykey.settings.paths import cache_dir, config_file, data_dir
@@ -51,6 +51,7 @@ def setup(
     login.stop()
     _offer_shortcut(yes)
     service.start_in_background()
+    _show_hotkey_and_what_is_amiss()
     click.echo(f"Try it in any text field. If nothing is typed, run: {_typed('doctor')}")
 
 
@@ -64,6 +65,16 @@ def _offer_shortcut(accepted: bool) -> None:
                 offer.apply()
             else:
                 click.echo(f"To add it later, run: {_typed('setup', '--yes')}")
+
+
+def _show_hotkey_and_what_is_amiss() -> None:
+    import asyncio
+
+    from saykey.desktop.backends import check_desktop
+
+    for check in asyncio.run(check_desktop(load_settings(), True)):
+        if check.name == "hotkey" or check.result != "ok":
+            doctor.show_check(check)
 
 
 def _show_what_works_without_a_desktop() -> None:

@@ -24,8 +24,7 @@ def waybar_line(status: dict[str, Any] | None) -> str:
     state, notes = "off", ["Saykey is not running"]
     if status:
         state = status["state"]
-        notes = [status["error"], status["download"], f"Hotkey: {status['hotkey']}"]
-        notes.append(status["model"] and f"Model: {status['model']}")
+        notes = [status["error"], status["download"], status["model"] and f"Model: {status['model']}"]
     tooltip = "\n".join(filter(None, notes)).translate(_MARKUP)
     line = {"text": _LABELS.get(state, state), "alt": state, "class": state, "tooltip": tooltip}
     return json.dumps(line, ensure_ascii=False)

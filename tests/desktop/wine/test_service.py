@@ -1,0 +1,48 @@
+"""The Windows login entry, in Wine's registry."""
+
+import pytest
+
+from tests.rig.desktop import Desktop, wait_until
+from tests.rig.speech import install_model
+from tests.rig.wine import Wine
+
+# As Explorer does at login: the value is a whole command line.
+LOG_IN = r"""
+import subprocess, winreg
+with winreg.OpenKey(winreg.HKEY_CURRENT_USER, r"Software\Microsoft\Windows\CurrentVersion\Run") as key:
+    line = winreg.QueryValueEx(key, "Saykey")[0]
+print(line)
+subprocess.Popen(line, creationflags=subprocess.DETACHED_PROCESS)
+"""
+
+
+@pytest.fixture
+def wine():
+    with Desktop() as desktop:
+        desktop.start_x()
+        desktop.start_sound()
+        wine = Wine(desktop)
+        yield wine
+        wine.close()
+
+
+def test_the_entry_starts_one_daemon_with_no_console_and_can_be_removed(wine):
+    def saykey(*arguments, **options):
+        return wine.python("-m", "saykey", *arguments, **options)
+
+    install_model("tiny")
+    saykey("config", "set", "model", "tiny")
+    saykey("service", "install", "--no-start")
+    assert saykey("service", "status", check=False).returncode == 3
+
+    login = wine.spawn_python("-c", LOG_IN)
+    assert (
+        login.stdout.readline().strip().endswith(rb'the venv\Scripts\pythonw.exe" -P -m saykey service run')
+    )
+    running = wait_until(lambda: saykey("status", check=False).stdout, "the daemon", timeout=90, interval=1)
+    pid = next(line.split()[1] for line in running.splitlines() if line.startswith("pid"))
+    assert f"process {pid}" in saykey("service", "install").stdout
+
+    saykey("service", "uninstall")
+    assert saykey("service", "status", check=False).returncode == 4
+    assert saykey("status", check=False).returncode == 3
