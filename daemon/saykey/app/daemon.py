@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import structs
 
 from saykey.app.config import LiveConfig
+from saykey.app.feedback import Feedback
 from saykey.app.hotkeys import Hotkeys
 from saykey.app.models import Models
 from saykey.app.status import Status
@@ -92,6 +93,7 @@ class Daemon:
         self.spawn(self._delivery.run())
         self.spawn(self.desktop.session.watch(self._on_session))
         self.spawn(self._check_microphone())
+        feedback = Feedback(self)
         self._greet()
         if self.memory.adopt_leftovers(self.config.settings):
             self.notifier.notify(
@@ -109,6 +111,7 @@ class Daemon:
                     await self.dictator.settled()
             for task in self._tasks:
                 task.cancel()
+            await feedback.close()
             await self.dictator.abort()
             await self.models.close()
 

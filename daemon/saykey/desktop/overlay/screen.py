@@ -1,0 +1,33 @@
+"""What the overlay needs from a platform."""
+
+from typing import NamedTuple, Protocol
+
+from PIL import Image
+
+# Left, top, right, bottom.
+Box = tuple[int, int, int, int]
+
+
+class Monitor(NamedTuple):
+    """The part of a monitor that panels leave free, in its own pixels."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    scale: float
+    # Whether windows can be partly transparent.
+    is_translucent: bool = True
+
+
+class Screen(Protocol):
+    """Shows one RGBA picture above all windows. It never takes the focus, and clicks go through it."""
+
+    def active_monitor(self) -> Monitor:
+        """Called before `show`, and twice a second while a picture is shown."""
+
+    def show(self, picture: Image.Image, left: int, top: int) -> None:
+        """In place of the picture before, if any."""
+
+    def update(self, picture: Image.Image, changed: Box) -> None: ...
+    def hide(self) -> None: ...
