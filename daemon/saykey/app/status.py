@@ -31,3 +31,5 @@ class Status(Struct, frozen=True):
     slow_cause: str | None
     pid: int
     worker_pid: int | None
+    # False under `saykey run --no-desktop`.
+    desktop: bool = True

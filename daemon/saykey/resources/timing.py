@@ -2,6 +2,7 @@
 
 import logging
 import statistics
+import time
 from collections import deque
 from dataclasses import dataclass
 
@@ -46,19 +47,27 @@ class PhraseTiming:
         return "the CPU may be slowed by heat or power saving"
 
 
+@dataclass(frozen=True)
+class Wait:
+    time: float
+    timing: PhraseTiming
+    slow: bool
+
+
 class TimingMonitor:
     def __init__(self) -> None:
         self.slow_count = 0
         self.last_cause: str | None = None
-        self._recent: deque[PhraseTiming] = deque(maxlen=50)
+        self.recent: deque[Wait] = deque(maxlen=50)
 
     def record(self, timing: PhraseTiming) -> None:
-        costs = [earlier.cost for earlier in self._recent if earlier.model == timing.model]
-        if len(costs) >= _FEWEST_TO_JUDGE and timing.cost > SLOW_FACTOR * statistics.median(costs):
+        costs = [wait.timing.cost for wait in self.recent if wait.timing.model == timing.model]
+        slow = len(costs) >= _FEWEST_TO_JUDGE and timing.cost > SLOW_FACTOR * statistics.median(costs)
+        if slow:
             self.slow_count += 1
             self.last_cause = timing.likely_cause
         if timing.total_s > LOGGED_OVER_S:
             log.warning(
                 "a %.1f s phrase took %.1f s: %s", timing.audio_s, timing.total_s, timing.likely_cause
             )
-        self._recent.append(timing)
+        self.recent.append(Wait(time.time(), timing, slow))

@@ -1,0 +1,104 @@
+"""Who may use the server: this machine, this page, and only with the token."""
+
+import os
+import secrets
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LOOPBACK = "127.0.0.1"
+_TICKET_S = 120
+
+
+class Access:
+    """There is no cookie, as browsers would send it to every other port of this host too."""
+
+    def __init__(self, port: int) -> None:
+        self.token = secrets.token_urlsafe(24)
+        self.address = f"http://{LOOPBACK}:{port}/?token={self.token}"
+        # Modules import one another by relative address, which keeps a path but drops a query.
+        self.files = f"/files/{self.token}"
+        self._port = port
+        self._hosts = [host if port == 80 else f"{host}:{port}" for host in (LOOPBACK, "localhost")]
+        self._tickets: dict[str, float] = {}
+
+    def address_for_browser(self) -> str:
+        """Other users can read a browser's command line, so this one works once, and soon only."""
+        ticket = secrets.token_urlsafe(24)
+        self._tickets[ticket] = time.monotonic() + _TICKET_S
+        return f"http://{LOOPBACK}:{self._port}/?ticket={ticket}"
+
+    @property
+    def headers(self) -> dict[str, str]:
+        sockets = " ".join(f"ws://{host}" for host in self._hosts)
+        return {
+            "Content-Security-Policy": (
+                f"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+                f"connect-src 'self' {sockets}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+            ),
+            "Referrer-Policy": "no-referrer",
+            "Cache-Control": "no-store",
+            "X-Content-Type-Options": "nosniff",
+            "Cross-Origin-Opener-Policy": "same-origin",
+            "Cross-Origin-Resource-Policy": "same-origin",
+        }
+
+    def answer_instead(self, request: HTTPConnection) -> Response | None:
+        """None lets the request through."""
+        host, origin = request.headers.get("host"), request.headers.get("origin")
+        if host not in self._hosts or origin not in (None, *(f"http://{each}" for each in self._hosts)):
+            return PlainTextResponse("Saykey answers only its own page, on this machine.", 403)
+        path: str = request.scope["path"]
+        given = path.split("/")[2] if path.startswith("/files/") else request.query_params.get("token", "")
+        if secrets.compare_digest(given.encode(errors="replace"), self.token.encode()):
+            return None
+        if request.scope["type"] == "http" and self._redeem(request):
+            return RedirectResponse(f"/?token={self.token}", 303)
+        return PlainTextResponse(
+            "This address is incomplete or out of date. Choose Settings in Saykey's tray menu, "
+            "or use the address that `saykey web` prints.",
+            403,
+        )
+
+    def _redeem(self, request: HTTPConnection) -> bool:
+        ticket = request.query_params.get("ticket", "")
+        if ticket not in self._tickets or not request.client:
+            return False
+        if is_another_users(request.client.port, self._port):
+            return False
+        return time.monotonic() < self._tickets.pop(ticket)
+
+
+def is_another_users(from_port: int, to_port: int, tables: Path = Path("/proc/net")) -> bool:
+    """Whether a loopback connection is known to come from another user. Only Linux tells."""
+    for table in ("tcp", "tcp6"):
+        with suppress(OSError):
+            for row in map(str.split, (tables / table).read_text().splitlines()[1:]):
+                if row[1].endswith(f":{from_port:04X}") and row[2].endswith(f"0100007F:{to_port:04X}"):
+                    return int(row[7]) != os.getuid()
+    return False
+
+
+class Guard:
+    """Stands before everything that is served."""
+
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app = app
+        self._access = access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(self._access.headers)
+            await send(message)
+
+        answer = self._access.answer_instead(HTTPConnection(scope))
+        if answer and scope["type"] == "websocket":
+            await send({"type": "websocket.close"})  # Before the handshake, this is a 403.
+        else:
+            await (answer or self._app)(scope, receive, send_with_headers)

@@ -1,0 +1,93 @@
+"""Everything that is served."""
+
+import json
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Request, WebSocket
+from fastapi.responses import HTMLResponse, JSONResponse, Response
+
+from saykey.control.client import NoDaemon
+from saykey.errors import SaykeyError
+from saykey.settings.languages import LANGUAGES
+from saykey.web import link, protocol
+from saykey.web.access import Access
+from saykey.web.bench import Bench
+from saykey.web.sockets import relay
+
+_STATIC = Path(__file__).with_name("static")
+# Not from `mimetypes`: Windows' registry may call a script plain text.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_LONGEST_BODY = 64 * 1024
+# Nothing here types, records from the hotkey's microphone, or names any model it likes.
+_COMMANDS = (
+    *("status", "settings", "set", "models", "download", "microphones"),
+    *("performance", "history", "sleep", "wake", "resume"),
+)
+
+
+def routes(access: Access, in_use: Callable[[], AbstractContextManager[None]]) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    files = {file.name: file for file in _STATIC.iterdir() if file.suffix in _TYPES}
+    bench = Bench()
+
+    @app.exception_handler(SaykeyError)
+    async def explain(_: Request, error: SaykeyError) -> Response:
+        return JSONResponse({"error": str(error)}, 503 if isinstance(error, NoDaemon) else 400)
+
+    @app.get("/")
+    def page() -> Response:
+        html = (_STATIC / "index.html").read_text(encoding="utf-8")
+        return HTMLResponse(html.replace("{files}", access.files))
+
+    @app.get("/files/{token}/{name}")
+    def file(name: str) -> Response:
+        if name not in files:
+            raise HTTPException(404)
+        return Response(files[name].read_bytes(), media_type=_TYPES[files[name].suffix])
+
+    @app.post("/api/languages")
+    async def languages() -> Response:
+        return JSONResponse({code: name.title() for code, name in LANGUAGES.items()})
+
+    @app.post("/api/{command}")
+    async def ask_daemon(command: str, request: Request) -> Response:
+        if command not in _COMMANDS:
+            raise HTTPException(404)
+        return JSONResponse(await link.ask(command, await _arguments(request)))
+
+    @app.websocket("/ws")
+    async def stream(socket: WebSocket) -> None:
+        with in_use():
+            await protocol.transcribe(socket)
+
+    @app.websocket("/events")
+    async def events(socket: WebSocket) -> None:
+        with in_use():
+            await relay(socket, "follow")
+
+    @app.websocket("/meter")
+    async def meter(socket: WebSocket) -> None:
+        await relay(socket, "meter")
+
+    @app.websocket("/bench")
+    async def benchmark(socket: WebSocket) -> None:
+        await bench.serve(socket)
+
+    return app
+
+
+async def _arguments(request: Request) -> dict[str, Any]:
+    body = b""
+    async for piece in request.stream():
+        if len(body := body + piece) > _LONGEST_BODY:
+            raise SaykeyError(f"The page can send {_LONGEST_BODY // 1024} KiB at most. Edit config.toml.")
+    try:
+        arguments = json.loads(body or b"{}")
+    except (ValueError, RecursionError):
+        arguments = None
+    if not isinstance(arguments, dict):
+        raise SaykeyError("Send one JSON object.")
+    return arguments

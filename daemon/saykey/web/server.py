@@ -1,0 +1,84 @@
+"""The server: its port, its life, and the browser that shows it."""
+
+import asyncio
+import os
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from saykey.errors import SaykeyError
+from saykey.web.access import LOOPBACK, Access, Guard
+from saykey.web.protocol import LONGEST_FRAME
+from saykey.web.routes import routes
+
+_MOST_CONNECTIONS = 128
+_GOODBYE_S = 3
+
+
+class Server:
+    def __init__(self, port: int, linger_s: float | None = None) -> None:
+        """With `linger_s`, it ends that long after its last tab or stream has closed."""
+        try:
+            self._listener = socket.create_server((LOOPBACK, port))
+        except OSError as error:
+            reason = os.strerror(error.errno) if error.errno else error
+            raise SaykeyError(f"Can't listen on port {port}: {reason}. Choose another with --port.") from None
+        self.access = Access(self._listener.getsockname()[1])
+        self._linger_s = linger_s
+        self._users = 0
+        self._deadline: asyncio.TimerHandle | None = None
+        config = uvicorn.Config(
+            Guard(routes(self.access, self._in_use), self.access),
+            ws="websockets-sansio",
+            # Frames up to this size get a proper error. Longer ones are not even read.
+            ws_max_size=4 * LONGEST_FRAME,
+            # A client that is being held back can't answer a ping in time.
+            ws_ping_interval=None,
+            ws_per_message_deflate=False,
+            lifespan="off",
+            proxy_headers=False,
+            server_header=False,
+            limit_concurrency=_MOST_CONNECTIONS,
+            timeout_graceful_shutdown=_GOODBYE_S,
+            # Below this level uvicorn logs addresses, which hold the token.
+            log_config=None,
+            log_level="error",
+            access_log=False,
+        )
+        self._uvicorn = uvicorn.Server(config)
+
+    async def serve(self) -> None:
+        self.linger()
+        await self._uvicorn.serve([self._listener])
+
+    def end(self) -> None:
+        self._uvicorn.should_exit = True
+
+    def linger(self) -> None:
+        """Start the wait for the end afresh."""
+        if self._deadline:
+            self._deadline.cancel()
+        if self._linger_s is not None and not self._users:
+            self._deadline = asyncio.get_running_loop().call_later(self._linger_s, self.end)
+
+    def show(self, view: str, on_failure: Callable[[], None]) -> None:
+        def browse() -> None:
+            if not webbrowser.open(f"{self.access.address_for_browser()}#{view}"):
+                on_failure()
+
+        # Some browsers are waited for until they close.
+        threading.Thread(target=browse, daemon=True).start()
+
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        self._users += 1
+        self.linger()
+        try:
+            yield
+        finally:
+            self._users -= 1
+            self.linger()
