@@ -13,11 +13,12 @@ from msgspec import structs
 from saykey.app.config import LiveConfig
 from saykey.app.feedback import Feedback
 from saykey.app.hotkeys import Hotkeys
+from saykey.app.metering import MeteredMicrophone
 from saykey.app.models import Models
 from saykey.app.status import Status
 from saykey.app.stream_options import stream_options
 from saykey.audio.input_device import InputDevice
-from saykey.audio.microphone import Microphone
+from saykey.desktop.headless import NO_DESKTOP
 from saykey.desktop.interfaces import Desktop, Notifier, SessionEvent, TrayState
 from saykey.dictation.delivery import Delivery, rule_of
 from saykey.dictation.dictator import Dictator
@@ -55,8 +56,17 @@ class _LoggingNotifier:
 
 
 class Daemon:
-    def __init__(self, config: LiveConfig, desktop: Desktop, device: InputDevice, hardware: Hardware) -> None:
+    def __init__(
+        self,
+        config: LiveConfig,
+        desktop: Desktop,
+        device: InputDevice,
+        hardware: Hardware,
+        on_desktop: bool = True,
+    ) -> None:
         settings = config.settings
+        self.hardware = hardware
+        self.on_desktop = on_desktop
         self.config = config
         self.desktop = desktop
         self.notifier = _LoggingNotifier(desktop.notifier)
@@ -67,7 +77,8 @@ class Daemon:
         self._published: Status | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self.monitor = TimingMonitor()
-        self._microphone = Microphone(device, settings.audio)
+        self._microphone = MeteredMicrophone(device, settings.audio)
+        self.watch_level = self._microphone.watch
         self._delivery = Delivery(desktop, self.notifier, self._on_delivered)
         self._key_may_be_down = False
         self.memory = Memory(self._decode)
@@ -92,9 +103,10 @@ class Daemon:
         stop_watching = self.config.watch(self._apply, self._on_config_edit)
         self.spawn(self._delivery.run())
         self.spawn(self.desktop.session.watch(self._on_session))
-        self.spawn(self._check_microphone())
         feedback = Feedback(self)
-        self._greet()
+        if self.on_desktop:
+            self.spawn(self._check_microphone())
+            self._greet()
         if self.memory.adopt_leftovers(self.config.settings):
             self.notifier.notify(
                 "A dictation was cut short", "`saykey last` prints the words that were not typed."
@@ -137,6 +149,7 @@ class Daemon:
             slow_cause=self.monitor.last_cause,
             pid=os.getpid(),
             worker_pid=self._resources.worker_pid,
+            desktop=self.on_desktop,
         )
 
     def follow(self, follower: Follower, text: bool = False) -> Callable[[], None]:
@@ -154,6 +167,8 @@ class Daemon:
     def record(self, action: str) -> None:
         if action not in ("start", "stop", "toggle", "cancel"):
             raise SaykeyError('"action" must be start, stop, toggle or cancel.')
+        if not self.on_desktop:
+            raise SaykeyError(NO_DESKTOP)
         self._delivery.caret.excuse_input_within(_BINDING_KEYS_S)
         if action == "cancel":
             self.dictator.cancel()

@@ -6,6 +6,7 @@ from typing import Any
 
 from saykey.app.daemon import Daemon, News
 from saykey.app.status import Status
+from saykey.app.web_page import WebPage
 from saykey.desktop.interfaces import MenuItem, TrayView
 from saykey.desktop.opening import open_file
 from saykey.settings.languages import LANGUAGES, candidate_languages
@@ -29,6 +30,7 @@ _STATES = {
 class TrayMenu:
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
+        self._page = WebPage(daemon.notifier)
 
     def on_news(self, news: News) -> None:
         if isinstance(news, Status):
@@ -54,7 +56,8 @@ class TrayMenu:
             MenuItem("Copy last", self._doing(self._copy_last), enabled=daemon.memory.has_last),
             MenuItem("Recent", children=recent, enabled=bool(recent)),
             MenuItem(),
-            MenuItem("Open settings", self._doing(self._open_settings)),
+            MenuItem("Settings", self._doing(self._page.open)),
+            MenuItem("Edit config.toml", self._doing(self._edit_config)),
             MenuItem("Quit", daemon.quitting.set),
         )
         tooltip = status.error or status.download or f"{_STATES[status.state]} ({status.model})"
@@ -121,6 +124,6 @@ class TrayMenu:
     async def _copy_last(self) -> None:
         await self._daemon.desktop.clipboard.copy(await self._daemon.dictator.last())
 
-    async def _open_settings(self) -> None:
+    async def _edit_config(self) -> None:
         ensure_config(self._daemon.config.path)
         await open_file(self._daemon.config.path)

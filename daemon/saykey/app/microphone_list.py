@@ -28,7 +28,7 @@ async def microphone_names() -> list[str]:
 
 if __name__ == "__main__":
     # Behind a sound server, what PortAudio lists is the same hardware again, and busy.
-    found = _sound_server_sources().values() or ()
+    found = list(_sound_server_sources().values())
     with suppress(SaykeyError):
-        found = found or InputDevice()._inputs().values()
+        found = found or list(InputDevice()._inputs().values())
     print(json.dumps([name for name in dict.fromkeys(found) if name != DEFAULT]))

@@ -1,10 +1,11 @@
 """`saykey bench`."""
 
+import json
 from pathlib import Path
 
 import click
 
-from saykey.cli.options import config_option
+from saykey.cli.options import config_option, json_option
 from saykey.cli.remote import tell_daemon_that_models_changed
 from saykey.errors import SaykeyError
 from saykey.settings.loading import load_settings
@@ -12,7 +13,8 @@ from saykey.settings.loading import load_settings
 
 @click.command()
 @config_option
-def bench(config_path: Path | None) -> None:
+@json_option
+def bench(config_path: Path | None, as_json: bool) -> None:
     """Time the installed models on this machine, and show which one "auto" takes."""
     import asyncio
 
@@ -20,29 +22,39 @@ def bench(config_path: Path | None) -> None:
     from saykey.cli.engine import own_worker
     from saykey.resources.hardware import detect_hardware
 
+    def report(line: str, **facts: object) -> None:
+        if facts or not as_json:
+            click.echo(json.dumps(facts) if as_json else line)
+
+    def conclude(line: str) -> None:
+        report(line, type="advice", text=line.strip())
+
     settings, hardware = load_settings(config_path), detect_hardware()
     plan = ModelPlan(settings, hardware)
     if not plan.installed:
         raise SaykeyError("No standard model that fits is installed. Run `saykey models download`.")
     parts = [hardware.cpu_name, f"{plan.threads} threads", f"{hardware.ram_mb / 1024:.1f} GB of RAM"]
-    click.echo(", ".join([*parts, *(gpu.name for gpu in hardware.gpus)]))
-    click.echo(f"\n{'profile':<20}{'model':<16}{'type':<14}{'5 s phrase':>10}")
+    report(", ".join([*parts, *(gpu.name for gpu in hardware.gpus)]))
+    report(f"\n{'profile':<20}{'model':<16}{'type':<14}{'5 s phrase':>10}")
 
     async def measure_all() -> None:
         async with own_worker(settings, hardware) as resources:
             for profile in plan.installed:
                 seconds = await plan.measure(profile, resources)
-                click.echo(
-                    f"{profile.name:<20}{profile.model:<16}{profile.compute_type:<14}{seconds:>8.2f} s"
+                report(
+                    f"{profile.name:<20}{profile.model:<16}{profile.compute_type:<14}{seconds:>8.2f} s",
+                    type="timing",
+                    profile=profile.name,
+                    model=profile.model,
+                    compute_type=profile.compute_type,
+                    seconds=round(seconds, 3),
                 )
 
     asyncio.run(measure_all())
     chosen, reason = plan.automatic_choice()
-    click.echo(f'\n"auto" takes {chosen.model} ({chosen.name}), since {reason}.')
+    conclude(f'\n"auto" takes {chosen.model} ({chosen.name}), since {reason}.')
     if settings.model != "auto":
-        click.echo(f"The settings name {settings.model} instead; `saykey models use auto` changes that.")
+        conclude(f"The settings name {settings.model} instead; `saykey models use auto` changes that.")
     if better := plan.speeds.worth_downloading(plan.fitting, chosen, plan.budget_s):
-        click.echo(
-            f"Worth trying, as it should meet the budget too: `saykey models download {better.model}`."
-        )
+        conclude(f"Worth trying, as it should meet the budget too: `saykey models download {better.model}`.")
     tell_daemon_that_models_changed()

@@ -12,6 +12,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def daemon_options(command: F) -> F:
+    command = click.option("--stand-in", is_flag=True, hidden=True)(command)
+    without = "Serve only streams and the web page: no hotkey, microphone, typing or tray."
+    command = click.option("--no-desktop", is_flag=True, help=without)(command)
     command = click.option("--no-tray", is_flag=True, help="Show no tray icon.")(command)
     command = click.option("--hotkey", metavar="KEY", help='Such as ctrl_r, f9 or "ctrl+alt+space".')(command)
     return config_option(model_option(language_option(command)))
@@ -20,10 +23,20 @@ def daemon_options(command: F) -> F:
 @click.command()
 @daemon_options
 def run(
-    config_path: Path | None, model: str | None, language: str | None, hotkey: str | None, no_tray: bool
+    config_path: Path | None,
+    model: str | None,
+    language: str | None,
+    hotkey: str | None,
+    no_tray: bool,
+    no_desktop: bool,
+    stand_in: bool,
 ) -> None:
     """Run the daemon, in the foreground."""
     # Here and in the other commands, late imports keep `--help` quick and the daemon small.
-    from saykey.control.launch import run_daemon
+    from saykey.control.launch import run_daemon, run_without_desktop
 
-    run_daemon(config_path, {"model": model, "language": language, "hotkey.key": hotkey}, tray=not no_tray)
+    flags = {"model": model, "language": language, "hotkey.key": hotkey}
+    if no_desktop:
+        run_without_desktop(config_path, flags, stand_in)
+    else:
+        run_daemon(config_path, flags, tray=not no_tray)

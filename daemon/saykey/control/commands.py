@@ -5,7 +5,11 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from saykey.app.catalogue import Catalogue
 from saykey.app.daemon import Daemon, News
+from saykey.app.editor import Editor
+from saykey.app.microphone_list import microphone_names
+from saykey.app.performance import performance_of
 from saykey.app.status import Status
 from saykey.dictation.events import Final, Interim, Level, Lull
 
@@ -13,19 +17,27 @@ from saykey.dictation.events import Final, Interim, Level, Lull
 class Request(Struct):
     command: Literal[
         "status", "follow", "record", "sleep", "wake", "pause", "resume", "quit", "last", "undo", "history",
-        "use", "refresh",
+        "use", "refresh", "stream", "meter", "settings", "set", "models", "download", "microphones",
+        "performance", "give_way",
     ]  # fmt: skip
     action: str = ""  # of record
     text: bool = False  # of follow
     type: bool = False  # of last
-    model: str = ""  # of use
+    model: str = ""  # of use, download and stream
+    # Of stream.
+    language: str | list[str] | None = None
+    silence: float | None = None
+    # Of set.
+    key: str = ""
+    value: Any = None
+    was: Any = None
     # Of history.
     search: str = ""
     limit: Annotated[int, Meta(ge=1, le=1000)] = 20
     clear: bool = False
 
 
-async def carry_out(daemon: Daemon, request: Request) -> dict[str, Any]:
+async def carry_out(daemon: Daemon, catalogue: Catalogue, request: Request) -> dict[str, Any]:
     match request.command:
         case "status":
             return msgspec.structs.asdict(daemon.status())
@@ -59,6 +71,19 @@ async def carry_out(daemon: Daemon, request: Request) -> dict[str, Any]:
             daemon.config.set("model", request.model)
         case "refresh":
             daemon.models.refresh(stay_awake=daemon.status().power != "sleep")
+        case "settings" | "set":
+            editor = Editor(daemon.config, catalogue.allowed)
+            if request.command == "set":
+                editor.set(request.key, request.value, request.was)
+            return editor.view()
+        case "models":
+            return {"models": catalogue.listing()}
+        case "download":
+            catalogue.download(catalogue.allowed(request.model))
+        case "microphones":
+            return {"names": await microphone_names()}
+        case "performance":
+            return performance_of(daemon)
     return {}
 
 

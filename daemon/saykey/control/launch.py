@@ -10,6 +10,8 @@ from saykey.app.config import LiveConfig
 from saykey.app.daemon import Daemon
 from saykey.app.menu import TrayMenu
 from saykey.audio.input_device import InputDevice
+from saykey.control.handover import taking_over
+from saykey.control.headless import run_headless
 from saykey.control.instance import only_instance
 from saykey.control.server import serving
 from saykey.desktop.backends import open_desktop
@@ -25,8 +27,15 @@ log = logging.getLogger(__name__)
 def run_daemon(config_path: Path | None, flags: Mapping[str, object], tray: bool) -> None:
     _start_logging()
     config = LiveConfig(config_path, flags)
-    with only_instance():
+    with taking_over():
         run_main(_run_supervised(config, detect_hardware(), tray))
+
+
+def run_without_desktop(config_path: Path | None, flags: Mapping[str, object], stand_in: bool) -> None:
+    _start_logging()
+    config = LiveConfig(config_path, flags)
+    with only_instance() if stand_in else taking_over():
+        run_main(run_headless(config, detect_hardware(), stand_in))
 
 
 def _start_logging() -> None:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -80,7 +81,7 @@ def is_another_users(from_port: int, to_port: int, tables: Path = Path("/proc/ne
         with suppress(OSError):
             for row in map(str.split, (tables / table).read_text().splitlines()[1:]):
                 if row[1].endswith(f":{from_port:04X}") and row[2].endswith(f"0100007F:{to_port:04X}"):
-                    return int(row[7]) != os.getuid()
+                    return sys.platform == "linux" and int(row[7]) != os.getuid()
     return False
 
 

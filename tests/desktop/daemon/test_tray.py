@@ -52,7 +52,7 @@ def test_the_other_items_do_what_they_say(user):
     wait_until(lambda: panel.icon_state() == "paused", "the paused icon")
     panel.choose("Resume")
     user.saykey.wait_for(paused=False)
-    panel.choose("Open settings")
+    panel.choose("Edit config.toml")
     wait_until(lambda: opened.exists() and opened.read_text() == str(user.saykey.config), "the editor")
     panel.choose("Quit")
     assert user.saykey.process.wait(30) == 0
