@@ -20,15 +20,13 @@ TERMINAL_SCRIPT = 'stty -icanon -isig -ixon -iexten; exec cat >"$0"'
 class Sway:
     """Use it as a context manager inside the desktop's. Sway refuses root, so for root it runs as nobody."""
 
-    def __init__(self, desktop, xwayland=False):
+    def __init__(self, desktop):
         self.desktop = desktop
         self.folder = Path(tempfile.mkdtemp(prefix="saykey-sway-"))
         self._held = {}
         self._relay = None
-        config = (
-            f"xwayland {'force' if xwayland else 'disable'}\noutput * resolution 900x500\nswaybg_command -\n"
-        )
-        config += f"exec echo $DISPLAY >{self.folder}/display\n"
+        config = "xwayland disable\noutput * resolution 900x500\nswaybg_command -\n"
+        config += f"exec touch {self.folder}/ready\n"
         (self.folder / "config").write_text(config + (REPOSITORY / "config/sway.conf").read_text())
         env = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_LIBINPUT_NO_DEVICES": "1"}
         env |= {
@@ -43,11 +41,7 @@ class Sway:
             for path in (self.folder, *self.folder.iterdir()):
                 os.chown(path, NOBODY, NOBODY)
         self.process = desktop.spawn(*demoted, "sway", "-c", str(self.folder / "config"), env=env)
-        display = self.folder / "display"
-        wait_until(
-            lambda: display.exists() and display.read_text(), lambda: f"Sway: {self.process.log.read_text()}"
-        )
-        self.x_display = display.read_text().strip()
+        wait_until((self.folder / "ready").exists, lambda: f"Sway: {self.process.log.read_text()}")
         self._ipc = next(self.folder.glob("sway-ipc.*"))
         desktop.env |= {"WAYLAND_DISPLAY": str(self.folder / "wayland-1"), "XDG_CURRENT_DESKTOP": "sway"}
 
@@ -77,6 +71,14 @@ class Sway:
 
         self._relay = threading.Thread(target=relay, daemon=True)
         self._relay.start()
+
+    def start_xwayland(self):
+        """Its DISPLAY. One that Sway started would admit only Sway's own user."""
+        reader, writer = os.pipe()
+        self.desktop.spawn("Xwayland", "-displayfd", str(writer), "-noreset", "-shm", pass_fds=[writer])
+        os.close(writer)
+        with os.fdopen(reader) as number:
+            return f":{int(number.readline())}"
 
     def ask(self, *arguments):
         return self.desktop.run("swaymsg", "-r", "-s", str(self._ipc), *arguments).stdout

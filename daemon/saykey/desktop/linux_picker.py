@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from saykey.desktop.evdev.devices import Devices
 from saykey.desktop.evdev.hotkeys import EvdevHotkeys
 from saykey.desktop.freedesktop.backends import open_freedesktop
 from saykey.desktop.interfaces import Clipboard, Desktop, DesktopError, Focus, HotkeySource, KeyEvent, Typist
@@ -93,20 +94,24 @@ async def picking(
         # These two bind no key for the portal: the user must, and `saykey record` does as well.
         binds_by_config = isinstance(focus, SwayFocus | HyprlandFocus)
         kind = settings.hotkeys
+        version: int | None = 0
         if kind == "auto" and not wayland:
             kind = "x11"
         elif kind == "auto":
-            kind = "none" if await portal.version(SHORTCUTS, patience_s) == 0 else "portal"
+            version = await portal.version(SHORTCUTS, patience_s)
+            kind = "none" if version == 0 else "portal"
         sources: tuple[HotkeySource, HotkeySource] = NoHotkeys(), NoHotkeys()
         if kind == "x11":
             sources, advice = (displays.x11().hotkeys, displays.x11().translate_hotkeys), ""
         elif kind == "evdev":
-            sources, advice = (EvdevHotkeys(), EvdevHotkeys()), ""
+            devices = Devices()
+            sources, advice = (EvdevHotkeys(devices), EvdevHotkeys(devices)), ""
         elif kind == "portal":
-            shortcuts = PortalShortcuts(portal, bus.notifier, "" if binds_by_config else advice)
+            shortcuts = PortalShortcuts(portal, None if binds_by_config else bus.notifier)
             stack.push_async_callback(shortcuts.close)
             sources = shortcuts.hotkeys, shortcuts.translate_hotkeys
-            advice = advice if binds_by_config else PORTAL_ADVICE
+            if not binds_by_config:
+                advice = f"{PORTAL_ADVICE} If it does not ask: {advice}" if version is None else PORTAL_ADVICE
         for source in sources:
             stack.callback(source.close)
 

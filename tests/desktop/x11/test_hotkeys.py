@@ -10,6 +10,7 @@ from tests.desktop.x11.support import always, chord, eventually
 from tests.rig.keyboard import KEYCODES
 
 PRESSED, RELEASED, ESCAPE, OTHER = KeyEvent.PRESSED, KeyEvent.RELEASED, KeyEvent.ESCAPE, KeyEvent.OTHER_INPUT
+IDLE = KeyEvent.IDLE_INPUT
 # Time for a held key to repeat many times, at the rate set below.
 REPEATING_S = 0.25
 
@@ -76,7 +77,7 @@ async def test_keys_clicks_and_the_wheel_are_reported_between_holds(x11, user, x
     user.click()
     user.wheel()
     user.tap("escape")
-    await eventually(events.copy, [OTHER, OTHER, OTHER, ESCAPE])
+    await eventually(events.copy, [OTHER, OTHER, IDLE, ESCAPE])
 
 
 @pytest.mark.parametrize("keys", ["ctrl_r", "f9", "ctrl+alt+space"])
@@ -118,7 +119,7 @@ async def test_the_other_sides_modifier_is_left_to_the_application(x11, user, xt
     user.up("ctrl_l")
     await xterm.shows("\x02")
     user.hold("ctrl_r+b")
-    await eventually(events.copy, [OTHER, OTHER, PRESSED])
+    await eventually(events.copy, [IDLE, OTHER, PRESSED])
 
 
 @pytest.mark.parametrize(
@@ -157,7 +158,9 @@ async def test_a_taken_hotkey_is_refused_and_the_previous_one_stays(x11, user, x
 async def test_two_hotkeys_work_at_once_and_closing_one_leaves_the_other(x11, user, xterm, first, second):
     events = []
     for source, keys in ((x11.hotkeys, first), (x11.translate_hotkeys, second)):
-        source.listen(chord(keys), lambda event, keys=keys: event is OTHER or events.append((keys, event)))
+        source.listen(
+            chord(keys), lambda event, keys=keys: event in (OTHER, IDLE) or events.append((keys, event))
+        )
     for keys in (first, second, first):
         events.clear()
         user.hold(keys)

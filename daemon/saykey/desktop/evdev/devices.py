@@ -5,11 +5,12 @@ import ctypes
 import fcntl
 import os
 import struct
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Protocol
 
 from saykey.desktop.freedesktop.inotify import watching_folder
+from saykey.desktop.interfaces import DesktopError
 
 FOLDER = Path("/dev/input")
 # struct input_event: seconds, microseconds, type, code, value.
@@ -19,35 +20,54 @@ SYN_DROPPED = 3
 WHEELS = (6, 8)
 RELEASE, PRESS = 0, 1
 EVIOCSMASK = 0x40104593
+NO_ACCESS = (
+    'No device in /dev/input can be read. Run `sudo usermod -aG input "$USER"` and log in again. '
+    "All your programs can then read every key."
+)
 
 
-def readable_devices() -> list[Path]:
+def _readable_devices() -> list[Path]:
     return [path for path in FOLDER.glob("event*") if os.access(path, os.R_OK)]
 
 
+class Listener(Protocol):
+    def on_key(self, code: int, down: bool) -> None: ...
+    def on_wheel(self) -> None: ...
+
+
 class Devices:
-    def __init__(self, on_key: Callable[[int, bool], None], on_wheel: Callable[[], None]) -> None:
-        self._on_key = on_key
-        self._on_wheel = on_wheel
+    """They are open only while someone listens."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Listener] = []
         self._loop = asyncio.get_running_loop()
         self._descriptors: dict[Path, int] = {}
         self._down: dict[Path, set[int]] = {}
         self._watch = ExitStack()
-        # A new device is made first, and opened to its group a moment later.
-        self._watch.enter_context(watching_folder(FOLDER, self._scan))
-        self._scan()
 
     @property
     def down(self) -> set[int]:
         return set[int]().union(*self._down.values())
 
-    def close(self) -> None:
-        self._watch.close()
-        for path in list(self._descriptors):
-            self._drop(path)
+    def add(self, listener: Listener) -> None:
+        if not self._listeners:
+            if not _readable_devices():
+                raise DesktopError(NO_ACCESS)
+            # A new device is made first, and opened to its group a moment later.
+            self._watch.enter_context(watching_folder(FOLDER, self._scan))
+            self._scan()
+        if listener not in self._listeners:
+            self._listeners = [*self._listeners, listener]
+
+    def remove(self, listener: Listener) -> None:
+        self._listeners = [each for each in self._listeners if each is not listener]
+        if not self._listeners:
+            self._watch.close()
+            for path in list(self._descriptors):
+                self._drop(path)
 
     def _scan(self) -> None:
-        for path in set(readable_devices()) - set(self._descriptors):
+        for path in set(_readable_devices()) - set(self._descriptors):
             with suppress(OSError):
                 descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
                 self._descriptors[path], self._down[path] = descriptor, set()
@@ -69,7 +89,8 @@ class Devices:
             if kind == EV_KEY and value in (PRESS, RELEASE):
                 self._set(path, code, value == PRESS)
             elif kind == EV_REL and code in WHEELS:
-                self._on_wheel()
+                for listener in self._listeners:
+                    listener.on_wheel()
             elif (kind, code) == (EV_SYN, SYN_DROPPED):
                 # A release may be among what was lost.
                 self._release_all(path)
@@ -80,7 +101,8 @@ class Devices:
         keys = self._down.get(path, set())
         (keys.add if down else keys.discard)(code)
         if was_down != (code in self.down):
-            self._on_key(code, down)
+            for listener in self._listeners:
+                listener.on_key(code, down)
 
     def _release_all(self, path: Path) -> None:
         for code in list(self._down.get(path, ())):

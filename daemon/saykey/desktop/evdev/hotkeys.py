@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from saykey.desktop.evdev.devices import Devices, readable_devices
+from saykey.desktop.evdev.devices import Devices
 from saykey.desktop.freedesktop.keys import NAMED, codes_of
 from saykey.desktop.interfaces import DesktopError, KeyEvent
 from saykey.settings.hotkey import MODIFIERS, Hotkey
@@ -11,10 +11,6 @@ ESCAPE = NAMED["escape"][0]
 MODIFIER_CODES = {code for name in MODIFIERS for code in codes_of(name)}
 # A pen or finger near a pad, which is no click.
 HOVERING = {*range(0x140, 0x14A), *range(0x14D, 0x150)}
-NO_DEVICE = "No device in /dev/input can be read."
-JOIN_GROUP = (
-    'Run `sudo usermod -aG input "$USER"` and log in again. All your programs can then read every key.'
-)
 
 
 def parts_of(hotkey: Hotkey) -> list[set[int]]:
@@ -30,8 +26,8 @@ def parts_of(hotkey: Hotkey) -> list[set[int]]:
 class EvdevHotkeys:
     sees_other_input = True
 
-    def __init__(self) -> None:
-        self._devices: Devices | None = None
+    def __init__(self, devices: Devices) -> None:
+        self._devices = devices
         self._parts: list[set[int]] = []
         self._is_bare = False
         self._report: Callable[[KeyEvent], None] = lambda event: None
@@ -40,22 +36,21 @@ class EvdevHotkeys:
 
     def listen(self, hotkey: Hotkey, on_event: Callable[[KeyEvent], None]) -> None:
         parts = parts_of(hotkey)
-        if self._devices is None:
-            if not readable_devices():
-                raise DesktopError(f"{NO_DEVICE} {JOIN_GROUP}")
-            self._devices = Devices(self._on_key, lambda: self._report(KeyEvent.OTHER_INPUT))
+        self._devices.add(self)
         self._parts, self._is_bare, self._report = parts, hotkey.is_bare_modifier, on_event
 
     def set_recording(self, recording: bool) -> None:
         """Escape can't be kept from applications without a grab."""
 
     def close(self) -> None:
-        if self._devices:
-            self._devices.close()
-        self._devices, self._hold, self._report = None, set(), lambda event: None
+        self._devices.remove(self)
+        self._hold = set()
 
-    def _on_key(self, code: int, down: bool) -> None:
-        if down and self._devices and code not in HOVERING:
+    def on_wheel(self) -> None:
+        self._report(KeyEvent.IDLE_INPUT)
+
+    def on_key(self, code: int, down: bool) -> None:
+        if down and code not in HOVERING:
             self._on_press(code, self._devices.down)
         elif code in self._hold:
             self._hold = set()
@@ -67,7 +62,7 @@ class EvdevHotkeys:
         if code == ESCAPE:
             self._report(KeyEvent.ESCAPE)
         elif code not in own:
-            self._report(KeyEvent.OTHER_INPUT)
+            self._report(KeyEvent.IDLE_INPUT if code in MODIFIER_CODES else KeyEvent.OTHER_INPUT)
         elif self._is_bare:
             if is_complete and not self._hold:
                 self._hold = down & own

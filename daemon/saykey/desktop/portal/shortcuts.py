@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 
 from saykey.desktop.freedesktop.bus import Signal
@@ -12,8 +13,10 @@ from saykey.settings.hotkey import Hotkey
 
 log = logging.getLogger(__name__)
 
+REOPEN_PAUSE_S = 10.0
 MODIFIERS = {"ctrl": "CTRL", "alt": "ALT", "shift": "SHIFT", "super": "LOGO"}
 REFUSED = "The desktop's dialog was closed. To see it again, run `saykey pause` and then `saykey resume`."
+FAILED = "Run `saykey setup` to install the launcher by which the desktop knows Saykey."
 
 
 class PortalHotkey:
@@ -61,20 +64,19 @@ class PortalHotkey:
 class PortalShortcuts:
     """Both hotkeys share a session, and so one dialog. A session binds once, so a change opens a new one."""
 
-    def __init__(self, portal: Portal, notifier: Notifier, advice: str) -> None:
-        """`advice` is shown if the portal turns out to have no shortcuts."""
+    def __init__(self, portal: Portal, notifier: Notifier | None) -> None:
         self.hotkeys = PortalHotkey("Dictate", FALLBACK_HOTKEY, self._rebind)
         self.translate_hotkeys = PortalHotkey(
             "Translate", Hotkey(FALLBACK_HOTKEY.key, ("shift",)), self._rebind
         )
         self._portal = portal
         self._notifier = notifier
-        self._advice = advice
         self._binding: asyncio.Task[None] | None = None
         self._needs_portal = False
+        self._reopened_at = -REOPEN_PAUSE_S
+        self._session: str | None = None
         for member, held in (("Activated", True), ("Deactivated", False)):
             portal.bus.subscribe(NAME, SHORTCUTS.interface, member, "osta{sv}", self._reporter(held))
-        self._session: str | None = None
         portal.bus.watch_name(NAME, self._on_portal)
 
     async def close(self) -> None:
@@ -105,27 +107,39 @@ class PortalShortcuts:
         self._binding = asyncio.create_task(self._keep_bound())
 
     def _on_closed(self) -> None:
+        self._forget_session()
+        # A desktop that ends every session at once must not be asked again and again.
+        if self._portal.bus.owner(NAME) and time.monotonic() > self._reopened_at + REOPEN_PAUSE_S:
+            self._reopened_at = time.monotonic()
+            self._rebind()
+        else:
+            self._needs_portal = True
+
+    def _forget_session(self) -> None:
         self._session = None
         for source in self._wanted():
             source.set_held(False)
-        self._needs_portal = True
 
     async def _keep_bound(self) -> None:
         if session := self._session:
-            self._on_closed()
-            self._needs_portal = False
+            self._forget_session()
             await asyncio.shield(self._portal.close_session(session))
         if not self._wanted():
             return
         try:
             await self._bind()
         except Refused:
-            self._notifier.notify("Saykey has no hotkey", REFUSED)
+            self._tell(REFUSED)
         except DesktopError as error:
             log.info("No hotkey through the portal: %s", error)
             self._needs_portal = True
-            if self._advice:
-                self._notifier.notify("Saykey has no hotkey", self._advice)
+            # A desktop that never had the portal is no news.
+            if await self._portal.version(SHORTCUTS):
+                self._tell(f"{error} {FAILED}")
+
+    def _tell(self, problem: str) -> None:
+        if self._notifier:
+            self._notifier.notify("Saykey has no hotkey", problem)
 
     async def _bind(self) -> None:
         self._session = session = await self._portal.open_session(SHORTCUTS, self._on_closed)

@@ -48,7 +48,7 @@ class WaylandClipboard:
             try:
                 await self.last_paste_read()
                 for selection in selections:
-                    if selection not in self._saved or not selection.is_ours():
+                    if selection not in self._saved or not await selection.is_ours():
                         self._saved[selection] = await selection.read()
                         selection.forget()
                 for selection in selections:
@@ -84,8 +84,9 @@ class WaylandClipboard:
             selection, content = self._saved.popitem()
             try:
                 # What the user has copied since is left alone.
-                if selection.is_ours():
+                if await selection.is_ours():
                     await selection.write(content)
+                selection.forget()
             except CannotLend as error:
                 log.warning("The clipboard was not put back: %s", error)
 

@@ -35,9 +35,16 @@ class Selection:
         self._flags = ("--primary",) if primary else ()
         # A pipe that the wl-copy serving our content holds open until something else is copied.
         self._lifeline: int | None = None
+        self._written: Content | None = None
 
-    def is_ours(self) -> bool:
-        return self._lifeline is not None and not select.select([self._lifeline], [], [], 0)[0]
+    async def is_ours(self) -> bool:
+        """Whether it still holds what was last written."""
+        if self._lifeline is None:
+            return False
+        if not select.select([self._lifeline], [], [], 0)[0]:
+            return True
+        # Some clipboard managers take over whatever is copied.
+        return self._written is not None and await self.read() == self._written
 
     async def read(self) -> Content | None:
         """None for an empty selection, and for a password, which would come back without its mark."""
@@ -52,6 +59,7 @@ class Selection:
     async def write(self, content: Content | None) -> None:
         self.forget()
         self._lifeline, held = os.pipe()
+        self._written = content if content and content.format == TEXT else None
         options = ("--type", content.format) if content else ("--clear",)
         try:
             # It leaves a child to serve the content, and ends once the selection is set.

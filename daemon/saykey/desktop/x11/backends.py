@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-from Xlib.ext import xinput
-
 from saykey.desktop.x11.clipboard import X11Clipboard
 from saykey.desktop.x11.connection import Connection
 from saykey.desktop.x11.focus import X11Focus
@@ -29,11 +27,8 @@ class X11Backends:
         self.typist = X11Typist(
             connection, keyboard, SpareKeys(wire, janitor), self.clipboard, self.focus, janitor
         )
-        devices = connection.display.xinput_query_device(xinput.AllDevices).devices
-        # Older versions have no extension by which to know them.
-        self.is_xwayland = connection.display.query_extension("XWAYLAND") is not None or any(
-            device.name.startswith("xwayland-") for device in devices
-        )
+        self.is_xwayland = _is_xwayland(connection)
+        connection.display.sync()
 
     async def close(self) -> None:
         self.hotkeys.close()
@@ -42,6 +37,20 @@ class X11Backends:
             await self.typist.close()
         finally:
             self._connection.close()
+
+
+def _is_xwayland(connection: Connection) -> bool:
+    display = connection.display
+    if display.query_extension("XWAYLAND"):
+        return True
+    if not display.has_extension("RANDR"):
+        return False
+    # Before version 23.1, only the names of its monitors tell.
+    screen = connection.root.xrandr_get_screen_resources_current()
+    names = (
+        display.xrandr_get_output_info(output, screen.config_timestamp).name for output in screen.outputs
+    )
+    return any(name.startswith("XWAYLAND") for name in names)
 
 
 def open_x11(on_lost: Callable[[], None]) -> X11Backends:

@@ -13,11 +13,13 @@ from saykey.desktop.x11.connection import Connection, ConnectionLost, Event
 from saykey.desktop.x11.grabs import Grab, Grabs, subsets
 from saykey.desktop.x11.keyboard import Keyboard
 from saykey.desktop.x11.keymap import Keymap, parse_keymap
-from saykey.desktop.x11.keysyms import LOCKS
+from saykey.desktop.x11.keysyms import LOCKS, is_held_modifier
 from saykey.desktop.x11.wire import CORE_KEYBOARD, Wire
 from saykey.settings.hotkey import Hotkey
 
 log = logging.getLogger(__name__)
+
+WHEEL_BUTTONS = range(4, 8)
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class X11Hotkeys:
         self._recording = False
         self._layout_changed = False
         keyboard.on_user_key.append(self._on_key)
-        keyboard.on_user_button.append(lambda: self._report(KeyEvent.OTHER_INPUT))
+        keyboard.on_user_button.append(self._on_button)
         connection.on(wire.xkb_event, self._on_layout_event)
         wire.watch_layout()
 
@@ -116,6 +118,9 @@ class X11Hotkeys:
     def _update_grabs(self) -> set[Grab]:
         return self._grabs.replace(self, self._wanted_grabs())
 
+    def _on_button(self, button: int) -> None:
+        self._report(KeyEvent.IDLE_INPUT if button in WHEEL_BUTTONS else KeyEvent.OTHER_INPUT)
+
     def _on_key(self, keycode: int, down: bool) -> None:
         if not down:
             self._down.discard(keycode)
@@ -135,7 +140,8 @@ class X11Hotkeys:
         if keycode in binding.escape:
             self._report(KeyEvent.ESCAPE)
         elif not is_own:
-            self._report(KeyEvent.OTHER_INPUT)
+            is_modifier = is_held_modifier(binding.keymap.keysyms(keycode)[0])
+            self._report(KeyEvent.IDLE_INPUT if is_modifier else KeyEvent.OTHER_INPUT)
         elif binding.hotkey.is_bare_modifier:
             if is_complete and not self._hold:
                 self._hold = self._down & {keycode for part in parts for keycode in part}

@@ -19,7 +19,7 @@ from saykey.desktop.x11.wire import RawEvent, Wire
 class Keyboard:
     def __init__(self, connection: Connection, wire: Wire, grabs: Grabs, janitor: Janitor) -> None:
         self.on_user_key: list[Callable[[int, bool], None]] = []
-        self.on_user_button: list[Callable[[], None]] = []
+        self.on_user_button: list[Callable[[int], None]] = []
         self._connection = connection
         self._wire = wire
         self._grabs = grabs
@@ -130,7 +130,7 @@ class Keyboard:
             return
         if event.kind == xinput.RawButtonPress:
             for on_button in self.on_user_button:
-                on_button()
+                on_button(detail)
             return
         down = event.kind == xinput.RawKeyPress
         if device == self._device and self._is_echo(event.serial, detail, down):

@@ -1,0 +1,122 @@
+"""Desktops on which the back ends are opened inside the test's own process."""
+
+import asyncio
+import os
+import struct
+import subprocess
+from contextlib import asynccontextmanager, contextmanager
+
+import pytest
+
+from saykey.desktop.freedesktop.keys import codes_of
+from saykey.desktop.linux import open_desktop
+from saykey.settings.schema import DesktopSettings
+from tests.desktop.x11.support import Field
+from tests.rig import apps
+from tests.rig.desktop import Desktop
+from tests.rig.portal import Portal
+from tests.rig.sway import Sway
+
+
+def move_into(desktop, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "WAYLAND_", "DISPLAY", "SWAYSOCK", "HYPRLAND_")):
+            monkeypatch.delenv(name)
+    for name, value in desktop.env.items():
+        monkeypatch.setenv(name, value)
+
+
+def opening(**settings):
+    return open_desktop(DesktopSettings(**settings), lambda: pytest.fail("the display was lost"))
+
+
+class Stage:
+    """`openers` starts a "terminal" or a "gtk" field."""
+
+    def __init__(self, desktop, openers, **settings):
+        self.desktop = desktop
+        self._openers = openers
+        self._settings = settings
+        self._open = {}
+
+    @asynccontextmanager
+    async def opened(self):
+        async with opening(**self._settings) as backends:
+            yield backends
+
+    def field(self, kind):
+        if kind not in self._open:
+            self._open[kind] = self._openers[kind]()
+        return Field(self._open[kind].focus())
+
+    async def copy(self, data, kind, selection="clipboard"):
+        command = ("xclip", "-selection", selection, "-t", kind)
+        if "WAYLAND_DISPLAY" in self.desktop.env:
+            command = ("wl-copy", "-t", kind, *(["-p"] if selection == "primary" else []))
+        nowhere = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "capture_output": False}
+        await asyncio.to_thread(self.desktop.run, *command, input=data, text=False, **nowhere)
+
+    def copied(self, kind, selection="clipboard"):
+        command = ("xclip", "-o", "-selection", selection, "-t", kind)
+        if "WAYLAND_DISPLAY" in self.desktop.env:
+            command = ("wl-paste", "-n", "-t", kind, *(["-p"] if selection == "primary" else []))
+        return self.desktop.run(*command, text=False, check=False).stdout
+
+
+@contextmanager
+def x11_stage():
+    with Desktop() as desktop:
+        desktop.start_x()
+        yield Stage(
+            desktop, {"terminal": lambda: apps.open_xterm(desktop), "gtk": lambda: apps.open_gtk(desktop)}
+        )
+
+
+@contextmanager
+def sway_stage(typist="auto"):
+    """Keys sent to the stand-in portal come out of a keyboard on Sway."""
+
+    def press(modifiers, key):
+        held = (word for name in modifiers for word in ("-M", name))
+        # GTK 3 finds no shortcut on the last key of a keymap, so another follows.
+        desktop.run("wtype", *held, "-k", key, "-p", "VoidSymbol")
+
+    with Desktop() as desktop:
+        desktop.start_bus()
+        with Sway(desktop) as sway:
+            if typist == "portal":
+                desktop.spawn("wtype", "-s", "600000")
+            openers = {"terminal": lambda: sway.open("foot"), "gtk": lambda: sway.open("gtk")}
+            stage = Stage(desktop, openers | {"chromium": lambda: sway.open("chromium")}, typist=typist)
+            stage.sway, stage.portal = sway, Portal(desktop, shortcuts=0, on_key=press)
+            yield stage
+            stage.portal.stop()
+
+
+class InputDevice:
+    """A FIFO that carries the kernel's input events, in place of a device node."""
+
+    def __init__(self, path):
+        self._path = path
+        draft = path.with_name(f"new-{path.name}")
+        os.mkfifo(draft)
+        self._descriptor = os.open(draft, os.O_RDWR)
+        draft.rename(path)
+
+    def send(self, kind, code, value):
+        os.write(
+            self._descriptor, struct.pack("llHHi", 0, 0, kind, code, value) + struct.pack("llHHi", *[0] * 5)
+        )
+
+    def down(self, name):
+        self.send(1, min(codes_of(name)), 1)
+
+    def repeat(self, name):
+        self.send(1, min(codes_of(name)), 2)
+
+    def up(self, name):
+        self.send(1, min(codes_of(name)), 0)
+
+    def unplug(self):
+        self._path.unlink()
+        os.close(self._descriptor)

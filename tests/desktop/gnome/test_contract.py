@@ -1,0 +1,48 @@
+"""The typists' contract, through GNOME's real portal."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+
+from saykey.desktop.interfaces import TypingError
+from tests.desktop.contract.stages import Stage, move_into, opening
+from tests.desktop.contract.test_typists import TestTypist
+from tests.desktop.x11.support import always
+
+__all__ = ["TestTypist"]
+
+
+class GnomeStage(Stage):
+    def __init__(self, gnome):
+        super().__init__(
+            gnome.desktop, {kind: lambda kind=kind: gnome.open(kind) for kind in ("terminal", "gtk")}
+        )
+        self._gnome = gnome
+
+    @asynccontextmanager
+    async def opened(self):
+        async with super().opened() as backends:
+            backends.typist.prepare()
+            await asyncio.to_thread(self._gnome.answer_consent, allow=True)
+            yield backends
+
+
+@pytest.fixture(scope="module")
+def stage(gnome):
+    return GnomeStage(gnome)
+
+
+async def test_text_waits_for_the_dialog_and_a_refusal_sends_nothing(gnome, stage, monkeypatch):
+    move_into(gnome.desktop, monkeypatch)
+    field = stage.field("terminal")
+    async with opening() as backends:
+        refused = asyncio.create_task(backends.typist.type_text("non", "auto", always))
+        await asyncio.to_thread(gnome.answer_consent, allow=False)
+        with pytest.raises(TypingError, match="allow remote interaction"):
+            await refused
+        backends.typist.prepare()
+        allowed = asyncio.create_task(backends.typist.type_text("Déjà prêt", "auto", always))
+        await asyncio.to_thread(gnome.answer_consent, allow=True)
+        await allowed
+        await field.shows("Déjà prêt")

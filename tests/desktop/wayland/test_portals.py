@@ -1,0 +1,127 @@
+"""Recent portal versions, against a stand-in on a real bus."""
+
+import asyncio
+
+import pytest
+
+from saykey.desktop.interfaces import KeyEvent, TypingError
+from saykey.desktop.portal.remote_keyboard import token_file
+from saykey.desktop.wayland.focus import UnknownFocus
+from tests.desktop.contract.stages import opening
+from tests.desktop.x11.support import always, chord, eventually
+from tests.rig.notifications import Notifications
+from tests.rig.portal import Portal
+
+ENTER = ([], "Return")
+
+
+@pytest.fixture
+def start_portal(stage, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setattr("saykey.desktop.portal.client.DIALOG_CLOSING_S", 0.01)
+
+    def start(**versions):
+        stage.portal.stop()
+        stage.portal = Portal(stage.desktop, **versions)
+        return stage.portal
+
+    return start
+
+
+async def test_consent_is_asked_once_as_each_start_renews_the_token(start_portal):
+    portal, tokens = start_portal(), set()
+    for _ in range(3):
+        async with opening(typist="portal") as backends:
+            await backends.typist.press(chord("enter"))
+        tokens.add(token_file().read_text())
+    assert (portal.dialogs_shown, len(tokens), portal.keys) == (1, 3, [ENTER] * 3)
+    assert token_file().stat().st_mode & 0o077 == 0
+    assert set(portal.app_ids.values()) == {"io.github.saykey.Saykey"}
+    assert (portal.sessions, portal.down) == ({}, [])
+
+
+@pytest.mark.parametrize(("version", "idle_sessions"), [(1, 1), (2, 0)])
+async def test_an_idle_session_is_kept_only_if_it_would_cost_a_dialog(
+    start_portal, monkeypatch, version, idle_sessions
+):
+    monkeypatch.setattr("saykey.desktop.portal.remote_keyboard.IDLE_S", 0.3)
+    portal = start_portal(remote_desktop=version)
+    async with opening(typist="portal") as backends:
+        await backends.typist.press(chord("enter"))
+        await asyncio.sleep(0.4)
+        await eventually(lambda: len(portal.sessions), idle_sessions)
+        await backends.typist.press(chord("enter"))
+    assert (portal.dialogs_shown, portal.keys) == (1, [ENTER] * 2)
+
+
+async def test_a_refusal_is_a_clear_error_and_is_asked_again_only_at_the_next_dictation(start_portal):
+    portal = start_portal()
+    portal.user = "refuses"
+    async with opening(typist="portal") as backends:
+        backends.typist.prepare()
+        for _ in range(2):
+            with pytest.raises(TypingError, match="allow remote interaction"):
+                await backends.typist.type_text("text", "auto", always)
+        assert (portal.dialogs_shown, portal.keys, portal.sessions) == (1, [], {})
+        portal.user = "agrees"
+        backends.typist.prepare()
+        await backends.typist.type_text("text", "auto", always)
+    assert portal.keys == [(["shift"], "Insert")]
+
+
+@pytest.mark.parametrize("dialog", ["consent", "shortcuts"])
+async def test_no_key_is_sent_while_a_dialog_is_open(start_portal, monkeypatch, dialog):
+    portal = start_portal()
+    async with opening(typist="portal", hotkeys="portal") as backends:
+        if dialog == "shortcuts":
+            await backends.typist.press(chord("enter"))
+            portal.keys.clear()
+        portal.user = "waits"
+        backends.hotkeys.listen(chord("f9"), print) if dialog == "shortcuts" else backends.typist.prepare()
+        await eventually(lambda: len(portal.open_dialogs), 1)
+        with monkeypatch.context() as impatient, pytest.raises(TypingError, match="Answer its dialog"):
+            impatient.setattr("saykey.desktop.portal.remote_keyboard.CONSENT_S", 0.3)
+            await backends.typist.type_text("text", "auto", always)
+        assert portal.keys == []
+        pressing = asyncio.create_task(backends.typist.press(chord("enter")))
+        portal.answer_dialogs(agrees=True)
+        await pressing
+    assert portal.keys == [ENTER]
+
+
+async def test_keys_and_hotkey_work_again_after_the_portal_restarts_in_mid_hold(start_portal):
+    portal, events = start_portal(), []
+    async with opening(typist="portal") as backends:
+        backends.hotkeys.listen(chord("ctrl_r"), events.append)
+        await backends.typist.press(chord("enter"))
+        await asyncio.to_thread(portal.trigger, "F9", down=True)
+        await eventually(events.copy, [KeyEvent.PRESSED])
+        portal = start_portal()
+        await asyncio.to_thread(portal.trigger, "F9", down=True)
+        await eventually(events.copy, [KeyEvent.PRESSED, KeyEvent.RELEASED, KeyEvent.PRESSED])
+        await backends.typist.press(chord("enter"))
+    assert portal.keys == [ENTER]
+
+
+async def test_a_session_that_the_desktop_ended_is_opened_again(start_portal):
+    portal, events = start_portal(), []
+    async with opening(typist="portal") as backends:
+        backends.hotkeys.listen(chord("f9"), events.append)
+        await backends.typist.press(chord("enter"))
+        await asyncio.to_thread(portal.trigger, "F9", down=True)
+        portal.end_sessions()
+        await eventually(events.copy, [KeyEvent.PRESSED, KeyEvent.RELEASED])
+        await asyncio.to_thread(portal.trigger, "F9", down=True)
+        await backends.typist.press(chord("enter"))
+    assert portal.keys == [ENTER] * 2
+
+
+async def test_a_refused_shortcut_is_told(stage, start_portal, monkeypatch):
+    # As on GNOME or KDE, where the portal is the only hotkey.
+    monkeypatch.setattr("saykey.desktop.linux_picker.find_focus", lambda _: UnknownFocus())
+    start_portal().user = "refuses"
+    notifications = Notifications(stage.desktop)
+    async with opening() as backends:
+        backends.hotkeys.listen(chord("f9"), print)
+        await eventually(lambda: [summary for summary, _ in notifications.seen], ["Saykey has no hotkey"])
+    notifications.stop()

@@ -1,0 +1,93 @@
+import pytest
+
+from saykey.desktop.interfaces import DesktopError, TypingError, Window
+from saykey.desktop.wayland.selection import MAX_BYTES, TEXT
+from tests.desktop.x11.support import HAN, always, chord, eventually
+
+
+@pytest.fixture
+async def backends(stage):
+    async with stage.opened() as backends:
+        yield backends
+
+
+async def test_no_space_or_mark_is_lost_between_phrases_in_chromium(stage, backends):
+    field = stage.field("chromium")
+    phrases = [
+        "One.",
+        " abcdefghijklm, x",
+        " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~ « é » ¿ €",
+        f" {HAN}。",
+        " 😀",
+    ]
+    for phrase in phrases:
+        await backends.typist.type_text(phrase, "auto", always)
+    await backends.typist.press(chord("backspace"), 2)
+    await field.shows("".join(phrases)[:-2])
+
+
+async def test_text_is_safe_from_held_modifiers(stage, backends):
+    field = stage.field("terminal")
+    stage.sway.ask("bindsym Mod4+Control+q kill")
+    stage.sway.ask("bindsym Mod4+Control+F8 nop")
+    stage.sway.hold("ctrl+logo+F8")
+    await backends.typist.type_text("quit", "type", always)
+    stage.sway.release("ctrl+logo+F8")
+    await field.shows("quit")
+    assert backends.typist.types_while_held
+
+
+async def test_a_stop_in_mid_text_says_exactly_how_much_was_sent(stage, backends):
+    field, text = stage.field("terminal"), "0123456789" * 50
+    answers = iter([True] * 3)
+    with pytest.raises(TypingError) as stopped:
+        await backends.typist.type_text(text, "type", lambda: next(answers, False))
+    await backends.typist.type_text("!", "type", always)
+    assert 0 < stopped.value.sent < len(text)
+    await field.shows(text[: stopped.value.sent] + "!")
+
+
+async def test_the_focus_is_followed(stage, backends):
+    terminal = stage.field("terminal").app
+    assert backends.focus.current() == Window(terminal.window, "foot", "foot")
+    other = stage.field("gtk").app
+    assert backends.focus.current().id == other.window
+    stage.sway.ask("workspace empty")
+    assert backends.focus.current() is None
+
+
+async def test_a_clipboard_too_large_to_put_back_is_left_alone(stage, backends):
+    field = stage.field("terminal")
+    await stage.copy(bytes(MAX_BYTES + 1), "image/png")
+    await backends.typist.type_text("typed", "paste", always)
+    await field.shows("typed")
+    await backends.typist.close()
+    assert len(stage.copied("image/png")) == MAX_BYTES + 1
+
+
+async def test_the_clipboard_comes_back_though_a_manager_took_over_the_text(stage, backends, monkeypatch):
+    monkeypatch.setattr("saykey.desktop.wayland.clipboard.LENT_S", 600)
+    field = stage.field("terminal")
+    await stage.copy(b"before", TEXT)
+    await backends.typist.type_text("pasted", "paste", always)
+    await field.shows("pasted")
+    await stage.copy(b"pasted", TEXT)
+    await backends.typist.close()
+    assert stage.copied(TEXT) == b"before"
+
+
+async def test_an_empty_clipboard_is_empty_again(stage, backends):
+    field = stage.field("terminal")
+    stage.desktop.run("wl-copy", "--clear")
+    await backends.typist.type_text("pasted", "paste", always)
+    await field.shows("pasted")
+    await eventually(lambda: stage.copied("text"), b"")
+
+
+async def test_without_wl_clipboard_text_is_typed_and_copying_names_the_package(stage, backends, monkeypatch):
+    field = stage.field("terminal")
+    monkeypatch.setenv("PATH", "/nowhere")
+    await backends.typist.type_text("typed", "paste", always)
+    await field.shows("typed")
+    with pytest.raises(DesktopError, match="wl-clipboard"):
+        await backends.clipboard.copy("text")
