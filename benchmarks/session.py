@@ -19,9 +19,6 @@ _POLL_S = 0.002
 @contextlib.contextmanager
 def user_at_desktop():
     with Desktop() as desktop, contextlib.closing(User(desktop)) as user:
-        # Saykey's own sounds go to speakers that the microphone does not hear.
-        desktop.run("pactl", "load-module", "module-null-sink", "sink_name=speakers")
-        desktop.run("pactl", "set-default-sink", "speakers")
         yield user
 
 

@@ -8,7 +8,13 @@ import tokenizers
 from benchmarks import corpus, files, scoring
 from benchmarks.report import table
 
-UNRELATED = ["Kubernetes", "metoprolol", "PostgreSQL", "Terraform", "lisinopril", "Grafana", "atorvastatin", "NumPy", "Ansible", "warfarin", "Redis", "GraphQL", "omeprazole", "Jenkins", "Django", "levothyroxine", "Nginx", "TypeScript", "amoxicillin", "Prometheus", "Kafka", "ibuprofen", "pytest", "Debian", "tachycardia", "WebSocket", "Figma", "metformin", "Elasticsearch", "OAuth", "dyspnea", "Salesforce", "prednisone", "Jira", "TensorFlow", "angioplasty", "GitLab", "sertraline", "Webpack", "Wayland"]
+UNRELATED = re.findall(
+    r"\w+",
+    """Kubernetes metoprolol PostgreSQL Terraform lisinopril Grafana atorvastatin NumPy Ansible warfarin
+    Redis GraphQL omeprazole Jenkins Django levothyroxine Nginx TypeScript amoxicillin Prometheus Kafka
+    ibuprofen pytest Debian tachycardia WebSocket Figma metformin Elasticsearch OAuth dyspnea Salesforce
+    prednisone Jira TensorFlow angioplasty GitLab sertraline Webpack Wayland""",
+)
 _NAMES_PER_LIST = 20
 
 

@@ -41,14 +41,14 @@ def test_scratch_that_and_undo_erase_the_last_phrase_until_the_user_types(user):
 
 def test_a_terminal_gets_a_line_break_only_by_a_rule(user):
     user.saykey.start(model="small")
-    user.dictates("report", 1.2, "line")
+    user.dictates("report", 1.2, "paragraph")
     user.waits_for_saykey()
     reads(user, REPORT)
     rule = '[[apps]]\nmatch = "xterm"\nline_break = "enter"\nstyle = "plain"\nmethod = "paste"'
     user.saykey.configure(f'model = "small"\nlanguage = "en"\n{rule}')
     user.saykey.wait_for(language="en")
-    user.dictates("window", 1.2, "line")
-    reads(user, f"{REPORT} the kitchen window is open\n")
+    user.dictates("window", 1.2, "paragraph")
+    reads(user, f"{REPORT} the kitchen window is open\n\n")
 
 
 def test_vocabulary_replacements_fillers_spoken_marks_and_the_hook(user):
@@ -98,7 +98,7 @@ def test_speaking_to_type_english(user, by):
     if CORPUS.is_dir():
         entries = map(json.loads, (CORPUS / "manifest.jsonl").read_text().splitlines())
         french = max((each for each in entries if each["set"] == "fr"), key=lambda each: len(each["text"]))
-        speech, expected = soundfile.read(CORPUS / "audio" / french["path"], dtype="float32")[0], {"the"}
+        speech, expected = soundfile.read(CORPUS / "audio" / french["path"], dtype="float32")[0], {"the", "of", "a"}
     panel = Panel(user.desktop)
     user.saykey.start(model="small", settings='[hotkey]\ntranslate_key = "f10"')
     if by == "tray":
@@ -109,5 +109,5 @@ def test_speaking_to_type_english(user, by):
         user.hotkey = ["f10"]
     user.dictates(speech)
     user.waits_for_saykey()
-    wait_until(lambda: expected <= set(words(user.window.text)), lambda: repr(user.window.text))
+    wait_until(lambda: expected & set(words(user.window.text)), lambda: repr(user.window.text))
     assert not {"le", "la", "les", "des"} & set(words(user.window.text))

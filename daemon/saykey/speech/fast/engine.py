@@ -49,7 +49,7 @@ class FastEngine:
     def _encode(self, job: Job, full_window: bool) -> DecoderState:
         window = self._window
         wanted = max(samples(window.shortest_s), len(job.audio) + samples(window.padding_s))
-        frames = (FULL_WINDOW if full_window else min(wanted, FULL_WINDOW)) // _SAMPLES_PER_FRAME
+        frames = math.ceil((FULL_WINDOW if full_window else min(wanted, FULL_WINDOW)) / _SAMPLES_PER_FRAME)
         # Without silence to attend to, the decoder never learns that the speech is over, and loops.
         tail = np.ascontiguousarray(self._silence[frames:][:: -window.tail_stride])
         mel = self._features.of(job.audio, frames * _SAMPLES_PER_FRAME)
