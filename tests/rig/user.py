@@ -28,13 +28,14 @@ class User:
         self.bus = desktop.start_bus()
         desktop.start_bus("system-bus")
         self.sound_server = desktop.start_sound()
-        # Or the microphone would hear Saykey's own sounds.
         desktop.run("pactl", "load-module", "module-null-sink", "sink_name=speakers", "norewinds=1")
-        desktop.run("pactl", "set-default-sink", "speakers")
+        desktop.run("pactl", "set-default-sink", "mic")
         self.notifications = Notifications(desktop)
         self.keyboard = Keyboard(desktop)
         self.window = open_xterm(desktop)
         self.saykey = Saykey(desktop)
+        # Or the microphone would hear Saykey's own sounds.
+        self.saykey.env["PULSE_SINK"] = "speakers"
         self.hotkey = ["ctrl_r"]
 
     def close(self):
