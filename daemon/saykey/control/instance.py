@@ -23,7 +23,10 @@ if sys.platform == "win32":
     def _take(lock: int) -> None:
         # A locked byte can't be read, so it lies beyond the process id.
         os.lseek(lock, _PID_BYTES, os.SEEK_SET)
-        msvcrt.locking(lock, msvcrt.LK_NBLCK, 1)
+        try:
+            msvcrt.locking(lock, msvcrt.LK_NBLCK, 1)
+        except OSError as error:
+            raise BlockingIOError from error
 
 else:
     import fcntl
@@ -55,7 +58,7 @@ def only_instance() -> Iterator[None]:
     with lock:
         try:
             _take(lock.fileno())
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError:
             lock.seek(0)
             pid = lock.read(_PID_BYTES).decode(errors="replace").strip()
             raise SaykeyError(

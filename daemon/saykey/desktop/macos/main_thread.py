@@ -3,7 +3,6 @@
 import asyncio
 import signal
 import socket
-import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
@@ -13,9 +12,9 @@ from typing import Any, TypeVar
 import AppKit
 from PyObjCTools import AppHelper
 
-assert sys.platform != "win32"
-
 T = TypeVar("T")
+
+_QUIT_SIGNALS = frozenset(signal.Signals[name] for name in ("SIGTERM", "SIGINT", "SIGHUP"))
 
 
 def run_beside_appkit(main: Coroutine[Any, Any, None]) -> None:
@@ -28,7 +27,7 @@ def run_beside_appkit(main: Coroutine[Any, Any, None]) -> None:
     )
     # Python's handlers can't run while AppKit has this thread, but the wake-up byte is written at once.
     signal.set_wakeup_fd(_signals()[1].fileno())
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    for number in _QUIT_SIGNALS:
         signal.signal(number, lambda *_: None)
     outcome: Future[None] = Future()
 
@@ -46,7 +45,7 @@ def run_beside_appkit(main: Coroutine[Any, Any, None]) -> None:
 
 def on_quit_signal(callback: Callable[[], None]) -> None:
     def read() -> None:
-        if {signal.SIGTERM, signal.SIGINT, signal.SIGHUP}.intersection(_signals()[0].recv(64)):
+        if _QUIT_SIGNALS.intersection(_signals()[0].recv(64)):
             callback()
 
     asyncio.get_running_loop().add_reader(_signals()[0], read)

@@ -44,9 +44,7 @@ class WindowsHook:
         self._listeners = (key_listener, mouse.Listener(win32_event_filter=on_mouse))
         if not all([_install(listener) for listener in self._listeners]):  # noqa: C419
             self.stop()
-            raise DesktopError(
-                "Windows refused the keyboard hook. Allow Saykey in your security software."
-            )
+            raise DesktopError("Windows refused the keyboard hook. Allow Saykey in your security software.")
 
     def stop(self) -> None:
         listeners, self._listeners = self._listeners, ()

@@ -21,8 +21,8 @@ class WindowsSession:
         self._window = window
         self._router = router
         # `taskkill` and signing out.
-        window.handlers[_WM_CLOSE] = lambda _: signal.raise_signal(signal.SIGTERM)
-        window.handlers[_WM_ENDSESSION] = lambda ending: ending and signal.raise_signal(signal.SIGTERM)
+        window.handlers[_WM_CLOSE] = lambda _: _quit()
+        window.handlers[_WM_ENDSESSION] = lambda ending: _quit() if ending else None
 
     async def watch(self, on_event: Callable[[SessionEvent], None]) -> None:
         def report(event: SessionEvent | None) -> None:
@@ -42,6 +42,10 @@ class WindowsSession:
         user32.RegisterSuspendResumeNotification(self._window.handle, 0)
         if _is_locked():
             on_event(SessionEvent.LOCKED)
+
+
+def _quit() -> None:
+    signal.raise_signal(signal.SIGTERM)
 
 
 def _is_locked() -> bool:
