@@ -14,7 +14,7 @@ _STANDING_IN = (
 )
 
 
-def serve(port: int, open_browser: bool) -> None:
+def serve(port: int | None, open_browser: bool) -> None:
     server = Server(port)
     # uvicorn raises the signal again once it has shut down, and the daemon is still to be ended then.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -18,7 +18,7 @@ async def _serve(linger_s: float) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
-    server, loop = Server(0, linger_s), asyncio.get_running_loop()
+    server, loop = Server(None, linger_s), asyncio.get_running_loop()
 
     def complain() -> None:
         os.write(problems, b"No browser could be opened. Run `saykey web` and paste its address into one.\n")

@@ -15,18 +15,26 @@ from saykey.web.access import LOOPBACK, Access, Guard
 from saykey.web.protocol import LONGEST_FRAME
 from saykey.web.routes import routes
 
+# Browsers remember choices and the leave to record for each port apart.
+USUAL_PORT = 7295
 _MOST_CONNECTIONS = 128
 _GOODBYE_S = 3
 
 
+def _listen(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        reason = os.strerror(error.errno) if error.errno else error
+        raise SaykeyError(f"Can't listen on port {port}: {reason}. Choose another with --port.") from None
+
+
 class Server:
-    def __init__(self, port: int, linger_s: float | None = None) -> None:
+    def __init__(self, port: int | None, linger_s: float | None = None) -> None:
         """With `linger_s`, it ends that long after its last tab or stream has closed."""
-        try:
-            self._listener = socket.create_server((LOOPBACK, port))
-        except OSError as error:
-            reason = os.strerror(error.errno) if error.errno else error
-            raise SaykeyError(f"Can't listen on port {port}: {reason}. Choose another with --port.") from None
+        self._listener = _listen(port)
         self.access = Access(self._listener.getsockname()[1])
         self._linger_s = linger_s
         self._users = 0

@@ -1,0 +1,34 @@
+// The benchmark's button and its results.
+
+import { connect } from "./daemon.js";
+import { byId, make } from "./dom.js";
+
+const NORMAL_CLOSE = 1000;
+
+const button = byId("bench");
+const table = byId("timings");
+const advice = byId("bench-advice");
+let socket = null;
+
+function show({ type, model, profile, compute_type, seconds, text, message }) {
+  if (type !== "timing") return advice.append(make("p", {}, text ?? message));
+  const cells = [model, profile, compute_type, `${seconds.toFixed(2)} s`].map((cell) => make("td", {}, cell));
+  table.tBodies[0].append(make("tr", {}, ...cells));
+  table.hidden = false;
+}
+
+button.onclick = () => {
+  if (socket) return socket.close(NORMAL_CLOSE);
+  const waiting = make("p", { class: "hint" }, "Measuring…");
+  table.hidden = true;
+  table.tBodies[0].replaceChildren();
+  advice.replaceChildren(waiting);
+  button.textContent = "Stop benchmark";
+  socket = connect("bench", show);
+  socket.onclose = () => {
+    if (advice.children.length > 1) waiting.remove();
+    else waiting.textContent = "The benchmark was stopped.";
+    button.textContent = "Run benchmark";
+    socket = null;
+  };
+};

@@ -1,0 +1,50 @@
+// Text only ever goes in as text nodes, so nothing that was dictated can become markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export function make(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element[name] = value;
+    else element.setAttribute(name, value);
+  }
+  element.append(...children);
+  return element;
+}
+
+/** Leaves unchanged text alone, or a screen reader would read it out again. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/** `choices` are pairs of value and label. A value that is not among them is added. */
+export function setChoices(select, choices, value) {
+  const all = choices.some(([each]) => each === value) ? choices : [...choices, [value, value]];
+  const shown = [...select.options].map((option) => [option.value, option.textContent]);
+  if (JSON.stringify(shown) !== JSON.stringify(all)) {
+    select.replaceChildren(...all.map(([each, label]) => new Option(label, each)));
+  }
+  select.value = value;
+}
+
+/** Shows -60 to 0 dB, as the ear hears it. */
+export function setLevel(meter, peak) {
+  meter.value = Math.max(0, 1 + Math.log10(Math.max(peak, 1e-3)) / 3);
+}
+
+let toastTimer;
+
+export function toast(text) {
+  byId("toast").textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (byId("toast").textContent = ""), 2000);
+}
+
+export function copy(text) {
+  navigator.clipboard.writeText(text).then(
+    () => toast("Copied"),
+    () => toast("The browser refused. Select the text to copy it."),
+  );
+}
+
+export const megabytes = (count) => (count < 1000 ? `${Math.round(count)} MB` : `${(count / 1024).toFixed(1)} GB`);

@@ -1,0 +1,57 @@
+// The hotkey: pressed, or typed by name for a key that the browser never sees.
+
+import { typed } from "./controls.js";
+import { make } from "./dom.js";
+
+const MODIFIERS = { Control: "ctrl", Alt: "alt", Shift: "shift", Meta: "super" };
+const NAMES = { " ": "space", ContextMenu: "menu", AltGraph: "alt_gr" };
+const FOR_TYPING = /^(.|space|enter|backspace|delete|up|down|left|right)$/u;
+
+function nameOf({ key, code, location }) {
+  if (key in MODIFIERS) return MODIFIERS[key] + (location === KeyboardEvent.DOM_KEY_LOCATION_RIGHT ? "_r" : "_l");
+  // Shift and Option change the character, but not the key.
+  const printed = /^[a-z]$/i.test(key) ? null : code.match(/^(?:Key|Digit)(.)$/)?.[1];
+  return (NAMES[key] ?? printed ?? key.replace("Arrow", "")).toLowerCase();
+}
+
+export function hotkey() {
+  const button = make("button", {}, "Press to set");
+  const hint = "A key such as Right Ctrl or F9, or a chord. Escape leaves it as it is.";
+  const field = typed("hotkey.key", "Hotkey", hint, { class: "key" }, button);
+  let modifiers = null;
+
+  function listen(on) {
+    modifiers = on ? [] : null;
+    button.textContent = on ? "Press it now…" : "Press to set";
+    button.classList.toggle("primary", on);
+  }
+
+  function take(keys) {
+    listen(false);
+    field.save(() => keys.join("+"));
+  }
+
+  button.onclick = () => {
+    button.focus(); // Safari does not on a click.
+    listen(!modifiers);
+  };
+  button.onblur = () => listen(false);
+  button.onkeydown = (event) => {
+    if (!modifiers || event.repeat) return;
+    const held = Object.keys(MODIFIERS).filter((each) => event.getModifierState(each));
+    const isPlain = held.every((each) => each === "Shift");
+    if (event.key === "Escape" || (event.key === "Tab" && isPlain)) return listen(false);
+    event.preventDefault();
+    const name = nameOf(event);
+    if (event.key in MODIFIERS) modifiers.push(name);
+    else if (isPlain && FOR_TYPING.test(name)) field.complain("That key is needed for typing. Hold Ctrl or Alt with it.");
+    else take([...held.map((each) => MODIFIERS[each]), name]);
+    if (modifiers && !(event.key in MODIFIERS)) modifiers = [];
+  };
+  button.onkeyup = (event) => {
+    // Releasing Space would click the button.
+    if (event.key === " " && (modifiers || event.ctrlKey || event.altKey || event.metaKey)) event.preventDefault();
+    if (modifiers?.length) take(modifiers);
+  };
+  return field;
+}

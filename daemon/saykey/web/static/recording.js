@@ -1,0 +1,45 @@
+// One dictation: the microphone into /ws, until either ends.
+
+import { capture } from "./capture.js";
+import { connect } from "./daemon.js";
+import { RATE } from "./resampler.js";
+
+const MOST_UNSENT = 300 * 2 * RATE;
+const NORMAL_CLOSE = 1000;
+const LOST = "The connection to Saykey was lost. The text so far is kept.";
+
+/** Returns a function that stops it. `onEnd` comes last, with what went wrong if anything did. */
+export async function record(options, { onMessage, onLevel, onStopping, onEnd }) {
+  const early = [JSON.stringify(options)];
+  let socket, stopping, problem;
+
+  function send(data) {
+    if (!socket || socket.readyState === WebSocket.CONNECTING) early.push(data);
+    else if (socket.readyState === WebSocket.OPEN) socket.send(data);
+  }
+
+  function stop(reason) {
+    problem ??= reason;
+    if (!stopping) onStopping();
+    stopping ??= stopCapture().then(() => send(JSON.stringify({ type: "stop" })));
+    return stopping;
+  }
+
+  const stopCapture = await capture(
+    (pcm, peak) => {
+      send(pcm);
+      onLevel(peak);
+      if (!stopping && socket?.bufferedAmount > MOST_UNSENT) {
+        stop("Saykey fell five minutes behind, so recording was stopped. Choose a smaller model.");
+      }
+    },
+    () => stop("The microphone was disconnected. The text so far is kept."),
+  );
+  socket = connect("ws", (message) => (message.type === "error" ? (problem = message.message) : onMessage(message)));
+  socket.onopen = () => early.splice(0).forEach(send);
+  socket.onclose = async ({ code }) => {
+    await stop(code === NORMAL_CLOSE ? undefined : LOST);
+    onEnd(problem);
+  };
+  return () => stop();
+}
