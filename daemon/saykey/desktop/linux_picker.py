@@ -27,24 +27,25 @@ if TYPE_CHECKING:
 # How long a command that the user is watching waits for the portal.
 ANSWER_S = 10.0
 
+# The first sentence of each is short enough for a menu.
 SWAY_ADVICE = (
-    "Add `bindsym --no-repeat F9 exec saykey record start` and "
-    "`bindsym --release F9 exec saykey record stop` to Sway's config, reload it, and hold F9."
+    "Hold your Sway key for Saykey. To make it F9, add `bindsym --no-repeat F9 exec saykey record start` "
+    "and `bindsym --release F9 exec saykey record stop` to Sway's config, and reload it."
 )
 HYPRLAND_ADVICE = (
-    "Add `bind = , F9, exec, saykey record start` and `bindr = , F9, exec, saykey record stop` "
-    "to hyprland.conf, and hold F9."
+    "Hold your Hyprland key for Saykey. To make it F9, add `bind = , F9, exec, saykey record start` "
+    "and `bindr = , F9, exec, saykey record stop` to hyprland.conf."
 )
 GNOME_ADVICE = (
-    "Press your shortcut for `saykey record toggle` to start, and again to stop. `saykey setup` adds one, "
-    "as does Settings > Keyboard > View and Customize Shortcuts > Custom Shortcuts."
+    "Press your Saykey shortcut to start and to stop. To get one, run `saykey setup`, or bind a key to "
+    "`saykey record toggle` in Settings > Keyboard > View and Customize Shortcuts > Custom Shortcuts."
 )
 OTHER_ADVICE = (
-    "In your desktop's keyboard settings, bind a key to `saykey record toggle`. "
-    "Press it to start, and again to stop."
+    "Press your Saykey shortcut to start and to stop. "
+    "To get one, bind a key to `saykey record toggle` in your desktop's keyboard settings."
 )
 PORTAL_ADVICE = (
-    "Hold the shortcut that the desktop asks you to confirm. Saykey proposes the hotkey of its settings, "
+    "Hold your Saykey shortcut. The desktop asks you to confirm it: the hotkey of the settings, "
     "or F9 if that is a modifier such as right Ctrl."
 )
 

@@ -2,7 +2,8 @@ import pytest
 
 from saykey.desktop.interfaces import DesktopError, TypingError, Window
 from saykey.desktop.wayland.selection import MAX_BYTES, TEXT
-from tests.desktop.x11.support import HAN, always, chord, eventually
+from tests.desktop.x11.support import HAN, MIXED, always, chord, eventually
+from tests.rig.sway import TERMINAL_SCRIPT
 
 
 @pytest.fixture
@@ -24,6 +25,23 @@ async def test_no_space_or_mark_is_lost_between_phrases_in_chromium(stage, backe
         await backends.typist.type_text(phrase, "auto", always)
     await backends.typist.press(chord("backspace"), 2)
     await field.shows("".join(phrases)[:-2])
+
+
+async def test_an_x11_application_gets_text_that_takes_several_layouts(stage, backends, monkeypatch):
+    # The test machine may be busy.
+    monkeypatch.setattr("saykey.desktop.wayland.keyboard.READING_S", 2)
+    backends.typist.prepare()
+    desktop, output = stage.desktop, stage.desktop.root / "xterm-text"
+    env = {"DISPLAY": stage.sway.start_xwayland()}
+    desktop.spawn("xterm", "-u8", "-e", "sh", "-c", TERMINAL_SCRIPT, str(output), env=env)
+    await eventually(lambda: getattr(backends.focus.current(), "program", ""), "Xwayland")
+    await eventually(output.exists, True)
+    desktop.run(
+        "xdotool", "search", "--sync", "--onlyvisible", "--class", "xterm", "windowfocus", "--sync", env=env
+    )
+    await backends.typist.type_text(f" {MIXED}", "auto", always)
+    await backends.typist.type_text(HAN[:50], "type", always)
+    await eventually(output.read_text, f" {MIXED}{HAN[:50]}")
 
 
 async def test_text_is_safe_from_held_modifiers(stage, backends):

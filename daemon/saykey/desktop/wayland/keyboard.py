@@ -4,7 +4,7 @@ import asyncio
 import os
 import time
 
-from saykey.desktop.freedesktop.keys import NAMED, US_CODES, keysym_name, modifiers_of
+from saykey.desktop.freedesktop.keys import NAMED, US_CODES, codes_of, keysym_name, modifiers_of
 from saykey.desktop.wayland.connection import Connection, request
 from saykey.settings.hotkey import Hotkey
 
@@ -16,6 +16,8 @@ MASKS = {"shift": 1, "ctrl": 4, "alt": 8, "super": 64}
 XKB_OFFSET = 8
 # On a seat that had no keyboard, applications ask for keys only once they have heard of this one.
 ANNOUNCING_S = 0.3
+# An X11 application looks a key up when it gets round to the event, so the layout must outlast that.
+READING_S = 0.4
 
 # Chromium goes by a key's place unless it gives a letter or a digit: a comma on the place of Backspace
 # deletes, and a space on the place of Escape is lost. So characters go only on the keys of characters.
@@ -28,6 +30,10 @@ def is_offered(connection: Connection) -> bool:
     return MANAGER in connection.globals and "wl_seat" in connection.globals
 
 
+def fits_one_layout(text: str) -> bool:
+    return len(set(text) - {" "}) <= len(TEXT_CODES)
+
+
 class VirtualKeyboard:
     """It joins the seat at its first use and stays."""
 
@@ -35,6 +41,7 @@ class VirtualKeyboard:
         self._connection = connection
         self._id = 0
         self._ready_at = 0.0
+        self._typed_at = -READING_S
         self._codes: dict[str, int] = {}
 
     def plug_in(self) -> None:
@@ -49,30 +56,35 @@ class VirtualKeyboard:
         self.plug_in()
         await asyncio.sleep(self._ready_at - time.monotonic())
 
-    def type(self, text: str, limit: int) -> int:
-        """Types up to `limit` characters from the start of `text`, at least one. Returns how many."""
-        if any(each != " " and each not in self._codes for each in text[:limit]):
+    async def make_keys_for(self, text: str) -> None:
+        """Afterwards at least its first character has a key, and all have if they fit."""
+        missing = set(text) - {" ", *self._codes}
+        if text[0] in missing or (missing and fits_one_layout(text)):
+            await asyncio.sleep(self._typed_at + READING_S - time.monotonic())
             self._upload(_layout_for(text))
+
+    def type(self, text: str) -> int:
+        """Types from the start of `text` for as long as there are keys. Returns how many characters."""
         codes = []
-        for character in text[:limit]:
+        for character in text:
             if (code := SPACE if character == " " else self._codes.get(character)) is None:
                 break
             codes.append(code)
         self._tap(codes, 0)
         return len(codes)
 
+    async def make_key_for(self, chord: Hotkey) -> None:
+        if len(chord.key) == 1:
+            await self.make_keys_for(chord.key)
+
     def press(self, chord: Hotkey, times: int) -> None:
-        if len(chord.key) > 1:
-            code = NAMED[chord.key if chord.key in NAMED else f"{chord.key}_l"][0]
-        else:
-            # Some applications know a shortcut by its place.
-            self._upload(_layout_for(chord.key))
-            code = self._codes[chord.key]
+        code = self._codes[chord.key] if len(chord.key) == 1 else min(codes_of(chord.key))
         self._tap([code] * times, sum(MASKS[name] for name in modifiers_of(chord)))
 
     def _tap(self, codes: list[int], modifiers: int) -> None:
         # In one write, so that no key stays down long enough to repeat, even if Saykey is killed.
-        now = int(time.monotonic() * 1000) & 0xFFFFFFFF
+        self._typed_at = time.monotonic()
+        now = int(self._typed_at * 1000) & 0xFFFFFFFF
         keys = b"".join(request(self._id, KEY, now, code, down) for code in codes for down in (1, 0))
         held, lifted = (request(self._id, MODIFIERS, mask, 0, 0, 0) for mask in (modifiers, 0))
         self._connection.send(held + keys + lifted)

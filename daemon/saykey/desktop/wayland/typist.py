@@ -9,7 +9,7 @@ from saykey.desktop.freedesktop.deliverable import require_deliverable, require_
 from saykey.desktop.interfaces import DesktopError, TypingError
 from saykey.desktop.wayland.clipboard import PASTE_CHORD, CannotLend, WaylandClipboard
 from saykey.desktop.wayland.connection import Connection, ConnectionLost
-from saykey.desktop.wayland.keyboard import VirtualKeyboard
+from saykey.desktop.wayland.keyboard import VirtualKeyboard, fits_one_layout
 from saykey.settings.hotkey import Hotkey
 
 # A compositor disconnects an application that falls too far behind with its events.
@@ -49,12 +49,14 @@ class WaylandTypist:
                     return
             while self._sent < len(text):
                 await self._pace()
+                await self._keyboard.make_keys_for(text[self._sent : self._sent + LONGEST_TYPED])
                 require_leave(may_continue)
-                self._sent += self._keyboard.type(text[self._sent : self._sent + LONGEST_TYPED], BATCH)
+                self._sent += self._keyboard.type(text[self._sent : self._sent + BATCH])
 
     async def press(self, chord: Hotkey, times: int = 1) -> None:
         require_pressable(times)
         async with self._turn():
+            await self._keyboard.make_key_for(chord)
             while count := min(BATCH, times - self._sent):
                 await self._pace()
                 self._keyboard.press(chord, count)
@@ -83,6 +85,7 @@ class WaylandTypist:
             await asyncio.sleep(BATCH_PAUSE_S)
 
     async def _paste(self, text: str, chord: Hotkey, may_continue: Callable[[], bool]) -> None:
+        await self._keyboard.make_key_for(chord)
         async with self._clipboard.lending(text, chord):
             require_leave(may_continue)
             self._keyboard.press(chord, 1)
@@ -91,4 +94,4 @@ class WaylandTypist:
 
 def _is_better_pasted(text: str) -> bool:
     # Chromium keeps only 16 bits of a key's character.
-    return len(text) > LONGEST_TYPED or max(text) > "\uffff"
+    return max(text) > "\uffff" or len(text) > LONGEST_TYPED or not fits_one_layout(text)

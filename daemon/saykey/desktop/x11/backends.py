@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from Xlib.ext import randr
+
 from saykey.desktop.x11.clipboard import X11Clipboard
 from saykey.desktop.x11.connection import Connection
 from saykey.desktop.x11.focus import X11Focus
@@ -46,7 +48,7 @@ def _is_xwayland(connection: Connection) -> bool:
     if not display.has_extension("RANDR"):
         return False
     # Before version 23.1, only the names of its monitors tell.
-    screen = connection.root.xrandr_get_screen_resources_current()
+    screen = randr.get_screen_resources_current(connection.root)
     names = (
         display.xrandr_get_output_info(output, screen.config_timestamp).name for output in screen.outputs
     )
