@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 # A live worker answers a ping at once, even during a pass.
 UNANSWERED_PINGS = 8
+# But not before its libraries have loaded, which a busy disk or a virus scanner makes slow.
+_PINGS_TO_START = 45
 _LONGEST_REQUEST_S = 600
 _ENVIRONMENT = {
     # ONNX Runtime otherwise reports its use to Microsoft.
@@ -43,7 +45,7 @@ class WorkerProcess:
         self._numbers = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[m.Answer]] = {}
         self._patience: dict[int, int] = {}
-        self._unanswered_pings = 0
+        self._unanswered_pings = -_PINGS_TO_START
         self._watchdog: asyncio.TimerHandle | None = None
         self._end: str | None = None
         self._reader = asyncio.create_task(self._read())
