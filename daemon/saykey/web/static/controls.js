@@ -30,9 +30,9 @@ export function choice(key, name, hint, choices = []) {
 }
 
 /** The daemon reads the text, so a decimal comma and "never" work as they do in the file. */
-export function typed(key, name, hint, attributes, beside) {
+export function typed(key, name, hint, attributes, beside, spell = String) {
   const input = make("input", { type: "text", autocomplete: "off", spellcheck: "false", ...attributes });
-  const field = new Field(key, name, hint, input, (value) => (input.value = value), [input, beside]);
+  const field = new Field(key, name, hint, input, (value) => (input.value = spell(value)), [input, beside]);
   input.oninput = () => (field.isEdited = true);
   return savingOnChange(field, input, () => input.value);
 }

@@ -14,10 +14,16 @@ function nameOf({ key, code, location }) {
   return (NAMES[key] ?? printed ?? key.replace("Arrow", "")).toLowerCase();
 }
 
+/** "ctrl_r" as "Right Ctrl", which the daemon reads too. */
+function spell(chord) {
+  const sided = chord.replace(/(\w+)_([lr])\b/g, (_, name, side) => `${side === "l" ? "left" : "right"} ${name}`);
+  return sided.replace(/_(?=\w)/g, " ").replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
+}
+
 export function hotkey() {
   const button = make("button", {}, "Press to set");
   const hint = "A key such as Right Ctrl or F9, or a chord. Escape leaves it as it is.";
-  const field = typed("hotkey.key", "Hotkey", hint, { class: "key" }, button);
+  const field = typed("hotkey.key", "Hotkey", hint, { class: "key" }, button, spell);
   let modifiers = null;
 
   function listen(on) {

@@ -36,7 +36,7 @@ export const vocabulary = () =>
     key: "text.vocabulary",
     name: "Vocabulary",
     hint: "Names and terms that Saykey should expect, spelled your way.",
-    inputs: [textBox("A word, or several with commas")],
+    inputs: [textBox("A word or name")],
     action: "Add to the vocabulary",
     entries: (words) => words.map((word) => [word, word]),
     add: (words, text) => [...new Set([...words, ...text.split(",").map((word) => word.trim()).filter(Boolean)])],
