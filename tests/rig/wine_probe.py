@@ -1,0 +1,204 @@
+"""Runs under Wine: the real back ends and a view of the Windows side, driven by JSON lines."""
+
+import asyncio
+import contextlib
+import ctypes
+import dataclasses
+import inspect
+import json
+import os
+import subprocess
+import sys
+from ctypes import wintypes
+from pathlib import Path
+
+from saykey.control import client, pipe
+from saykey.desktop.backends import check_desktop, open_desktop
+from saykey.desktop.interfaces import MenuItem, TrayView
+from saykey.desktop.windows import lender, sender
+from saykey.desktop.windows.api import advapi32, kernel32, user32
+from saykey.desktop.windows.hidden_window import CLASS_NAME
+from saykey.desktop.windows.processes import user_sid
+from saykey.errors import SaykeyError
+from saykey.settings.hotkey import parse_hotkey
+from saykey.settings.schema import DesktopSettings, Settings
+
+WM_SETTEXT, WM_GETTEXT = 0xC, 0xD
+user32.FindWindowExW.restype = wintypes.HWND
+
+
+class Probe:
+    def __init__(self):
+        self._stack = contextlib.AsyncExitStack()
+        self._desktop = self._daemon = self._typing = None
+        self._seen = {}
+
+    async def open(self):
+        self._seen = {"hotkeys": [], "translate_hotkeys": [], "session": [], "menu": []}
+        self._desktop = await self._stack.enter_async_context(open_desktop(DesktopSettings(), lambda: None))
+        await self._desktop.session.watch(lambda event: self._seen["session"].append(event.name))
+
+    async def close(self):
+        await self._stack.aclose()
+
+    async def checks(self):
+        return {check.name: check.result for check in await check_desktop(Settings(), False)}
+
+    def seen(self, source="hotkeys"):
+        return self._seen[source]
+
+    def listen(self, hotkey, source="hotkeys"):
+        events = self._seen[source]
+        getattr(self._desktop, source).listen(parse_hotkey(hotkey), lambda event: events.append(event.name))
+
+    def stop_listening(self):
+        self._desktop.hotkeys.close()
+
+    def set_recording(self, recording):
+        self._desktop.hotkeys.set_recording(recording)
+
+    async def type_text(self, text, method="auto", allowed=10**6, chord=None):
+        """`allowed` is how many times `may_continue` says yes."""
+        answers = iter(range(allowed))
+        chord = chord and parse_hotkey(chord)
+        await self._desktop.typist.type_text(text, method, lambda: next(answers, None) is not None, chord)
+
+    async def start_typing(self, text):
+        """Returns once the typist has looked at the keyboard twice, or is done."""
+        asked = []
+        self._typing = asyncio.create_task(
+            self._desktop.typist.type_text(text, "auto", lambda: not asked.append(True))
+        )
+        while len(asked) < 2 and not self._typing.done():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        return self._typing.done()
+
+    async def press(self, chord, times=1):
+        await self._desktop.typist.press(parse_hotkey(chord), times)
+
+    async def type_as_if_outranked(self, text):
+        """Wine gives every process the same integrity level."""
+        real, sender.outranks_us = sender.outranks_us, lambda pid: True
+        try:
+            await self.type_text(text)
+        finally:
+            sender.outranks_us = real
+
+    def inject(self, code, up=True):
+        """As a pedal's driver would."""
+        for flags in (0, 2) if up else (0,):
+            user32.keybd_event(code, 0, flags, None)
+
+    def modifiers_held(self):
+        return [code for code in (0x10, 0x11, 0x12) if user32.GetAsyncKeyState(code) < 0]
+
+    def focus(self):
+        from saykey.desktop.windows.focus import WindowsFocus
+
+        window = WindowsFocus().current()
+        return window and dataclasses.asdict(window)
+
+    async def copy(self, text):
+        await self._desktop.clipboard.copy(text)
+
+    def clipboard(self, add=None):
+        """Every format's bytes, after adding one of an application's own."""
+        while not user32.OpenClipboard(None):
+            pass
+        if add:
+            lender._put(user32.RegisterClipboardFormatW("Test"), add.encode())
+        formats = {kind: data.hex() for kind, data in lender._snapshot().items()}
+        user32.CloseClipboard()
+        return formats
+
+    def show_tray(self, state):
+        def item(label, **options):
+            return MenuItem(label, lambda: self._seen["menu"].append(label), **options)
+
+        menu = (item("Café & Ω", checked=True), MenuItem(), item("Off", enabled=False), item("Last"))
+        self._desktop.tray.show(TrayView(state, "Saykey", menu, lambda: None))
+
+    def notify(self, summary, body):
+        self._desktop.notifier.notify(summary, body)
+
+    def is_showing(self, window_class):
+        window = None
+        while window := user32.FindWindowExW(None, wintypes.HWND(window), window_class, None):
+            if user32.IsWindowVisible(wintypes.HWND(window)):
+                return True
+        return False
+
+    def post_to_saykey(self, message, wparam=0):
+        assert user32.PostMessageW(user32.FindWindowW(CLASS_NAME, None), message, wparam, 0)
+
+    def notepad_text(self):
+        text = ctypes.create_unicode_buffer(1 << 16)
+        user32.SendMessageW(self._edit(), WM_GETTEXT, len(text), text)
+        return text.value
+
+    def clear_notepad(self):
+        user32.SendMessageW(self._edit(), WM_SETTEXT, 0, "")
+
+    def _edit(self):
+        notepad = wintypes.HWND(user32.FindWindowW("Notepad", None))
+        return wintypes.HWND(user32.FindWindowExW(notepad, None, "Edit", None))
+
+    def start_daemon(self):
+        command = [Path(sys.executable).with_name("pythonw.exe"), "-m", "saykey", "run"]
+        no_streams = subprocess.STARTUPINFO(
+            dwFlags=subprocess.STARTF_USESTDHANDLES, hStdInput=0, hStdOutput=0, hStdError=0
+        )
+        self._daemon = subprocess.Popen(
+            command, startupinfo=no_streams, creationflags=subprocess.DETACHED_PROCESS
+        )
+
+    def daemon_exit_code(self):
+        return self._daemon.poll()
+
+    def kill(self, pid):
+        os.kill(pid, 9)
+
+    def request(self, command, **arguments):
+        return client.request(command, 60, **arguments)
+
+    def first_event(self):
+        with contextlib.closing(client.follow()) as events:
+            return next(events)
+
+    def send_raw(self, line):
+        with contextlib.closing(pipe.connect(60)) as connection:
+            connection.sendall(line.encode())
+            return connection.recv(4096).decode()
+
+    def hang_up(self, times):
+        for _ in range(times):
+            pipe.connect(60).close()
+
+    def pipe_security(self):
+        """Who may open the pipe, in the system's notation, with the user's SID as USER."""
+        descriptor, text, dacl = wintypes.LPVOID(), wintypes.LPWSTR(), 0x4
+        with contextlib.closing(pipe.connect(60)) as connection:
+            handle = wintypes.HANDLE(connection._handle)
+            assert not advapi32.GetSecurityInfo(handle, 6, dacl, *[None] * 4, ctypes.byref(descriptor))
+        convert = advapi32.ConvertSecurityDescriptorToStringSecurityDescriptorW
+        assert convert(descriptor, 1, dacl, ctypes.byref(text), None)
+        kernel32.LocalFree(descriptor)
+        return text.value.replace(user_sid(), "USER")
+
+
+async def main():
+    probe = Probe()
+    requests = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    while line := await asyncio.to_thread(requests.readline):
+        name, arguments, options = json.loads(line)
+        try:
+            value = getattr(probe, name)(*arguments, **options)
+            answer = {"value": await value if inspect.isawaitable(value) else value}
+        except SaykeyError as error:
+            answer = {"error": str(error), "sent": getattr(error, "sent", None)}
+        print(json.dumps(answer), flush=True)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
