@@ -12,6 +12,7 @@ from saykey.desktop.interfaces import Desktop, TypingError, Window
 from saykey.dictation.delivery import Delivery
 from saykey.dictation.events import Final, Lull
 from saykey.dictation.record import Dictation
+from saykey.dictation.spool import Spool
 from saykey.errors import SaykeyError
 from saykey.settings.schema import Settings
 from saykey.settings.values import convert
@@ -120,6 +121,16 @@ async def user():
         ("en", ["Keep this.", ". Not|Not this.", "Scratch that.", " but|But this."], "Keep this. But this."),
         ("en", ["On Monday. Scratch that. On Tuesday."], "On Tuesday."),
         ("en", ["Don't scratch that itch."], "Don't scratch that itch."),
+        ("en", ["If it itches, scratch that."], "If it itches, scratch that."),
+        ("de", ["Alt.", "Lösch das, wenn du willst."], "Alt. Lösch das, wenn du willst."),
+        ("en", ["I spoke with.", " uh, John|John about it."], "I spoke with John about it."),
+        ("en", ['He said, "Stop."', ". Then|Then he left."], 'He said, "Stop." Then he left.'),
+        ("en", ["At 5 p.m.", ". tomorrow|Tomorrow."], "At 5 p.m. tomorrow."),
+        ("en", ["At 5 p.m.", ". We|We left."], "At 5 p.m. We left."),
+        ("de", ["Am 3.", ". Mai|Mai."], "Am 3. Mai."),
+        ("en", ["Coming?", " |Let me know."], "Coming? Let me know."),
+        ("es", ["Dime.", " ¿V|¿Vienes?"], "Dime. ¿Vienes?"),
+        ("en", ["Hello.", " and so|...and so on."], "Hello and so on."),
         ("en", ["Um, the comma stays."], "Um, the comma stays."),
     ],
 )
@@ -163,7 +174,12 @@ async def test_dictations_carry_on_in_one_window_and_start_afresh_elsewhere_or_a
     [
         ("en", "Pie test and PIE-TEST, not magpie testing.", "pytest and pytest, not magpie testing."),
         ("en", "Use see plus plus, or a.b but not axb.", r"Use C++, or \1 but not axb."),
-        ("en", "Um, so, uh, we went to the ER. Uh-oh.", "So we went to the ER. Uh-oh."),
+        ("en", "Um, so, uh, we went to the ER. Uh-oh.", "So, we went to the ER. Uh-oh."),
+        ("en", "I don't, don.", "I don't, Don."),
+        ("en", 'He said "um, no" and, uh... left, um.', 'He said "no" and left.'),
+        ("es", "¡Eh, tú! Está bien, ¿eh?", "¡Tú! Está bien."),
+        ("de", "Ich glaube, äh, dass es geht.", "Ich glaube, dass es geht."),
+        ("fr", "Tu viens, euh ?", "Tu viens ?"),
         ("pt", "Quero um café.", "Quero um café."),
         ("de", "Ähm, er kommt um acht.", "Er kommt um acht."),
         ("en", "Hello, comma, Sam. Period. how are you question mark.", "Hello, Sam. How are you?"),
@@ -183,6 +199,7 @@ async def test_the_users_words(user, language, heard, expected):
         [text.replacements]
         "pie test" = "pytest"
         "see plus plus" = "C++"
+        "don" = "Don"
         "a.b" = '\1'
         "派森" = "Python"
         [spoken.Italian]
@@ -282,6 +299,40 @@ async def test_a_failure_in_mid_typing_is_reported_and_the_text_kept(user):
     [notice] = user.notices
     assert notice.startswith("Some text was not typed: It broke.") and "Secret" not in notice
     assert (user.text, user.dictation.entries[0].sent, user.dictation.text) == ("Sec", "Sec", "Secret words.")
+
+
+async def test_a_bug_in_a_typist_costs_one_phrase_which_is_kept_and_not_logged(user, monkeypatch, caplog):
+    async def broken(text, *_):
+        raise OSError(text)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(user, "type_text", broken)
+        await user.dictates("Hidden words.")
+    assert "saykey last" in user.notices[0]
+    assert "OSError" in caplog.text and "Hidden" not in caplog.text
+    await user.dictates("Next.")
+    assert user.text == "Next."
+
+
+async def test_scratch_that_erases_nothing_in_a_window_it_was_not_said_in(user):
+    await user.dictates("Keep this.")
+    user.holds_key()
+    user.dictation.add(Final("Scratch that.", "en", 0, 0), CHAT)
+    await user.releases_key()
+    assert user.text == "Keep this."
+
+
+async def test_audio_stays_in_the_spool_until_its_text_is_typed(user, tmp_path):
+    user.types_while_held = False
+    user.holds_key()
+    spool = user.dictation.spool = Spool(tmp_path / "spool.pcm")
+    spool.append(b"AABBCC")
+    user.dictation.add(Final("One.", "en", 0, 2), EDITOR)
+    await asyncio.sleep(0)
+    assert spool.read() == b"AABBCC"
+    user.delivery.hands_off.set()
+    await user.releases_key()
+    assert spool.read() == b"CC"
 
 
 async def test_where_held_keys_are_unsafe_text_waits_for_the_release(user):

@@ -93,7 +93,9 @@ class Daemon:
             self._tell,
             self._changed,
         )
-        self.dictator = Dictator(around, self._delivery, self.memory, desktop.typist, self._plan_dictation)
+        self.dictator = Dictator(
+            around, self._delivery, self.memory, desktop.typist, self._plan_dictation, self._on_refusal
+        )
         self._hotkeys = Hotkeys(desktop, self.dictator, self._delivery.caret, lambda: self._available)
 
     @asynccontextmanager
@@ -176,6 +178,7 @@ class Daemon:
             self.dictator.finish()
         elif not self.dictator.recording:
             self._require_available()
+            self.models.retry()
             self._plan_dictation(False)
             self._key_may_be_down = action == "start"
             if self.dictator.state == "idle":
@@ -190,6 +193,7 @@ class Daemon:
 
     async def wake(self) -> None:
         self._require_available()
+        self.models.retry()
         model = self.models.for_dictation()
         self.models.keep_awake()
         await retrying(lambda: self._resources.wake([model]))
@@ -207,6 +211,16 @@ class Daemon:
         self._paused = False
         self._microphone.configure(self.config.settings.audio, self._available)
         self._changed()
+
+    def choose(self, key: str, value: object) -> None:
+        """Change a setting, and remember it. Choosing the same model again is a way to try it again."""
+        self.config.set(key, value)
+        if key == "model":
+            self.models.retry()
+
+    async def undo(self) -> None:
+        self._require_available()
+        await self.dictator.undo()
 
     async def clear_history(self) -> None:
         await self.memory.clear()
@@ -249,6 +263,10 @@ class Daemon:
         options = stream_options(self.models.for_dictation(), settings)
         return replace(options, live=True, turn=Turn.NEXT), settings
 
+    def _on_refusal(self, refusal: SaykeyError) -> None:
+        self.notifier.notify("Nothing is being recorded", str(refusal))
+        self.models.retry()
+
     async def _decode(self, pcm: bytes) -> list[Final]:
         options = stream_options(self.models.for_dictation(), self.config.settings)
         return await transcribe_pcm(pcm, self._resources, options)
@@ -275,9 +293,10 @@ class Daemon:
         log.info("session: %s", event.name.lower())
         if event in (SessionEvent.LOCKED, SessionEvent.UNLOCKED):
             self._delivery.screen_locked = event is SessionEvent.LOCKED
-        if event in (SessionEvent.LOCKED, SessionEvent.SUSPENDING) and self.dictator.busy:
+        if event in (SessionEvent.LOCKED, SessionEvent.SUSPENDING):
+            if self.dictator.busy:
+                self.notifier.notify("Dictation stopped", "What was not typed is kept: run `saykey last`.")
             self.dictator.cancel_all()
-            self.notifier.notify("Dictation stopped", "What was not typed is kept: run `saykey last`.")
         available = self._available and event is not SessionEvent.SUSPENDING
         self._microphone.configure(self.config.settings.audio, available)
         self._changed()

@@ -25,6 +25,7 @@ class Hotkeys:
         self._translate_gestures = Gestures(dictator, loop, HotkeySettings(), translate=True)
         self._caret = caret
         self._available = available
+        self._closed = False
 
     def listen(self, settings: HotkeySettings) -> None:
         """On DesktopError the main hotkey stays as it was."""
@@ -37,6 +38,9 @@ class Hotkeys:
             self._translating.close()
         self._main.listen(settings.key, partial(self._on_key, self._main_gestures))
         self._main_gestures.settings = settings
+        if self._closed:
+            self._closed = False
+            self._caret.note_input()  # Whatever there was went unseen.
 
     def set_recording(self, held: bool) -> None:
         self._main.set_recording(held and not self._translate_gestures.is_pressed)
@@ -45,7 +49,7 @@ class Hotkeys:
     def close(self) -> None:
         self._main.close()
         self._translating.close()
-        self._caret.note_input()  # From here on it would go unseen.
+        self._closed = True
 
     def _on_key(self, gestures: Gestures, event: KeyEvent) -> None:
         if gestures is self._main_gestures and event in (KeyEvent.OTHER_INPUT, KeyEvent.ESCAPE):

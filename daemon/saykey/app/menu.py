@@ -115,7 +115,7 @@ class TrayMenu:
         return self._doing(partial(self._set, key, list(value) if isinstance(value, tuple) else value))
 
     async def _set(self, key: str, value: object) -> None:
-        self._daemon.config.set(key, value)
+        self._daemon.choose(key, value)
         self.on_news(self._daemon.status())
 
     async def _resume(self) -> None:

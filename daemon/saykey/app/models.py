@@ -79,11 +79,14 @@ class Models:
         self._task = asyncio.create_task(self._provide(new_worker))
         self._task.add_done_callback(lambda _: self._on_change())
 
+    def retry(self) -> None:
+        """Have another go at a model that could not be had."""
+        if self.problem and not self.preparing:
+            self.refresh(stay_awake=True)
+
     def for_dictation(self) -> Model:
         if self.current is None:
             problem = self.download or self.problem or "The model is being fetched"
-            if not self.preparing:
-                self.refresh(stay_awake=True)
             raise SaykeyError(f"{problem.rstrip('.')}. Nothing is recorded until the model is ready.")
         return self.current
 

@@ -58,7 +58,7 @@ async def carry_out(daemon: Daemon, catalogue: Catalogue, request: Request) -> d
         case "last":
             return {"text": await daemon.dictator.last()}
         case "undo":
-            await daemon.dictator.undo()
+            await daemon.undo()
         case "history":
             if request.clear:
                 await daemon.clear_history()
@@ -68,7 +68,7 @@ async def carry_out(daemon: Daemon, catalogue: Catalogue, request: Request) -> d
                 ]
             }
         case "use":
-            daemon.config.set("model", request.model)
+            daemon.choose("model", request.model)
         case "refresh":
             daemon.models.refresh(stay_awake=daemon.status().power != "sleep")
         case "settings" | "set":

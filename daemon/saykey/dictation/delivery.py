@@ -1,12 +1,15 @@
 """The one ordered queue through which finals reach windows."""
 
 import asyncio
+import logging
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
 from saykey.desktop.interfaces import Desktop, DesktopError, Notifier, TypingError, Window
 from saykey.dictation.caret import Caret
+from saykey.dictation.events import Lull
 from saykey.dictation.record import Dictation, Entry
 from saykey.errors import SaykeyError
 from saykey.settings.hotkey import Hotkey
@@ -14,6 +17,8 @@ from saykey.settings.schema import AppRule, Settings
 from saykey.text.apps import rule_for
 from saykey.text.hook import run_hook
 from saykey.text.prose import Prose
+
+log = logging.getLogger(__name__)
 
 KEPT = "It is kept: run `saykey last`, or choose Copy last in the tray."
 
@@ -50,8 +55,8 @@ class Delivery:
         while True:
             dictation = await self._dictations.get()
             while step := await dictation.undelivered.get():
-                await (self._deliver(dictation, step) if isinstance(step, Entry) else self._close(dictation))
-            await self._close(dictation)
+                await self._take(dictation, step)
+            await self._take(dictation, Lull())
             self.caret.end_dictation()
             self.pending -= 1
             self._on_delivered(dictation)
@@ -60,6 +65,17 @@ class Delivery:
     async def undo(self) -> None:
         async with self._keys:
             await self._erase()
+
+    async def _take(self, dictation: Dictation, step: Entry | Lull) -> None:
+        try:
+            await (self._deliver(dictation, step) if isinstance(step, Entry) else self._close(dictation))
+        except Exception as error:
+            # The queue must outlive any bug. The error's message is left out, as it may quote the text.
+            log.error("%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+            self.caret.prose = Prose(before=self.caret.prose.typed)
+            self._notifier.notify("The text was not typed", f"Saykey's log says what failed. {KEPT}")
+        if isinstance(step, Entry):
+            dictation.mark_delivered(step)
 
     async def _deliver(self, dictation: Dictation, entry: Entry) -> None:
         if not dictation.keep_only:
@@ -70,6 +86,7 @@ class Delivery:
         async with self._keys:
             try:
                 for _ in range(entry.utterance.scratches):
+                    self._require_reachable(entry.window)
                     await self._erase()
             except SaykeyError as refusal:
                 self._notifier.notify("Nothing was erased", str(refusal))
@@ -94,8 +111,8 @@ class Delivery:
                 raise
             entry.sent, self.caret.prose = text, prose
         except DesktopError as error:
-            # The next phrase does not carry on from what is in the window.
-            self.caret.prose.held = None
+            # What is in the window is no longer the last phrase: it is neither carried on from nor erased.
+            self.caret.prose = Prose(before=self.caret.prose.typed)
             entry.problem = self._obstacle(entry.window) or str(error)
             summary = "Some text was not typed" if entry.sent else "The text was not typed"
             self._notifier.notify(summary, f"{entry.problem} {KEPT}")

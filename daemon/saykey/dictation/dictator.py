@@ -24,6 +24,7 @@ class Dictator:
         memory: Memory,
         typist: Typist,
         plan: Callable[[bool], tuple[StreamOptions, Settings]],
+        on_refusal: Callable[[SaykeyError], None],
     ) -> None:
         """`plan` is told whether to translate. It raises a SaykeyError when there can be no dictation."""
         self._around = around
@@ -31,6 +32,7 @@ class Dictator:
         self._memory = memory
         self._typist = typist
         self._plan = plan
+        self._on_refusal = on_refusal
         self._previews = False
         self._current: Recording | None = None
         self._refusal: SaykeyError | None = None
@@ -78,7 +80,7 @@ class Dictator:
     def confirm(self, hands_free: bool) -> None:
         if refusal := self._refusal:
             self._refusal = None
-            self._around.notifier.notify("Nothing is being recorded", str(refusal))
+            self._on_refusal(refusal)
         if (recording := self._current) is None or recording.stopped:
             return
         recording.hands_free = hands_free

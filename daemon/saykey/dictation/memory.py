@@ -46,7 +46,11 @@ class Memory:
 
     def settle(self, dictation: Dictation) -> Item | None:
         """The dictation is over. Returns what the history on disk should get."""
-        if dictation not in self._dictations or dictation.unheard:
+        if dictation.unheard:
+            self._limit_unheard()
+            return None
+        dictation.spool.discard()
+        if dictation not in self._dictations:
             return None
         if not (item := dictation.item).text.strip():
             self.forget(dictation)
@@ -81,6 +85,7 @@ class Memory:
                 self.remember(Dictation(settings, keep_only=True, unheard=pcm, spool=spool))
             else:
                 spool.discard()
+        self._limit_unheard()
         return self.has_last
 
     async def last(self) -> str:
@@ -101,5 +106,8 @@ class Memory:
         for final in await self._decode(dictation.unheard):
             dictation.add(final, None)
         dictation.unheard = b""
-        dictation.spool.discard()
         self.settle(dictation)
+
+    def _limit_unheard(self) -> None:
+        for dictation in [each for each in self._dictations if each.unheard][:-REMEMBERED]:
+            self.forget(dictation)

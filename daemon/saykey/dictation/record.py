@@ -21,6 +21,8 @@ class Entry:
     window: Window | None
     # No more follows, so its closing mark need not be held back.
     is_last: bool = False
+    # Where its audio ends, in samples.
+    end: int = 0
     sent: str = ""
     problem: str = ""
 
@@ -36,6 +38,8 @@ class Dictation:
     is_repeat: bool = False
     # Audio that could not be decoded yet.
     unheard: bytes = b""
+    # How many entries delivery has yet to finish with.
+    waiting: int = 0
     spool: Spool = field(default_factory=Spool)
     # None marks the end.
     undelivered: asyncio.Queue[Entry | Lull | None] = field(default_factory=asyncio.Queue)
@@ -51,11 +55,16 @@ class Dictation:
 
     def add(self, final: Final, window: Window | None) -> None:
         utterance = interpret(final.text, final.language, self.settings, final.bridge)
-        self.append(Entry(utterance, window, final.is_last))
+        self.append(Entry(utterance, window, final.is_last, final.end))
 
     def append(self, entry: Entry) -> None:
         self.entries.append(entry)
+        self.waiting += 1
         self.undelivered.put_nowait(entry)
+
+    def mark_delivered(self, entry: Entry) -> None:
+        self.waiting -= 1
+        self.spool.drop_before(entry.end)
 
     def close(self) -> None:
         self.undelivered.put_nowait(None)

@@ -19,6 +19,7 @@ from saykey.speech.client import Worker
 
 # How long after the release the microphone stays open for speech that is still going on.
 TAIL_S = 0.5
+_SPOOLED_SILENCE = samples(10)
 _FOCUS_INTERVAL = samples(0.25)
 _MUTED_AFTER, _MUTED_AT_THE_END = samples(4), samples(1)
 _MUTED = "The microphone gives pure silence, so it is probably muted. Unmute it, or set audio.device."
@@ -51,7 +52,6 @@ class Recording:
         self._warnings: list[str] = []
         self._windows: list[tuple[int, Window | None]] = [(0, around.focus.current())]
         self._focus_checked_at = 0
-        self._spooled_from = 0
         self._tail: asyncio.Task[None] | None = None
         around.microphone.attach(self)
 
@@ -61,7 +61,7 @@ class Recording:
 
     def confirm(self) -> None:
         self.confirmed = True
-        self.dictation.spool.replace(self._audio_without_text())
+        self.dictation.spool.append(self._audio_without_text())
         for message in self._warnings:
             self._around.notifier.notify("Microphone", message)
 
@@ -76,9 +76,7 @@ class Recording:
             await self._closed.wait()
         finally:
             self.close()
-            if self.stream.loop.done:
-                self.dictation.spool.discard()
-            else:
+            if not self.stream.loop.done:
                 self.dictation.unheard = self._audio_without_text()
             self.dictation.close()
 
@@ -151,15 +149,14 @@ class Recording:
 
     def _audio_without_text(self) -> bytes:
         loop = self.stream.loop
-        self._spooled_from = loop.position - loop.held
-        return loop.audio(self._spooled_from, loop.position)
+        return loop.audio(loop.position - loop.held, loop.position)
 
     def _spool(self, pcm: bytes) -> None:
-        loop = self.stream.loop
-        if loop.position - loop.held - self._spooled_from > samples(10):
-            self.dictation.spool.replace(self._audio_without_text())
-        else:
-            self.dictation.spool.append(pcm)
+        loop, spool = self.stream.loop, self.dictation.spool
+        spool.append(pcm)
+        # Silence has no final whose delivery would drop it.
+        if not self.dictation.waiting and loop.position - loop.held - spool.start > _SPOOLED_SILENCE:
+            spool.drop_before(loop.position - loop.held)
 
     def _follow_focus(self) -> None:
         position = self.stream.loop.position
@@ -172,7 +169,6 @@ class Recording:
         if isinstance(event, Final):
             window = next(window for since, window in reversed(self._windows) if since <= event.speech_start)
             self.dictation.add(event, window)
-            self.dictation.spool.replace(self._audio_without_text())
         elif isinstance(event, Lull):
             self.dictation.undelivered.put_nowait(event)
         self._around.on_event(event)

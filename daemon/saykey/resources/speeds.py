@@ -1,6 +1,7 @@
 """How long a 5 s phrase takes with each profile on this machine, and which profile that makes the best."""
 
 import json
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -28,10 +29,12 @@ class Speeds:
 
     def record(self, profile: Profile, seconds: float) -> None:
         self._seconds[profile.name] = seconds
+        # A model that failed gets another chance at the next start.
+        lasting = {name: each for name, each in self._seconds.items() if math.isfinite(each)}
         # Where it can't be stored it is measured again at the next start.
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.write_text(json.dumps({"setup": self._setup, "seconds": self._seconds}))
+            self._path.write_text(json.dumps({"setup": self._setup, "seconds": lasting}))
 
     def next_to_measure(self, profiles: Sequence[Profile], budget_s: float) -> Profile | None:
         """`profiles` has the most accurate first. Nothing past one that meets the budget matters."""

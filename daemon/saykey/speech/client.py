@@ -17,6 +17,11 @@ _A = TypeVar("_A", bound=m.Answer)
 _SLOWEST_LOAD_MB_PER_S = 50
 
 
+def _pass_limit_s(model: m.Model) -> float:
+    """Some 30 times what a full window takes on two cores, for a pass that hangs in a worker that lives."""
+    return max(60, model.memory_mb / 10)
+
+
 class Workers:
     """Starts workers, and remembers what one of them found out for the next."""
 
@@ -28,9 +33,11 @@ class Workers:
         self._on_notice = on_notice
         self._on_start = on_start
         self._noticed: set[str] = set()
+        self._has_started = False
 
     async def start(self, on_exit: Callable[[], None]) -> "Worker":
-        process = await WorkerProcess.start(on_exit)
+        process = await WorkerProcess.start(on_exit, is_first=not self._has_started)
+        self._has_started = True
         if self._on_start:
             self._on_start(process.pid)
         return Worker(process, self)
@@ -78,7 +85,8 @@ class Worker:
 
     async def _ask(self, expected: type[_A], ask: m.Ask, pcm: bytes = b"", patience: int = 0) -> _A:
         try:
-            answer = await self._process.ask(ask, pcm, patience)
+            limit_s = _pass_limit_s(ask.model) if isinstance(ask, m.Transcribe) else None
+            answer = await self._process.ask(ask, pcm, patience, limit_s)
             if isinstance(answer, m.Failure):
                 if answer.lasting:
                     raise ModelError(answer.message)

@@ -9,6 +9,8 @@ from saykey.speech.engine import Decoding
 _MOST_TOKENS_PER_S = 40
 _USUAL_TOKENS_PER_S = 10
 _SPARE_TOKENS = 16
+# More than people say in a row.
+_ENDLESS_REPEATS = 8
 _TOO_SHORT_TO_TELL_S = 2.5
 _RECENT_LANGUAGE_ODDS = 10
 # Whisper's own thresholds. It asks for both; of a blip that Silero doubts too, either is enough.
@@ -33,7 +35,7 @@ def repeats(tokens: Sequence[int]) -> int:
 
 def is_runaway(tokens: Sequence[int], seconds: float) -> bool:
     """Repeating itself, and past what anyone could have said in the time."""
-    return len(tokens) > _SPARE_TOKENS + seconds * _USUAL_TOKENS_PER_S and repeats(tokens) >= 3
+    return len(tokens) > _SPARE_TOKENS + seconds * _USUAL_TOKENS_PER_S and repeats(tokens) >= _ENDLESS_REPEATS
 
 
 def ran_out_of_tokens(decoding: Decoding) -> bool:

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 # A live worker answers a ping at once, even during a pass.
 UNANSWERED_PINGS = 8
 # But not before its libraries have loaded, which a busy disk or a virus scanner makes slow.
-_PINGS_TO_START = 45
+_PINGS_TO_START_FIRST, _PINGS_TO_START_AGAIN = 45, 7
 _LONGEST_REQUEST_S = 600
 _ENVIRONMENT = {
     # ONNX Runtime otherwise reports its use to Microsoft.
@@ -36,7 +36,9 @@ class WorkerLost(SaykeyError):
 
 
 class WorkerProcess:
-    def __init__(self, process: asyncio.subprocess.Process, on_exit: Callable[[], None]) -> None:
+    def __init__(
+        self, process: asyncio.subprocess.Process, on_exit: Callable[[], None], is_first: bool
+    ) -> None:
         assert process.stdin and process.stdout
         self.pid = process.pid
         self._process = process
@@ -45,13 +47,13 @@ class WorkerProcess:
         self._numbers = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[m.Answer]] = {}
         self._patience: dict[int, int] = {}
-        self._unanswered_pings = -_PINGS_TO_START
+        self._unanswered_pings = -(_PINGS_TO_START_FIRST if is_first else _PINGS_TO_START_AGAIN)
         self._watchdog: asyncio.TimerHandle | None = None
         self._end: str | None = None
         self._reader = asyncio.create_task(self._read())
 
     @classmethod
-    async def start(cls, on_exit: Callable[[], None]) -> "WorkerProcess":
+    async def start(cls, on_exit: Callable[[], None], is_first: bool) -> "WorkerProcess":
         python, python_environment = direct_interpreter()
         try:
             process = await asyncio.create_subprocess_exec(
@@ -63,9 +65,11 @@ class WorkerProcess:
             )
         except OSError as error:
             raise WorkerLost(f"the speech worker could not be started ({error.strerror})") from error
-        return cls(process, on_exit)
+        return cls(process, on_exit, is_first)
 
-    async def ask(self, ask: m.Ask, pcm: bytes = b"", patience: int = 0) -> m.Answer:
+    async def ask(
+        self, ask: m.Ask, pcm: bytes = b"", patience: int = 0, limit_s: float | None = None
+    ) -> m.Answer:
         """`patience` is how many more pings may go unanswered meanwhile. Cancelling abandons the work."""
         if self._end:
             raise WorkerLost(self._end)
@@ -74,7 +78,7 @@ class WorkerProcess:
         self._patience[number] = patience
         self._watch()
         try:
-            async with asyncio.timeout(_LONGEST_REQUEST_S):
+            async with asyncio.timeout(limit_s or _LONGEST_REQUEST_S):
                 return await self._waiting[number]
         except TimeoutError:
             raise self.abort("the speech worker never finished") from None

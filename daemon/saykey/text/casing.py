@@ -6,6 +6,7 @@ from collections.abc import Collection
 FULL_STOPS = ".。"
 SENTENCE_ENDS = ".!?…。！？"
 MARKS = f"{SENTENCE_ENDS},;:，、；："
+OPENERS = "([{¿¡“«„"
 _CLOSING = re.compile(rf"\s?[{MARKS}]+\Z")
 _OPENING = re.compile(rf"\s?[{MARKS}]+")
 _FIRST_WORD = re.compile(r"\w+")
@@ -23,7 +24,7 @@ def opening_mark(text: str) -> str:
 
 
 def ends_sentence(text: str) -> bool:
-    return text.rstrip("\"'”»)] ").endswith((*SENTENCE_ENDS, "\n"))
+    return text.rstrip("\"'”“’»«)] ").endswith((*SENTENCE_ENDS, "\n"))
 
 
 def first_word(text: str) -> str:

@@ -5,16 +5,20 @@ import unicodedata
 from dataclasses import dataclass
 
 from saykey.settings.schema import Settings, SpokenWords
-from saykey.text.casing import MARKS, SENTENCE_ENDS, ends_sentence, first_word, with_capital
+from saykey.text.casing import (
+    MARKS,
+    OPENERS,
+    SENTENCE_ENDS,
+    ends_sentence,
+    first_word,
+    split_closing_mark,
+    with_capital,
+)
 from saykey.text.matching import substitute
 from saykey.text.spoken import spoken_words
 
 # Recognised text has no control characters, so these can stand for things.
 _SCRATCH, _CAPITAL, _FIRM = "\x01", "\x02", "\x03"
-# A command stands alone between pauses or punctuation: "a new line of credit" is text.
-_ALONE_BEFORE = rf"(?:^|(?<=[{MARKS}]))\s*[¿¡]?"
-_ALONE_AFTER = rf"(?:\s*$|\s?[{MARKS}]+)"
-_OPENERS = "([{¿¡“«"
 
 
 @dataclass(frozen=True)
@@ -58,23 +62,33 @@ def interpret(
 
 def _without_fillers(text: str, words: SpokenWords) -> str:
     def write(_: str, found: re.Match[str]) -> str:
-        before = text[: found.start()].rstrip()
-        if not before or ends_sentence(before):
-            return f" {_CAPITAL}" if before else ""
-        return found.group()[-1] if found.group()[-1] in SENTENCE_ENDS and "..." not in found.group() else ""
+        matched, before = found.group(), text[: found.start()].rstrip()
+        # "ER" in capitals is a place.
+        if len(word := first_word(matched)) > 1 and word.isupper():
+            return matched
+        opener, (_, mark) = re.sub("[^¿¡]", "", matched), split_closing_mark(matched.rstrip())
+        starts_sentence = not before or ends_sentence(before)
+        if opener and ends_sentence(mark):  # "¿eh?" goes whole.
+            return " " if starts_sentence else ". "
+        if starts_sentence or opener:
+            return (
+                f"{'' if starts_sentence else ','} {opener}{_CAPITAL if before and starts_sentence else ''}"
+            )
+        if ends_sentence(mark) and ".." not in mark:
+            return f"{mark} "
+        if before.endswith(('"', *OPENERS)) and matched[0].isalpha():
+            return ""
+        # Between two commas, one stays: the clause may need it.
+        return ", " if matched.startswith(",") and mark == "," else " "
 
-    # A hyphen makes it part of a word, as in "uh-oh"; and "ER" in capitals is a place.
-    def unless_acronym(meaning: str, found: re.Match[str]) -> str:
-        word = first_word(found.group())
-        return found.group() if len(word) > 1 and word.isupper() else write(meaning, found)
-
+    # A hyphen makes it part of a word, as in "uh-oh".
     fillers = dict.fromkeys(words.fillers, "")
-    return substitute(text, fillers, r",?\s*(?<!-)", rf"(?!-)(?:\s?[{MARKS}]+)?", unless_acronym).strip()
+    return substitute(text, fillers, r",?\s*[¿¡]?(?<!-)", rf"(?!-)(?:\s?[{MARKS}]+)?\s*", write).strip()
 
 
 def _with_spoken_marks(text: str, words: SpokenWords) -> str:
     def write(mark: str, _: re.Match[str]) -> str:
-        if mark.strip() and mark.strip() in _OPENERS:
+        if mark.strip() and mark.strip() in OPENERS:
             return f" {mark}{_FIRM}"
         return f"{mark}{_FIRM} {_CAPITAL if ends_sentence(mark) else ''}"
 
@@ -84,10 +98,9 @@ def _with_spoken_marks(text: str, words: SpokenWords) -> str:
 
 
 def _with_commands(text: str, words: SpokenWords) -> str:
-    meanings = {
-        **dict.fromkeys(words.new_line, "\n"),
-        **dict.fromkeys(words.new_paragraph, "\n\n"),
-        **dict.fromkeys(words.scratch_that, _SCRATCH),
-    }
-    before = rf"(?:{_ALONE_BEFORE}|(?<={_FIRM})[ {_CAPITAL}]*)"
-    return substitute(text, meanings, before, rf"{_ALONE_AFTER}{_FIRM}?")
+    breaks = dict.fromkeys(words.new_line, "\n") | dict.fromkeys(words.new_paragraph, "\n\n")
+    # "A new line of credit" is text. Erasing takes a whole sentence, unlike "If it itches, scratch that."
+    for meanings, marks in ((dict.fromkeys(words.scratch_that, _SCRATCH), SENTENCE_ENDS), (breaks, MARKS)):
+        before = rf"(?:^|(?<=[{marks}{_SCRATCH}])|(?<=[{marks}]{_FIRM}))[\s{_CAPITAL}]*[¿¡]?"
+        text = substitute(text, meanings, before, rf"(?:[\s,]*$|\s?[{marks}]+){_FIRM}?")
+    return text

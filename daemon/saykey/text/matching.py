@@ -14,7 +14,7 @@ def _compiled(phrases: tuple[str, ...], before: str, after: str) -> re.Pattern[s
     def pattern(phrase: str) -> str:
         body = r"[\s-]+".join(re.sub(_APOSTROPHE, _APOSTROPHE, re.escape(word)) for word in phrase.split())
         opening = f"(?<!{_LETTER})" if re.match(_LETTER, phrase.strip()[0]) else ""
-        closing = f"(?!{_LETTER})" if re.match(_LETTER, phrase.strip()[-1]) else ""
+        closing = f"(?!{_LETTER}|{_APOSTROPHE}t\\b)" if re.match(_LETTER, phrase.strip()[-1]) else ""
         return f"{opening}{body}{closing}"
 
     choices = "|".join(f"(?P<p{number}>{pattern(phrase)})" for number, phrase in enumerate(phrases))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from saykey.text.casing import (
     FULL_STOPS,
+    OPENERS,
     SENTENCE_ENDS,
     ends_sentence,
     first_word,
@@ -14,9 +15,11 @@ from saykey.text.casing import (
 )
 from saykey.text.interpreting import Utterance
 from saykey.text.joining import separator
-from saykey.text.spoken import never_a_name
+from saykey.text.spoken import ends_with_abbreviation, is_a_filler, never_a_name
 
 _ERASABLE_PHRASES = 20
+# German closes a quotation with “, and French puts a space after «.
+_TIGHT_OPENERS = set(OPENERS) - set("“«")
 _SPANISH_PAIRS = {"¿": "?", "¡": "!"}
 
 
@@ -42,14 +45,19 @@ class Prose:
     def write(self, utterance: Utterance) -> str:
         if not utterance.text:
             return ""
+        if self.typed and (text := utterance.text.lstrip(".… ")) and utterance.text.startswith(("...", "…")):
+            utterance = replace(utterance, text=text)
         mark = self._seam(utterance)
         self._extend(mark)
         text = self._styled(utterance)
-        body, self.held = (text, "") if utterance.firm_ending else split_closing_mark(text)
+        is_firm = utterance.firm_ending or ends_with_abbreviation(text, utterance.language)
+        body, self.held = (text, "") if is_firm else split_closing_mark(text)
         if self.plain and self.held.strip(FULL_STOPS) == "":
             self.held = ""
         clings = body.startswith("\n") or (opening_mark(body) and not body.lstrip()[1:2].isalnum())
-        body = ("" if clings else separator(self.typed, body)) + body
+        body = (
+            "" if clings or self.typed.endswith(tuple(_TIGHT_OPENERS)) else separator(self.typed, body)
+        ) + body
         if len(self.phrases) >= _ERASABLE_PHRASES:
             self.before = (self.before + self.phrases.pop(0))[-200:]
         self.phrases.append(body)
@@ -73,21 +81,21 @@ class Prose:
 
     def _seam(self, utterance: Utterance) -> str:
         held, text = self.held, utterance.text
-        if (
-            held is None
-            or opening_mark(text)
-            or split_closing_mark(self.typed)[1]
-            or self.typed.endswith("\n")
-        ):
+        if held is None or opening_mark(text) or self._ends_with_a_mark():
             return ""
         mark = held
-        if utterance.bridge is not None and not text.startswith("\n"):
+        asks = text.startswith(tuple(_SPANISH_PAIRS)) and not self._unclosed()
+        if utterance.bridge and utterance.bridge.strip() and not (text.startswith("\n") or asks):
             heard = opening_mark(utterance.bridge)
             # An ellipsis is how Whisper writes a hesitation.
             heard = "" if ".." in heard or "…" in heard else heard
             # The whole phrase tells a question from a statement better than its last seconds do.
             mark = held if ends_sentence(heard) and ends_sentence(held) and ".." not in held else heard
         return "" if self.plain and not mark.strip(FULL_STOPS) else self._paired(mark)
+
+    def _ends_with_a_mark(self) -> bool:
+        typed = self.typed
+        return bool(split_closing_mark(typed)[1]) or ends_sentence(typed) or typed.endswith(tuple(OPENERS))
 
     def _unclosed(self) -> str:
         sentence = re.split(f"[{SENTENCE_ENDS}\n]", self.typed)[-1]
@@ -97,21 +105,36 @@ class Prose:
         return _SPANISH_PAIRS[opener] if mark == "." and (opener := self._unclosed()) else mark
 
     def _styled(self, utterance: Utterance) -> str:
-        keep = utterance.keep_case | ({"I"} if utterance.language == "en" else set())
+        language = utterance.language
+        keep = utterance.keep_case | ({"I"} if language == "en" else set())
         text = utterance.text.removeprefix(self._unclosed())
         if self.plain:
-            sentences = re.split(rf"(?<=\w\w)[{FULL_STOPS}](?=\s)|(?<=[!?\n])", text)
-            return "".join(with_capital(sentence, False, keep) for sentence in sentences)
-        if not self.typed or ends_sentence(self.typed) or ends_sentence(opening_mark(text)):
+            return _plain(text, language, keep)
+        may_go_on = self.held is not None and ends_with_abbreviation(self.typed, language)
+        if (
+            not self.typed
+            or (ends_sentence(self.typed) and not may_go_on)
+            or ends_sentence(opening_mark(text))
+        ):
             return with_capital(text, True, keep)
-        word, heard = first_word(text), first_word(utterance.bridge or "") if self.held is not None else ""
         if text.startswith("\n"):
             return text
-        if never_a_name(word, utterance.language):
+        word = first_word(text)
+        bridge = re.findall(r"\w+", utterance.bridge or "") if self.held is not None else []
+        heard = next((each for each in bridge if not is_a_filler(each, language)), "")
+        is_same_word = heard and word.casefold()[:2] == heard.casefold()[:2]
+        if never_a_name(word, language) and not may_go_on:
             return with_capital(text, False, keep)
-        if heard and (word.casefold()[:3] == heard.casefold()[:3] or utterance.language != "de"):
-            return with_capital(text, heard[0].isupper(), keep)
-        return text
+        return with_capital(text, heard[0].isupper(), keep) if is_same_word else text
+
+
+def _plain(text: str, language: str, keep: frozenset[str]) -> str:
+    sentences, start = [], 0
+    for end in re.finditer(rf"[{FULL_STOPS}](?=\s)|[!?\n]", text):
+        if not ends_with_abbreviation(text[: end.end()], language):
+            sentences.append(text[start : end.end()].rstrip(FULL_STOPS))
+            start = end.end()
+    return "".join(with_capital(sentence, False, keep) for sentence in (*sentences, text[start:]))
 
 
 def as_prose(utterances: list[Utterance]) -> str:

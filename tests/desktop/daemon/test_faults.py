@@ -11,7 +11,7 @@ import pytest
 
 from tests.rig.desktop import wait_until
 from tests.rig.logind import Logind
-from tests.rig.speech import install_model, said
+from tests.rig.speech import install_model, said, words
 
 NO_PAUSE_COMMITS = "[commit]\nsilence_s = 10\n"
 
@@ -208,8 +208,10 @@ def test_dictation_works_on_a_full_disk(user):
 
 def test_sigterm_types_what_was_said_and_leaves_nothing_behind(user):
     keymap = user.desktop.run("xkbcomp", user.desktop.env["DISPLAY"], "-").stdout
-    user.saykey.start(settings=NO_PAUSE_COMMITS)
+    user.saykey.start(settings="[commit]\nsilence_s = 2")
     user.holds_key()
+    user.says("window")
+    user.sees("window")
     user.says("report")
     processes = user.saykey.processes()
     user.saykey.process.terminate()
@@ -217,7 +219,8 @@ def test_sigterm_types_what_was_said_and_leaves_nothing_behind(user):
     user.releases_key()
     wait_until(lambda: all(map(is_gone, processes)), "every process to end")
     user.keyboard.tap("z")
-    wait_until(lambda: user.window.text == "Please send the report today.z", lambda: repr(user.window.text))
+    wait_until(lambda: user.window.text.endswith("today.z"), lambda: repr(user.window.text))
+    assert words(user.window.text[:-1]) == said("window", "report")
     assert user.desktop.run("xkbcomp", user.desktop.env["DISPLAY"], "-").stdout == keymap
 
 
@@ -238,7 +241,8 @@ def test_after_sigkill_no_worker_is_left_and_the_next_daemon_has_the_untyped_wor
     user.is_told("cut short")
     assert user.last() == said("window")
     user.keyboard.tap("z")
-    wait_until(lambda: user.window.text == "Please send the report today.z", lambda: repr(user.window.text))
+    wait_until(lambda: user.window.text.endswith("z"), "the marker")
+    assert words(user.window.text[:-1]) == said("report")
     assert not list(user.desktop.runtime.rglob("*.pcm"))
 
 

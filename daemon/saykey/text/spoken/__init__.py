@@ -1,5 +1,6 @@
 """The spoken words that mean something, as data: a file per language, which the user's settings extend."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from functools import cache
@@ -31,3 +32,13 @@ def spoken_words(language: str, users: Mapping[str, SpokenWords]) -> SpokenWords
 def never_a_name(word: str, language: str) -> bool:
     """Whether a capital on this word can only mean the start of a sentence."""
     return word.casefold() in _built_in(language).get("never_names", "").split()
+
+
+def is_a_filler(word: str, language: str) -> bool:
+    return word.casefold() in _built_in(language).get("fillers", ())
+
+
+def ends_with_abbreviation(text: str, language: str) -> bool:
+    """Whether its last dot belongs to the word, as in "p.m." or "Dr."."""
+    pattern = _built_in(language).get("abbreviations", "(?!)")
+    return bool(re.search(rf"(?<![\w.])((?:[^\W\d]\.){{2,}}|(?:{pattern})\.)\Z", text[-20:]))
