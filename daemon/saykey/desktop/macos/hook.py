@@ -82,7 +82,7 @@ class MacHook:
 
     @property
     def sees_everything(self) -> bool:
-        return self._listener is not None and not permissions.input_is_secure()
+        return permissions.may_type() and not permissions.input_is_secure()
 
     def start(self, router: KeyRouter) -> None:
         # Without the permission a tap may still be made, with the keys left out.
