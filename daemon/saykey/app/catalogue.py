@@ -102,6 +102,11 @@ class Catalogue:
             await fetch_in_child(name, show)
         except SaykeyError as error:
             self._failures[name] = str(error)
+        else:
+            models = self._daemon.models
+            # "auto" has a new candidate.
+            if self._daemon.config.settings.model == "auto" and not models.preparing:
+                models.refresh(stay_awake=models.resources.power != "sleep")
         finally:
             del self._progress[name]
             self._downloads.pop(name).set_result(None)

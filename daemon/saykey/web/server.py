@@ -6,7 +6,7 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import uvicorn
 
@@ -78,6 +78,9 @@ class Server:
             if not webbrowser.open(f"{self.access.address_for_browser()}#{view}"):
                 on_failure()
 
+        # Looked for first: a thread that comes while another is still looking finds none.
+        with suppress(webbrowser.Error):
+            webbrowser.get()
         # Some browsers are waited for until they close.
         threading.Thread(target=browse, daemon=True).start()
 
