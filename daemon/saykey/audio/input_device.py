@@ -1,5 +1,6 @@
 """Opens an input device through PortAudio. Everything here may block, so it runs on one thread of its own."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -30,6 +31,12 @@ def _alsa_silenced() -> Iterator[None]:
         os.close(saved)
 
 
+def _unload_alsa_plugins() -> None:
+    """Listing devices loads every plugin, FFmpeg's 11 MB among them. ALSA reloads the one that is used."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libasound.so.2").snd_config_update_free_global()
+
+
 class InputDevice:
     def __init__(self) -> None:
         try:
@@ -40,6 +47,7 @@ class InputDevice:
                 "PortAudio is not installed, so Saykey can't record. Install it: libportaudio2 on Debian "
                 "and Ubuntu, portaudio elsewhere."
             ) from error
+        _unload_alsa_plugins()
         self._portaudio = sounddevice
         self._stream: Any = None
         self._users_source = os.environ.get("PULSE_SOURCE")
@@ -76,6 +84,7 @@ class InputDevice:
         with suppress(self._portaudio.PortAudioError):
             self._portaudio._terminate()
         self._portaudio._initialize()
+        _unload_alsa_plugins()
 
     def _inputs(self) -> dict[int, str]:
         return {

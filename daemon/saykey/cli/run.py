@@ -1,5 +1,6 @@
 """`saykey run`."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +10,11 @@ import click
 from saykey.cli.options import config_option, language_option, model_option
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+def do_without_tls() -> None:
+    """asyncio loads OpenSSL if it can, which is 4 MB. The daemon has no use for the network."""
+    sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]
 
 
 def daemon_options(command: F) -> F:
@@ -32,6 +38,7 @@ def run(
     stand_in: bool,
 ) -> None:
     """Run the daemon, in the foreground."""
+    do_without_tls()
     # Here and in the other commands, late imports keep `--help` quick and the daemon small.
     from saykey.control.launch import run_daemon, run_without_desktop
 

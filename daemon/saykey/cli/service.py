@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from saykey.cli.run import do_without_tls
 from saykey.errors import SaykeyError
 from saykey.settings.loading import load_settings
 
@@ -88,6 +89,7 @@ def start() -> None:
 @service.command()
 def run() -> None:
     """Be the daemon, as at login: wait for the display, and leave a running one alone."""
+    do_without_tls()
     from saykey.control.launch import run_daemon
     from saykey.service import background, login, supervision
     from saykey.service.alert import errors_shown_on_the_desktop

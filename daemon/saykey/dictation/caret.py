@@ -2,6 +2,7 @@
 
 import time
 import unicodedata
+from collections.abc import Callable
 
 from saykey.desktop.interfaces import Window
 from saykey.errors import SaykeyError
@@ -9,7 +10,7 @@ from saykey.text.prose import Prose
 
 
 class Caret:
-    def __init__(self, sees_input: bool) -> None:
+    def __init__(self, sees_input: Callable[[], bool]) -> None:
         self.prose = Prose()
         self.window: Window | None = None
         self._sees_input = sees_input
@@ -38,7 +39,7 @@ class Caret:
 
     def end_dictation(self) -> None:
         self.prose.held = None
-        if not self._sees_input:
+        if not self._sees_input():
             self.prose.before, self.prose.phrases = self.prose.typed[-200:], []
 
     def erasable(self, focused: Window | None) -> str:
@@ -46,7 +47,7 @@ class Caret:
         if focused is None:
             raise SaykeyError("This desktop does not tell which window has focus, so nothing was erased.")
         if not (last := "".join(self.prose.phrases[-1:])):
-            unseen = "" if self._sees_input else " Here, only a phrase of the running dictation can be."
+            unseen = "" if self._sees_input() else " Here, only a phrase of the running dictation can be."
             raise SaykeyError(f"There is nothing to erase.{unseen}")
         if focused != self.window:
             raise SaykeyError("The window has changed since the text was typed, so nothing was erased.")

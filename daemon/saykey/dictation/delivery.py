@@ -32,7 +32,7 @@ class Delivery:
         self, desktop: Desktop, notifier: Notifier, on_delivered: Callable[[Dictation], None]
     ) -> None:
         self.screen_locked = False
-        self.caret = Caret(desktop.hotkeys.sees_other_input)
+        self.caret = Caret(lambda: desktop.hotkeys.sees_other_input)
         # Cleared while the user may be holding a key.
         self.hands_off = asyncio.Event()
         self.pending = 0

@@ -1,10 +1,10 @@
 """What this machine lets Saykey use. Sizes are in MB of 2**20 bytes."""
 
-import hashlib
 import os
 import platform
 import re
 import sys
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,7 +36,7 @@ class Hardware:
         """Changes with what affects speed. Memory is rounded, as its total shifts with each kernel."""
         gpus = [(gpu.name, round(gpu.memory_mb / 1024)) for gpu in self.gpus]
         facts = (self.cpu_name, self.cores, self.physical_cores, round(self.ram_mb / 1024), gpus)
-        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+        return f"{zlib.crc32(repr(facts).encode()):08x}"
 
 
 def detect_hardware(root: Path = Path("/")) -> Hardware:

@@ -1,6 +1,5 @@
 """The models on this machine. Nothing here uses the network or a heavy library."""
 
-import hashlib
 import json
 import os
 import re
@@ -53,6 +52,8 @@ def store_dir() -> Path:
 def store_path(name: str) -> Path:
     """Where the store keeps the model with this canonical name."""
     if Path(name).is_absolute():
+        import hashlib  # Late, as OpenSSL would add 4 MB to the daemon.
+
         return store_dir() / f"folder-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}"
     return store_dir() / (re.sub(r"^\.|[^\w.-]", "_", name.lower().replace("/", "--"))[:200] or "_")
 
@@ -126,6 +127,8 @@ def write_manifest(folder: Path, name: str) -> None:
 
 
 def sha256_of(path: Path) -> str:
+    import hashlib
+
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

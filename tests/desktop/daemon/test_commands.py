@@ -72,7 +72,9 @@ def test_the_daemon_holds_none_of_the_heavy_libraries(user):
     user.sees("report")
     mapped = " ".join(each.path for each in user.saykey.processes()[0].memory_maps())
     assert "portaudio" in mapped
-    assert [name for name in ("numpy", "ctranslate2", "onnxruntime", "tokenizers") if name in mapped] == []
+    assert [
+        name for name in ("numpy", "ctranslate2", "onnxruntime", "tokenizers", "avcodec") if name in mapped
+    ] == []
 
 
 def test_a_second_daemon_names_the_first(user):
