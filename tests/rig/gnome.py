@@ -83,17 +83,24 @@ class Gnome:
 
     def answer_consent(self, allow):
         """Switch on "Allow remote interaction" and click Share, or click Cancel."""
-        self.focus(CONSENT)
-        frame = "(box => [box.x, box.x + box.width, box.y])(global.display.focus_window.get_frame_rect())"
-        left, right, top = json.loads(self.evaluate(frame))
+        box = "global.display.focus_window?.get_frame_rect() ?? {x: 0, y: 0, width: 0}"
+        frame = f"(box => [box.x, box.x + box.width, box.y])({box})"
+
+        def is_closed():
+            return CONSENT not in self.evaluate(f"{WINDOWS}.map(window => window.title)")
 
         def answered():
-            # A click is lost until the dialog has been drawn.
-            for x, y in [(right - 70, 74), (right - 47, 23)] if allow else [(left + 50, 23)]:
-                self.click(x, top + y)
+            # Until the dialog has been drawn its place is not final, and a click is lost.
+            left, right, top = json.loads(self.evaluate(frame))
+            if self.focused() == CONSENT and right > left:
+                for x, y in [(right - 70, 74), (right - 47, 23)] if allow else [(left + 50, 23)]:
+                    self.click(x, top + y)
             with contextlib.suppress(TimeoutError):
-                return wait_until(lambda: self.focused() != CONSENT, "the dialog to close", timeout=2)
+                return wait_until(is_closed, "the dialog to close", timeout=2)
+            self._activate(CONSENT)
+            return False
 
+        self.focus(CONSENT)
         wait_until(answered, "the dialog to be answered")
 
     def focused(self):
@@ -105,11 +112,12 @@ class Gnome:
         )
         self._call(shots, "Screenshot", "bbs", False, False, str(path))
 
+    def _activate(self, title):
+        self.evaluate(f"{WINDOWS}.find(each => each.title == '{title}')?.activate(global.get_current_time())")
+
     def focus(self, title):
         def focused():
-            self.evaluate(
-                f"{WINDOWS}.find(window => window.title == '{title}')?.activate(global.get_current_time())"
-            )
+            self._activate(title)
             return self.focused() == title
 
         wait_until(

@@ -53,6 +53,8 @@ class Portal:
 
     async def open_session(self, interface: Remote, on_closed: Callable[[], None]) -> str:
         """`on_closed` is called if the desktop ends the session, or the portal goes."""
+        # Before another round trip: until the bus has named the portal's owner, its signals are dropped.
+        self._watch()
         await self._register()
         results = await self.request(interface, "CreateSession", "", session_handle_token=("s", _token()))
         if not isinstance(session := results.get("session_handle"), str):
@@ -69,7 +71,6 @@ class Portal:
         self, interface: Remote, method: str, signature: str, *arguments: object, **options: Variant
     ) -> dict[str, Any]:
         """The results, however long the user takes. Cancelling it closes its dialog."""
-        self._watch()
         token = _token()
         options["handle_token"] = ("s", token)
         # Awaited before the call, as the answer may come before the call returns.
