@@ -4,6 +4,7 @@ from saykey.app.config import LiveConfig
 from saykey.app.editor import Editor
 from saykey.desktop.interfaces import DesktopError
 from saykey.errors import SaykeyError
+from saykey.settings.loading import load_settings
 
 FILE = """\
 # mine
@@ -47,6 +48,7 @@ def change(config, key, value):
 )
 def test_a_save_keeps_every_comment(config, key, value):
     assert change(config, key, value) == value
+    assert config.settings == load_settings(config.path, {"language": "fr"})
     for line in FILE.splitlines():
         assert line[line.find("#") :] in config.path.read_text() or "#" not in line
 

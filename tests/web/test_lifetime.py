@@ -105,7 +105,7 @@ def test_the_tray_starts_one_server_which_ends_with_the_daemon(saykey):
 def test_the_trays_server_stays_for_a_tab_and_ends_after_it(saykey):
     environment, opened = a_browser(saykey.desktop)
     saykey.start("--no-desktop", model=None)
-    command = (sys.executable, "-m", "saykey.web.from_tray", "3")
+    command = (sys.executable, "-m", "saykey.web.from_tray", "5")
     server = saykey.desktop.spawn(*command, env=environment, stdin=subprocess.PIPE, bufsize=0)
     with server.stdin:
         server.stdin.write(b"\n")
@@ -114,7 +114,7 @@ def test_the_trays_server_stays_for_a_tab_and_ends_after_it(saykey):
         with connect(f"ws://{urlsplit(address).netloc}/events{query}", proxy=None) as tab:
             next_of(tab, "status")
             with pytest.raises(subprocess.TimeoutExpired):
-                server.wait(4)
+                server.wait(6)
         assert server.wait(30) == 0
 
 

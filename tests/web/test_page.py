@@ -84,7 +84,8 @@ def test_speech_becomes_final_text_that_can_be_copied_saved_and_cleared(page):
 def test_provisional_text_is_grey_and_outlives_a_lost_connection(page, user):
     web = Web(user.saykey)
     page.goto(web.address)
-    page.get_by_role("slider").fill("3")
+    # Past the slider's end, so that the phrase stays open even on a busy machine.
+    page.get_by_role("slider").evaluate("slider => { slider.max = 10; slider.value = 10; }")
     button(page, "Start dictating").click()
     expect(page.locator("#interim")).to_contain_text("Please")
     colour = "element => getComputedStyle(element).color"
@@ -263,14 +264,14 @@ def test_a_model_is_downloaded_with_progress_and_then_benchmarked(browser, hub):
         web = Web(saykey)
         page.goto(web.address)
         visit(page, "Settings")
+        button(page, "Download base").click()
+        expect(page.get_by_text("HTTP 403")).to_be_visible()
         hub.may_send.clear()
         button(page, "Download tiny").click()
         expect(page.get_by_role("progressbar", name="Download of tiny")).to_be_visible()
         with web.connect() as waiting:
             for message in ('{"model": "tiny"}', pcm(sound("report")), STOP):
                 waiting.send(message)
-            button(page, "Download base").click()
-            expect(page.get_by_role("alert").filter(has_text="HTTP 403")).to_be_visible()
             hub.may_send.set()
             assert heard(rest_of(waiting)) == said("report")
         expect(page.get_by_role("listitem").filter(has_text="Installed")).to_contain_text("tiny")

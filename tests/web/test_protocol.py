@@ -42,10 +42,7 @@ def test_provisional_text_comes_while_the_phrase_is_open_and_stop_commits_it(hea
 def test_a_stream_has_its_own_model_and_the_users_replacements(headless):
     install_model("tiny")
     headless.ask("set", key="text.replacements", value={"today": "by noon"}, was={})
-    wait_until(
-        lambda: heard(headless.exchange({"model": "tiny"}, pcm(sound("report")), STOP))[-1] == "noon",
-        "the replacement",
-    )
+    assert heard(headless.exchange({"model": "tiny"}, pcm(sound("report")), STOP))[-2:] == ["by", "noon"]
     assert headless.ask("performance")["waits"][-1]["model"] == "tiny"
     assert headless.saykey.status()["model"] == "base"
     headless.ask("set", key="text.replacements", value={}, was={"today": "by noon"})

@@ -50,8 +50,8 @@ class Editor:
                 "Set it again to replace it."
             )
         if key in _COLLECTIONS:
-            # The daemon's watch on the file takes it from here.
             save_collection(self._config.path, key, value)
+            self._config._reload()
             return
         try:
             self._config.set(key, self._allowed_model(str(value)) if key == "model" else value)

@@ -26,7 +26,7 @@ export function row(name, hint, ...controls) {
     { class: "row" },
     make("div", {}, make("label", { class: "name" }, name), make("p", { class: "hint" }, hint)),
     make("div", { class: "control" }, ...controls),
-    make("p", { class: "problem", role: "alert" }),
+    make("p", { class: "problem", "aria-live": "polite" }),
   );
   const [label, help, problem] = element.querySelectorAll(".name, .hint, .problem");
   return { element, label, help, problem };

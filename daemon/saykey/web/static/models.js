@@ -26,7 +26,7 @@ function rowOf({ name, bytes, memory_mb }) {
     const button = make("button", { "aria-label": `Download ${name}`, onclick: () => download(name) }, "Download");
     const progress = make("progress", { max: 100, "aria-label": `Download of ${name}` });
     const note = make("span", { tabindex: -1 });
-    const problem = make("p", { class: "problem", role: "alert" });
+    const problem = make("p", { class: "problem", "aria-live": "polite" });
     const memory = make("span", { class: "hint" }, `${megabytes(memory_mb)} of memory`);
     const state = make("span", { class: "state" }, progress, note, button);
     const list = USUAL.includes(name) || bytes !== null ? usual : others;
