@@ -63,6 +63,8 @@ class TestTypist:
         await backends.typist.type_text("Un", "paste", always)
         await backends.typist.type_text(" été", "paste", always)
         await field.shows("Un été")
+        # Not by watching: on GNOME each wl-paste takes the focus, which wl-copy needs to set the clipboard.
+        await backends.typist.close()
         await eventually(lambda: stage.copied("image/png") == image, True)
         await eventually(lambda: stage.copied("UTF8_STRING", "primary"), b"selected\n")
 
