@@ -76,7 +76,7 @@ require_readable_keyboard() {
 choose_packages() {
     sound='' python='' desktop=xdg-utils
     if [ -n "${WAYLAND_DISPLAY:-}" ] || [ "${XDG_SESSION_TYPE:-}" = wayland ]; then
-        desktop="$desktop wtype wl-clipboard"
+        desktop="$desktop wl-clipboard"
     fi
     if [ "$(uname -s)" = Darwin ]; then
         # PortAudio comes inside sounddevice's wheel here, and uv brings a Python.

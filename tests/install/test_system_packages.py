@@ -85,7 +85,7 @@ def test_wayland_adds_its_own_packages(machine):
     machine.install()
     assert machine.calls == []
     machine.install(WAYLAND_DISPLAY="wayland-1")
-    assert machine.calls == ["sudo dnf install -y wtype wl-clipboard"]
+    assert machine.calls == ["sudo dnf install -y wl-clipboard"]
 
 
 @pytest.mark.parametrize("options", [(), ("--no-system-packages",)])

@@ -45,7 +45,7 @@ class TrayMenu:
         )
         recent = tuple(map(self._recent, daemon.memory.recent()))
         menu = (
-            MenuItem(status.download or daemon.how_to_dictate[:_LONGEST_LABEL], enabled=False),
+            MenuItem(status.download or daemon.how_to_dictate.partition(". ")[0], enabled=False),
             MenuItem(),
             MenuItem("Model", children=self._models(status)),
             MenuItem("Language", children=self._languages()),

@@ -98,7 +98,7 @@ class TypingSettings(Struct, frozen=True):
 
 class DesktopSettings(Struct, frozen=True):
     hotkeys: Literal["auto", "x11", "portal", "evdev", "none"] = "auto"
-    typist: Literal["auto", "x11", "wtype", "portal"] = "auto"
+    typist: Literal["auto", "x11", "virtual-keyboard", "portal"] = "auto"
 
 
 class TextSettings(Struct, frozen=True):

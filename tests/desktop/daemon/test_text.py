@@ -29,7 +29,9 @@ def test_scratch_that_and_undo_erase_the_last_phrase_until_the_user_types(user):
     user.dictates("window")
     reads(user, f"{REPORT} {WINDOW}")
     # As a key binding would run it.
-    user.keyboard.tap("super")
+    user.keyboard.down("super")
+    user.keyboard.tap("f5")
+    user.keyboard.up("super")
     user.saykey.cli("undo")
     reads(user, REPORT)
     user.keyboard.tap("z")

@@ -141,7 +141,9 @@ class X11Hotkeys:
             self._report(KeyEvent.ESCAPE)
         elif not is_own:
             is_modifier = is_held_modifier(binding.keymap.keysyms(keycode)[0])
-            self._report(KeyEvent.IDLE_INPUT if is_modifier else KeyEvent.OTHER_INPUT)
+            # Chords with Super are the desktop's, such as a binding to `saykey undo`.
+            is_desktops = bool(self._down.intersection(binding.keymap.keycodes("super")))
+            self._report(KeyEvent.IDLE_INPUT if is_modifier or is_desktops else KeyEvent.OTHER_INPUT)
         elif binding.hotkey.is_bare_modifier:
             if is_complete and not self._hold:
                 self._hold = self._down & {keycode for part in parts for keycode in part}
