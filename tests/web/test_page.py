@@ -13,8 +13,8 @@ from saykey.speech.store import MANIFEST
 from tests.rig.browser import STOP, Web, chromium, heard, rest_of
 from tests.rig.daemon import Saykey
 from tests.rig.desktop import Desktop, wait_until
+from tests.rig.hub import READY, Hub
 from tests.rig.speech import RATE, install_model, pcm, said, sound, words
-from tests.unit.test_store import READY, Hub
 
 VIEWS = ("Dictate", "Settings", "Performance", "History")
 

@@ -25,7 +25,7 @@ class LiveConfig:
 
         def on_edit() -> None:
             try:
-                self._reload()
+                self.reload()
             except SaykeyError as error:
                 self.problem = str(error)
             on_result()
@@ -37,9 +37,9 @@ class LiveConfig:
         """Save a choice made while running. From then on it beats the flag."""
         save_setting(self.path, key, value)
         self._flags.pop(key, None)
-        self._reload()
+        self.reload()
 
-    def _reload(self) -> None:
+    def reload(self) -> None:
         settings = load_settings(self._given_path, self._flags)
         if settings != self.settings:
             self._apply(settings)

@@ -13,11 +13,11 @@ from msgspec import structs
 from saykey.app.config import LiveConfig
 from saykey.app.feedback import Feedback
 from saykey.app.hotkeys import Hotkeys
-from saykey.app.metering import MeteredMicrophone
 from saykey.app.models import Models
 from saykey.app.status import Status
 from saykey.app.stream_options import stream_options
 from saykey.audio.input_device import InputDevice
+from saykey.audio.microphone import Microphone
 from saykey.desktop.headless import NO_DESKTOP
 from saykey.desktop.interfaces import Desktop, Notifier, SessionEvent, TrayState
 from saykey.dictation.delivery import Delivery, rule_of
@@ -77,7 +77,7 @@ class Daemon:
         self._published: Status | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self.monitor = TimingMonitor()
-        self._microphone = MeteredMicrophone(device, settings.audio)
+        self._microphone = Microphone(device, settings.audio)
         self.watch_level = self._microphone.watch
         self._delivery = Delivery(desktop, self.notifier, self._on_delivered)
         self._key_may_be_down = False

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from saykey.app.collection_edits import save_collection
 from saykey.app.config import LiveConfig
 from saykey.desktop.interfaces import DesktopError
 from saykey.errors import SaykeyError
+from saykey.settings.collections import save_collection
 from saykey.settings.loading import load_settings
 from saykey.settings.saving import save_setting
 from saykey.settings.schema import Settings
@@ -51,7 +51,7 @@ class Editor:
             )
         if key in _COLLECTIONS:
             save_collection(self._config.path, key, value)
-            self._config._reload()
+            self._config.reload()
             return
         try:
             self._config.set(key, self._allowed_model(str(value)) if key == "model" else value)

@@ -70,7 +70,7 @@ class InputDevice:
                     "No microphone could be opened. Plug one in, and check that the sound server is running "
                     "and that no other program holds the device."
                 ) from error
-            known = ", ".join([*_sound_server_sources().values(), *self._inputs().values()])
+            known = ", ".join([*sound_server_sources().values(), *self.inputs().values()])
             return f'No microphone is called "{name}", so the default is used. audio.device can be: {known}.'
 
     def close(self) -> None:
@@ -86,7 +86,7 @@ class InputDevice:
         self._portaudio._initialize()
         _unload_alsa_plugins()
 
-    def _inputs(self) -> dict[int, str]:
+    def inputs(self) -> dict[int, str]:
         return {
             each["index"]: each["name"]
             for each in self._portaudio.query_devices()
@@ -98,9 +98,9 @@ class InputDevice:
         if name.casefold() == DEFAULT:
             os.environ.update({"PULSE_SOURCE": self._users_source} if self._users_source else {})
             return None
-        inputs, wanted = self._inputs(), name.casefold()
+        inputs, wanted = self.inputs(), name.casefold()
         # PortAudio sees a sound server as one device, and the hardware behind it as busy.
-        for source, description in _sound_server_sources().items():
+        for source, description in sound_server_sources().items():
             if wanted in source.casefold() or wanted in description.casefold():
                 os.environ["PULSE_SOURCE"] = source
                 return next((index for index, each in inputs.items() if each == "pulse"), None)
@@ -150,7 +150,7 @@ def _converter(rate: int, channels: int) -> Callable[[bytes], bytes]:
     return Resampler(rate, channels).convert
 
 
-def _sound_server_sources() -> dict[str, str]:
+def sound_server_sources() -> dict[str, str]:
     """Names and descriptions from PulseAudio or PipeWire, real inputs before the monitors of outputs."""
     try:
         listing = subprocess.run(("pactl", "-f", "json", "list", "sources"), capture_output=True, timeout=2)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from saykey.audio.input_device import InputDevice, MicrophoneError
-from saykey.audio.pcm import FRAME, samples
+from saykey.audio.pcm import FRAME, peak_of, samples
 from saykey.settings.schema import AudioSettings
 
 PRE_ROLL_S = 0.5
@@ -16,6 +16,9 @@ PRE_ROLL_S = 0.5
 _FIRST_AUDIO_S = 6.0
 _STALLED_S = 2.0
 _REOPEN_TRIES, _REOPEN_PAUSE_S = 20, 0.25
+
+# It is given a peak from 0 to 1, or what is wrong.
+Meter = Callable[[float | str], None]
 
 
 class Listener(Protocol):
@@ -33,15 +36,16 @@ class Microphone:
         self._listener: Listener | None = None
         self._capture: asyncio.Task[None] | None = None
         self._pre_roll: deque[bytes] = deque(maxlen=samples(PRE_ROLL_S) // FRAME)
-        self._standing_by = False
+        self._meters: set[Meter] = set()
+        self._available = False
         self._warning = ""
 
     def configure(self, settings: AudioSettings, available: bool) -> None:
-        """Unless `available`, the microphone is not kept open between dictations."""
+        """Unless `available`, only a dictation opens the microphone."""
         if settings.device != self._settings.device and not self._listener:
             self._close()
         self._settings = settings
-        self._standing_by = settings.keep_open and available
+        self._available = available
         self._settle()
 
     def attach(self, listener: Listener) -> None:
@@ -57,6 +61,17 @@ class Microphone:
             self._listener = None
             self._settle()
 
+    def watch(self, meter: Meter) -> Callable[[], None]:
+        """Keep the microphone open to show its level. Returns its undoing."""
+
+        def unwatch() -> None:
+            self._meters.remove(meter)
+            self._settle()
+
+        self._meters.add(meter)
+        self._settle()
+        return unwatch
+
     async def check(self) -> str:
         """What is wrong with the microphone, if anything."""
 
@@ -71,7 +86,8 @@ class Microphone:
         return "" if self._capture else await self._loop.run_in_executor(self._thread, probe)
 
     def _settle(self) -> None:
-        if not (self._listener or self._standing_by):
+        standing_by = self._available and (self._settings.keep_open or self._meters)
+        if not (self._listener or standing_by):
             self._close()
         elif self._capture is None:
             self._capture = asyncio.create_task(self._keep_capturing())
@@ -93,12 +109,12 @@ class Microphone:
                 problem, heard = str(error), False
             if heard:
                 tries = _REOPEN_TRIES
-                if self._listener:
-                    self._listener.warn("The microphone dropped out. Check the text for missing words.")
+                self._warn("The microphone dropped out. Check the text for missing words.")
             elif tries:
                 await asyncio.sleep(_REOPEN_PAUSE_S)
         listener, self._listener = self._listener, None
         self._close()
+        self._show(problem)
         if listener:
             listener.lose_microphone(problem)
 
@@ -114,16 +130,30 @@ class Microphone:
             self._thread, self._device.open, self._settings.device, post, post
         )
         self._warning = await opening
-        if self._warning and self._listener:
-            self._listener.warn(self._warning)
+        if self._warning:
+            self._warn(self._warning)
         heard = False
         with suppress(TimeoutError):
             async with asyncio.timeout(_FIRST_AUDIO_S) as deadline:
                 while (block := await blocks.get()) is not None:
                     heard = True
                     deadline.reschedule(self._loop.time() + _STALLED_S)
-                    deliver: Callable[[bytes], None] = (
-                        self._listener.hear if self._listener else self._pre_roll.append
-                    )
-                    deliver(block)
+                    self._pass_on(block)
         return heard
+
+    def _pass_on(self, block: bytes) -> None:
+        if self._listener:
+            self._listener.hear(block)
+        elif self._settings.keep_open:
+            self._pre_roll.append(block)
+        if self._meters:
+            self._show(peak_of(block))
+
+    def _warn(self, message: str) -> None:
+        if self._listener:
+            self._listener.warn(message)
+        self._show(message)
+
+    def _show(self, reading: float | str) -> None:
+        for meter in list(self._meters):
+            meter(reading)

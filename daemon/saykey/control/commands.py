@@ -8,9 +8,9 @@ from msgspec import Meta, Struct
 from saykey.app.catalogue import Catalogue
 from saykey.app.daemon import Daemon, News
 from saykey.app.editor import Editor
-from saykey.app.microphone_list import microphone_names
 from saykey.app.performance import performance_of
 from saykey.app.status import Status
+from saykey.audio.listing import microphone_names
 from saykey.dictation.events import Final, Interim, Level, Lull
 
 

@@ -76,8 +76,10 @@ def log_place(entry: LoginEntry | None) -> str:
 
 
 def daemon_status() -> dict[str, Any] | None:
+    """Of a daemon on the desktop. One that only serves the web page gives way to a new one."""
     with suppress(client.NoDaemon):
-        return client.request("status")
+        status = client.request("status")
+        return status if status["desktop"] else None
     return None
 
 
@@ -92,7 +94,8 @@ def start() -> dict[str, Any]:
         time.sleep(0.1)
         ended = has_ended()
         with suppress(SaykeyError):
-            return client.request("status")
+            if status := daemon_status():
+                return status
         if ended:
             break
     cause = "" if entry and entry.name == "systemd" else background.last_error()

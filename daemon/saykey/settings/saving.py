@@ -26,7 +26,7 @@ def example_config() -> str:
 
 def ensure_config(path: Path) -> None:
     if read_document(path) is None:
-        _write_atomically(path, example_config().encode())
+        write_atomically(path, example_config().encode())
 
 
 def save_setting(path: Path, dotted_key: str, value: object) -> None:
@@ -39,8 +39,8 @@ def save_setting(path: Path, dotted_key: str, value: object) -> None:
     plain, wanted = to_plain(checked), document.parse()
     if put(wanted, keys, plain):
         for text in _edits(document.text, keys, plain):
-            if _reads_as(text, wanted):
-                _write_atomically(path, document.encode(text))
+            if reads_as(text, wanted):
+                write_atomically(path, document.encode(text))
                 return
     raise SettingsError(f"Can't set {dotted_key} in {path} as it is laid out. Edit it under [{keys[0]}].")
 
@@ -64,14 +64,14 @@ def _edits(text: str, keys: tuple[str, ...], value: object) -> Iterator[str]:
         yield editable.as_string()
 
 
-def _reads_as(text: str, wanted: object) -> bool:
+def reads_as(text: str, wanted: object) -> bool:
     try:
         return tomllib.loads(text) == wanted
     except tomllib.TOMLDecodeError:
         return False
 
 
-def _write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes) -> None:
     if len(data) > MAX_BYTES:
         raise SettingsError(f"That would take {path} over {MAX_BYTES // 1024} KiB, the limit for a config.")
     target = path.resolve()  # So that a link into a dotfiles folder stays a link.

@@ -100,7 +100,10 @@ def test_speaking_to_type_english(user, by):
     if CORPUS.is_dir():
         entries = map(json.loads, (CORPUS / "manifest.jsonl").read_text().splitlines())
         french = max((each for each in entries if each["set"] == "fr"), key=lambda each: len(each["text"]))
-        speech, expected = soundfile.read(CORPUS / "audio" / french["path"], dtype="float32")[0], {"the", "of", "a"}
+        speech, expected = (
+            soundfile.read(CORPUS / "audio" / french["path"], dtype="float32")[0],
+            {"the", "of", "a"},
+        )
     panel = Panel(user.desktop)
     user.saykey.start(model="small", settings='[hotkey]\ntranslate_key = "f10"')
     if by == "tray":

@@ -5,7 +5,7 @@ import json
 import sys
 from contextlib import suppress
 
-from saykey.audio.input_device import DEFAULT, InputDevice, MicrophoneError, _sound_server_sources
+from saykey.audio.input_device import DEFAULT, InputDevice, MicrophoneError, sound_server_sources
 from saykey.errors import SaykeyError
 
 _PATIENCE_S = 8
@@ -28,7 +28,7 @@ async def microphone_names() -> list[str]:
 
 if __name__ == "__main__":
     # Behind a sound server, what PortAudio lists is the same hardware again, and busy.
-    found = list(_sound_server_sources().values())
+    found = list(sound_server_sources().values())
     with suppress(SaykeyError):
-        found = found or list(InputDevice()._inputs().values())
+        found = found or list(InputDevice().inputs().values())
     print(json.dumps([name for name in dict.fromkeys(found) if name != DEFAULT]))

@@ -7,7 +7,7 @@ from typing import Any
 from saykey.settings.document import Document, read_document
 from saykey.settings.loading import put
 from saykey.settings.problems import SettingsError
-from saykey.settings.saving import _reads_as, _write_atomically, save_setting
+from saykey.settings.saving import reads_as, save_setting, write_atomically
 from saykey.settings.schema import Settings
 from saykey.settings.values import Problem, convert_one, plain_key, to_plain
 
@@ -19,7 +19,7 @@ def save_collection(path: Path, dotted_key: str, value: object) -> None:
         raise SettingsError(str(problem)) from None
     document = read_document(path)
     if document and (text := _edited(document, keys, to_plain(checked))):
-        _write_atomically(path, document.encode(text))
+        write_atomically(path, document.encode(text))
     else:
         save_setting(path, dotted_key, checked)
 
@@ -37,7 +37,7 @@ def _edited(document: Document, keys: tuple[str, ...], value: Any) -> str | None
         elif isinstance(there, dict):
             _match_table(there, value)
         put(wanted := document.parse(), keys, value)
-        if _reads_as(text := editable.as_string(), wanted):
+        if reads_as(text := editable.as_string(), wanted):
             return text
     return None
 
