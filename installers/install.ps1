@@ -103,9 +103,13 @@ function Set-OnPath([bool] $Wanted) {
 # Windows can't replace or delete the files of a running program.
 function Stop-Saykey {
     $null = Get-ExitCode $Python '-P', '-m', 'saykey', 'quit'
-    Get-Process -Name python, pythonw, saykey -ErrorAction SilentlyContinue |
-        Where-Object { $_.Path -and $_.Path.StartsWith("$Prefix\", 'OrdinalIgnoreCase') } |
-        Wait-Process -Timeout 20 -ErrorAction SilentlyContinue
+    $ours = @(Get-Process -Name python, pythonw, saykey -ErrorAction SilentlyContinue |
+        Where-Object { $_.Path -and $_.Path.StartsWith("$Prefix\", 'OrdinalIgnoreCase') })
+    $ours | Wait-Process -Timeout 20 -ErrorAction SilentlyContinue
+    $left = @($ours | Where-Object { -not $_.HasExited } | ForEach-Object { $_.Id })
+    if ($left) {
+        throw "Saykey is still running, perhaps as 'saykey web'. End process $($left -join ', '), and run this again."
+    }
 }
 
 function Install-Environment([string[]] $Wanted) {

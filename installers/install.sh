@@ -157,6 +157,8 @@ find_uv() {
 
 install_saykey() {
     step "Saykey, into $prefix"
+    [ ! -e "$bin_dir/saykey" ] || [ "$(readlink "$bin_dir/saykey")" = "$venv/bin/saykey" ] ||
+        fail "$bin_dir/saykey was not put there by this installer. Uninstall or move it, and run this again."
     mkdir -p "$prefix" "$bin_dir"
     # Inside the prefix, so that an uninstall leaves nothing. The environment shares the cache's files.
     export UV_CACHE_DIR="${UV_CACHE_DIR:-$prefix/cache}"

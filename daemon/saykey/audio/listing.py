@@ -14,7 +14,7 @@ _PATIENCE_S = 8
 async def microphone_names() -> list[str]:
     """Values for audio.device, besides "default"."""
     child = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", __name__, stdout=asyncio.subprocess.PIPE
+        sys.executable, "-P", "-m", __name__, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.PIPE
     )
     try:
         names: list[str] = json.loads((await asyncio.wait_for(child.communicate(), _PATIENCE_S))[0])

@@ -28,13 +28,13 @@ def install_login_entry(method: str | None = None) -> None:
 
 
 def start_in_background() -> None:
-    from saykey.service import login
+    from saykey.service import login, running
 
-    if not login.daemon_status():
+    if not running.daemon_status():
         load_settings()  # Here, their error reaches the person who can mend it.
         if not login.has_desktop():
             raise SaykeyError("There is no desktop here to type into. Start Saykey from a desktop session.")
-    status = login.start()
+    status = running.start()
     click.echo(f"Saykey is running, as process {status['pid']}.")
 
 
@@ -55,19 +55,19 @@ def install(method: str | None, no_start: bool) -> None:
 @service.command()
 def uninstall() -> None:
     """Stop Saykey, and start it at login no more."""
-    from saykey.service import login
+    from saykey.service import login, running
 
     login.uninstall()
-    login.stop()
+    running.stop()
     click.echo("Saykey does not start at login, and is not running.")
 
 
 @service.command()
 def status() -> None:
     """Show how Saykey starts. Exits with 4 if not at login, or else 3 if it is not running."""
-    from saykey.service import login
+    from saykey.service import login, running
 
-    entry, daemon = login.installed_entry(), login.daemon_status()
+    entry, daemon = login.installed_entry(), running.daemon_status()
     starts = f"yes ({entry.name}: {entry.place})" if entry else "no; `saykey service install` sets that up"
     click.echo(f"at login  {starts}")
     click.echo(f"running   yes, as process {daemon['pid']}" if daemon else "running   no")
@@ -91,14 +91,14 @@ def run() -> None:
     """Be the daemon, as at login: wait for the display, and leave a running one alone."""
     do_without_tls()
     from saykey.control.launch import run_daemon
-    from saykey.service import background, login, supervision
+    from saykey.service import background, running, supervision
     from saykey.service.alert import errors_shown_on_the_desktop
 
-    if running := login.daemon_status():
+    if other := running.daemon_status():
         # Without this, systemd would count the clean exit as a failure, and try again.
         if address := os.environ.get("NOTIFY_SOCKET"):
             supervision.notify(address, "READY=1")
-        click.echo(f"Saykey is already running, as process {running['pid']}.")
+        click.echo(f"Saykey is already running, as process {other['pid']}.")
         return
     background.log_to_file()
     supervision.mark_unattended()

@@ -31,7 +31,7 @@ def setup(
     if remove:
         _remove(purge)
         return
-    from saykey.service import login
+    from saykey.service import login, running
     from saykey.service.launcher import install_launcher
 
     if model:
@@ -43,12 +43,13 @@ def setup(
     if model:
         save_setting(config_file(), "model", model)
     if not no_login:
-        service.install_login_entry()
+        earlier = login.installed_entry()
+        service.install_login_entry(earlier.name if earlier else None)
     if not login.has_desktop():
         _show_what_works_without_a_desktop()
         return
     # One that is running has the code from before an upgrade.
-    login.stop()
+    running.stop()
     _offer_shortcut(yes)
     service.start_in_background()
     _show_hotkey_and_what_is_amiss()
@@ -79,9 +80,9 @@ def _show_hotkey_and_what_is_amiss() -> None:
 
 def _show_what_works_without_a_desktop() -> None:
     from saykey.app.model_plan import SAMPLE
-    from saykey.service import login
+    from saykey.service import running
 
-    if login.daemon_status():
+    if running.daemon_status():
         click.echo("The Saykey on your desktop runs on as it was, until it is started again.")
     click.echo("There is no desktop here, so Saykey was not started. It can transcribe files:")
     click.echo(f"\n    {_typed('transcribe', str(SAMPLE))}\n")
@@ -98,11 +99,11 @@ def _typed(*arguments: str) -> str:
 
 
 def _remove(purge: bool) -> None:
-    from saykey.service import login
+    from saykey.service import login, running
     from saykey.service.launcher import remove_launcher
 
     login.uninstall()
-    login.stop()
+    running.stop()
     if sys.platform == "linux":
         from saykey.desktop.linux import remove_shortcut
 

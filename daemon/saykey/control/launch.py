@@ -27,8 +27,7 @@ log = logging.getLogger(__name__)
 def run_daemon(config_path: Path | None, flags: Mapping[str, object], tray: bool) -> None:
     _start_logging()
     config = LiveConfig(config_path, flags)
-    with taking_over():
-        run_main(_run_supervised(config, detect_hardware(), tray))
+    run_main(_run_supervised(config, detect_hardware(), tray))
 
 
 def run_without_desktop(config_path: Path | None, flags: Mapping[str, object], stand_in: bool) -> None:
@@ -52,7 +51,9 @@ def _start_logging() -> None:
 async def _run_supervised(config: LiveConfig, hardware: Hardware, tray: bool) -> None:
     async with supervised():
         await wait_for_display()
-        await _run(config, hardware, tray)
+        # Only now, so that one which is still waiting keeps no other from starting.
+        with taking_over():
+            await _run(config, hardware, tray)
 
 
 async def _run(config: LiveConfig, hardware: Hardware, tray: bool) -> None:

@@ -1,22 +1,19 @@
 """The typist for systems whose key events can carry any character: Windows and macOS."""
 
 import asyncio
-import unicodedata
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Literal, Protocol
 
+from saykey.desktop.deliverable import MAX_CHARACTERS, require_deliverable
 from saykey.desktop.hooked_keys import KeyRouter
 from saykey.desktop.interfaces import DesktopError, TypingError
 from saykey.settings.hotkey import Hotkey
 
-MAX_CHARACTERS = 50_000
 # `may_continue` and the modifiers are checked between batches.
 BATCH = 32
 BATCH_PAUSE_S = 0.01
 MODIFIER_PATIENCE_S = 30.0
-# Control characters, halves of surrogate pairs, and line and paragraph separators.
-UNPRINTABLE = ("Cc", "Cs", "Zl", "Zp")
 
 
 class Sender(Protocol):
@@ -65,7 +62,7 @@ class UnicodeTypist:
         may_continue: Callable[[], bool],
         paste_chord: Hotkey | None = None,
     ) -> None:
-        _require_deliverable(text)
+        require_deliverable(text)
         if not text:
             return
         async with self._turn():
@@ -132,12 +129,3 @@ class UnicodeTypist:
             # The next dictation may take as long as it likes.
             waited = 0.0 if self._router.is_holding else waited + BATCH_PAUSE_S
         raise TypingError("Typing was stopped.")
-
-
-def _require_deliverable(text: str) -> None:
-    if len(text) > MAX_CHARACTERS:
-        raise TypingError(
-            f"The text is longer than the {MAX_CHARACTERS} characters that can be typed at once."
-        )
-    if not text.isprintable() and any(unicodedata.category(character) in UNPRINTABLE for character in text):
-        raise TypingError("The text holds a control character, so none of it was typed.")

@@ -2,7 +2,7 @@
 
 from saykey.checks import Check
 from saykey.errors import SaykeyError
-from saykey.service import login, systemd
+from saykey.service import login, running, systemd
 
 
 def check_service() -> Check:
@@ -20,7 +20,7 @@ def check_service() -> Check:
 def check_daemon() -> tuple[bool, Check]:
     """Also says whether one is running."""
     try:
-        status = login.daemon_status()
+        status = running.daemon_status()
     except SaykeyError as error:
         return True, Check("daemon", "failed", str(error), "End its process, then run: saykey service start")
     if status is None:

@@ -5,6 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
+from saykey import APP_ID
 from saykey.service import files
 from saykey.service.background import spawn_daemon
 from saykey.service.command import for_desktop_entry, saykey_command
@@ -36,7 +37,7 @@ class AutostartEntry:
 
     @property
     def _path(self) -> Path:
-        return files.config_home() / "autostart" / f"{files.APP_ID}.desktop"
+        return files.config_home() / "autostart" / f"{APP_ID}.desktop"
 
     @property
     def place(self) -> str:

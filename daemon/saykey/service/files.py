@@ -5,8 +5,6 @@ from pathlib import Path
 
 from saykey.errors import SaykeyError
 
-APP_ID = "io.github.saykey.Saykey"
-
 
 def template(path: str) -> str:
     """`path` is its place in a checkout. A wheel carries it in this package."""

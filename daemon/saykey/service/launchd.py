@@ -5,6 +5,7 @@ import plistlib
 import sys
 from pathlib import Path
 
+from saykey import APP_ID
 from saykey.service import files
 from saykey.service.command import ask, order, saykey_command
 from saykey.service.entry import HasEnded
@@ -16,9 +17,9 @@ class LaunchAgent:
     name = "launchd"
 
     def __init__(self) -> None:
-        self._path = Path.home() / "Library/LaunchAgents" / f"{files.APP_ID}.plist"
+        self._path = Path.home() / "Library/LaunchAgents" / f"{APP_ID}.plist"
         self._domain = f"gui/{os.getuid()}"
-        self._job = f"{self._domain}/{files.APP_ID}"
+        self._job = f"{self._domain}/{APP_ID}"
 
     @property
     def place(self) -> str:
@@ -28,7 +29,7 @@ class LaunchAgent:
         return self._path.exists()
 
     def install(self) -> None:
-        agent = plistlib.loads(files.template(f"installers/{files.APP_ID}.plist").encode())
+        agent = plistlib.loads(files.template(f"installers/{APP_ID}.plist").encode())
         files.write(
             self._path, plistlib.dumps(agent | {"ProgramArguments": saykey_command("service", "run")})
         )

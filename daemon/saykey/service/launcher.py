@@ -4,6 +4,7 @@ import io
 import sys
 from pathlib import Path
 
+from saykey import APP_ID
 from saykey.service import files
 from saykey.service.command import for_desktop_entry, saykey_command
 from saykey.settings.paths import data_dir
@@ -12,11 +13,11 @@ _ICON_SIZES = (32, 48, 128, 256)
 
 
 def _entry() -> Path:
-    return files.data_home() / "applications" / f"{files.APP_ID}.desktop"
+    return files.data_home() / "applications" / f"{APP_ID}.desktop"
 
 
 def _themed_icon(size: int) -> Path:
-    return files.data_home() / f"icons/hicolor/{size}x{size}/apps/{files.APP_ID}.png"
+    return files.data_home() / f"icons/hicolor/{size}x{size}/apps/{APP_ID}.png"
 
 
 def _windows_icon() -> Path:
@@ -36,7 +37,7 @@ def install_launcher() -> None:
         for size in _ICON_SIZES:
             files.write(_themed_icon(size), _picture(size, "PNG"))
         command = for_desktop_entry(saykey_command("service", "start"))
-        text = files.template(f"installers/{files.APP_ID}.desktop")
+        text = files.template(f"installers/{APP_ID}.desktop")
         files.write(_entry(), files.with_line(text, "Exec", command))
     elif sys.platform == "win32":
         # For the Start menu's shortcut, which install.ps1 makes, as that takes COM.

@@ -1,18 +1,11 @@
-"""Picks how Saykey starts at login, and starts and stops it now."""
+"""Picks how Saykey starts at login."""
 
 import os
 import sys
-import time
-from contextlib import suppress
-from typing import Any
 
-from saykey.control import client
-from saykey.control.instance import only_instance
 from saykey.errors import SaykeyError
 from saykey.service import autostart, background, systemd
 from saykey.service.entry import LoginEntry
-
-_START_S = 30.0
 
 
 def entries() -> list[LoginEntry]:
@@ -73,48 +66,3 @@ def step_left_to_the_user(entry: LoginEntry) -> str:
 
 def log_place(entry: LoginEntry | None) -> str:
     return f"`{systemd.LOG_COMMAND}`" if entry and entry.name == "systemd" else str(background.log_file())
-
-
-def daemon_status() -> dict[str, Any] | None:
-    """Of a daemon on the desktop. One that only serves the web page gives way to a new one."""
-    with suppress(client.NoDaemon):
-        status = client.request("status")
-        return status if status["desktop"] else None
-    return None
-
-
-def start() -> dict[str, Any]:
-    """The status of the daemon: the one that runs already, or else a new one."""
-    if status := daemon_status():
-        return status
-    entry = installed_entry()
-    has_ended = entry.start() if entry else background.spawn_daemon()
-    deadline = time.monotonic() + _START_S
-    while time.monotonic() < deadline:
-        time.sleep(0.1)
-        ended = has_ended()
-        with suppress(SaykeyError):
-            if status := daemon_status():
-                return status
-        if ended:
-            break
-    cause = "" if entry and entry.name == "systemd" else background.last_error()
-    raise SaykeyError(f"Saykey did not start. {cause or 'Run `saykey doctor`.'} The log: {log_place(entry)}")
-
-
-def stop() -> None:
-    """Waits until what was said has been typed, and another daemon can start."""
-    try:
-        events = client.follow()
-        next(events)
-    except client.NoDaemon:
-        return
-    client.request("quit")
-    for _ in events:
-        pass
-    # The socket closes a little before the lock is let go.
-    deadline = time.monotonic() + _START_S
-    while time.monotonic() < deadline:
-        with suppress(SaykeyError), only_instance():
-            return
-        time.sleep(0.05)

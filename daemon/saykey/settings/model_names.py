@@ -53,7 +53,9 @@ def canonical_name(name: str, base: Path | None = None) -> str:
         return size
     if folded == "auto":
         return "auto"
-    # The os.path functions don't raise on an unknown ~user, a NUL or a name that is too long.
+    if not name.isprintable():
+        return name
+    # The os.path functions don't raise on an unknown ~user or a name that is too long.
     folder = (base or Path()) / os.path.expanduser(name)  # noqa: PTH111
     return str(folder.resolve()) if name and os.path.isdir(folder) else name  # noqa: PTH112
 

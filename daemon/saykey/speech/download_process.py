@@ -13,7 +13,9 @@ from saykey.speech.store import ModelError
 async def fetch_in_child(name: str, on_progress: Callable[[str, int], None]) -> None:
     """Progress is a stage and a percentage."""
     command = (sys.executable, "-P", "-m", __name__, name)
-    child = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
+    child = await asyncio.create_subprocess_exec(
+        *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.PIPE
+    )
     assert child.stdout
     problem = f'The download of "{name}" was interrupted. Run `saykey models download {name}`.'
     try:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 
 import uvicorn
 
+from saykey.desktop.opening import open_outside_service
 from saykey.errors import SaykeyError
 from saykey.web.access import LOOPBACK, Access, Guard
 from saykey.web.protocol import LONGEST_FRAME
@@ -75,7 +76,11 @@ class Server:
 
     def show(self, view: str, on_failure: Callable[[], None]) -> None:
         def browse() -> None:
-            if not webbrowser.open(f"{self.access.address_for_browser()}#{view}"):
+            address = f"{self.access.address_for_browser()}#{view}"
+            # Only the tray's server, which lingers, runs inside the daemon's service.
+            if not (
+                (self._linger_s is not None and open_outside_service(address)) or webbrowser.open(address)
+            ):
                 on_failure()
 
         # Looked for first: a thread that comes while another is still looking finds none.

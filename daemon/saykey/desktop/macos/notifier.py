@@ -15,12 +15,12 @@ class MacNotifier:
 
     def notify(self, summary: str, body: str = "") -> None:
         if len(self._showing) < MOST_AT_ONCE:
-            task = asyncio.create_task(_show(summary[:LONGEST_TEXT], body[:LONGEST_TEXT]))
+            task = asyncio.create_task(show(summary[:LONGEST_TEXT], body[:LONGEST_TEXT]))
             self._showing.add(task)
             task.add_done_callback(self._showing.discard)
 
 
-async def _show(summary: str, body: str) -> None:
+async def show(summary: str, body: str) -> None:
     nowhere = asyncio.subprocess.DEVNULL
     with suppress(OSError, ValueError):
         script = await asyncio.create_subprocess_exec(

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,13 +35,29 @@ def font_files(character: str) -> list[FontFile]:
 
 
 def _ask_fontconfig(character: str) -> list[FontFile]:
+    # The character is not named to fc-match, as other users can read a command line.
+    code = ord(character)
+    return [font for font, spans in _fallback_fonts() if any(code in span for span in spans)][:1]
+
+
+@cache
+def _fallback_fonts() -> list[tuple[FontFile, list[range]]]:
     command = (
         "fc-match",
-        "--format=%{index} %{file}",
-        f"sans-serif:scalable=true:charset={ord(character):x}",
+        "--sort",
+        "--format=%{index}\\t%{charset}\\t%{file}\\n",
+        "sans-serif:scalable=true",
     )
     try:
-        face, path = os.fsdecode(subprocess.run(command, capture_output=True, timeout=5).stdout).split(" ", 1)
-        return [FontFile(path, int(face))]
+        lines = os.fsdecode(subprocess.run(command, capture_output=True, timeout=5).stdout).splitlines()
+        fields = (line.split("\t", 2) for line in lines)
+        return [
+            (FontFile(path, int(face)), list(map(_span, charset.split()))) for face, charset, path in fields
+        ]
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return []
+
+
+def _span(text: str) -> range:
+    first, _, last = text.partition("-")
+    return range(int(first, 16), int(last or first, 16) + 1)

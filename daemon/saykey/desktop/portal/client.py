@@ -7,11 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from saykey import APP_ID
 from saykey.desktop.freedesktop.bus import Bus, Remote, Signal
 from saykey.desktop.freedesktop.objects import ERROR, BusError, Variant
 from saykey.desktop.interfaces import DesktopError
 
-APP_ID = "io.github.saykey.Saykey"
 NAME = "org.freedesktop.portal.Desktop"
 PATH = "/org/freedesktop/portal/desktop"
 REQUEST = "org.freedesktop.portal.Request"

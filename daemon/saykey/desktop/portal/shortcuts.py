@@ -114,6 +114,8 @@ class PortalShortcuts:
             self._rebind()
         else:
             self._needs_portal = True
+            if self._portal.bus.owner(NAME):
+                self._tell("The desktop keeps ending its shortcut. Pause and resume Saykey to ask again.")
 
     def _forget_session(self) -> None:
         self._session = None

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Literal
 
-from saykey.desktop.freedesktop.deliverable import require_deliverable, require_leave, require_pressable
+from saykey.desktop.deliverable import require_deliverable, require_leave, require_pressable
 from saykey.desktop.interfaces import DesktopError, TypingError
 from saykey.desktop.portal.client import Portal
 from saykey.desktop.portal.remote_keyboard import RemoteKeyboard

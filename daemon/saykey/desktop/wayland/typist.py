@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Literal
 
-from saykey.desktop.freedesktop.deliverable import require_deliverable, require_leave, require_pressable
+from saykey.desktop.deliverable import require_deliverable, require_leave, require_pressable
 from saykey.desktop.interfaces import DesktopError, TypingError
 from saykey.desktop.wayland.clipboard import PASTE_CHORD, CannotLend, WaylandClipboard
 from saykey.desktop.wayland.connection import Connection, ConnectionLost

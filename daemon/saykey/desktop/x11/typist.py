@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Literal
 
-from saykey.desktop.freedesktop.deliverable import require_deliverable, require_pressable
+from saykey.desktop.deliverable import require_deliverable, require_pressable
 from saykey.desktop.interfaces import TypingError, Window
 from saykey.desktop.x11.clipboard import X11Clipboard
 from saykey.desktop.x11.connection import Connection, ConnectionLost

@@ -32,7 +32,10 @@ function setPhase(next, note = "") {
   byId("voice").hidden = phase !== "recording";
   setText(byId("dictate-state"), note);
   document.querySelector("nav a").classList.toggle("live", phase === "recording");
-  window.onbeforeunload = phase === "idle" ? null : (event) => event.preventDefault();
+  window.onbeforeunload = (event) => {
+    // The text is nowhere else.
+    if (phase !== "idle" || byId("transcript").textContent) event.preventDefault();
+  };
 }
 
 function onMessage({ type, text, state }) {
@@ -69,9 +72,11 @@ function showSilence() {
 }
 
 export async function enter() {
-  const fetched = await Promise.all([ask("models"), languageChoices()]).catch(() => null);
+  const fetched = await Promise.all([ask("models"), languageChoices(), ask("settings")]).catch(() => null);
   if (!fetched) return;
-  const [{ models }, languages] = fetched;
+  const [{ models }, languages, { values }] = fetched;
+  if (!remembered("silence") && phase === "idle") controls.silence.value = values["commit.silence_s"];
+  showSilence();
   const installed = models.filter(({ bytes }) => bytes !== null).map(({ name }) => name);
   const model = installed.includes(remembered("model")) ? remembered("model") : "";
   setChoices(controls.model, [AS_IN_SETTINGS, ...installed.map((name) => [name, name])], model);

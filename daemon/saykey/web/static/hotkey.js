@@ -7,10 +7,11 @@ const MODIFIERS = { Control: "ctrl", Alt: "alt", Shift: "shift", Meta: "super" }
 const NAMES = { " ": "space", ContextMenu: "menu", AltGraph: "alt_gr" };
 const FOR_TYPING = /^(.|space|enter|backspace|delete|up|down|left|right)$/u;
 
-function nameOf({ key, code, location }) {
+function nameOf({ key, code, location, shiftKey, altKey }) {
   if (key in MODIFIERS) return MODIFIERS[key] + (location === KeyboardEvent.DOM_KEY_LOCATION_RIGHT ? "_r" : "_l");
-  // Shift and Option change the character, but not the key.
-  const printed = /^[a-z]$/i.test(key) ? null : code.match(/^(?:Key|Digit)(.)$/)?.[1];
+  // Shift and Option change the character, but not the key. Only then is its place a better guide.
+  const isPlain = /^[a-z]$/i.test(key) || (/^[!-~]$/.test(key) && !shiftKey && !altKey);
+  const printed = isPlain ? null : code.match(/^(?:Key|Digit)(.)$/)?.[1];
   return (NAMES[key] ?? printed ?? key.replace("Arrow", "")).toLowerCase();
 }
 

@@ -1,4 +1,4 @@
-"""What every Linux typist refuses before it sends anything."""
+"""What every typist refuses before it sends anything."""
 
 import unicodedata
 from collections.abc import Callable
