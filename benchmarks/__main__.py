@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks import accuracy, footprint, prose, vocabulary, waits
+from benchmarks import accuracy, footprint, prose, stages, vocabulary, waits
 from benchmarks.peers import Peer, Stock
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.profiles import thread_count
@@ -17,6 +17,7 @@ PARTS = {
     for part in (
         waits.phrase,
         waits.long,
+        stages.stages,
         accuracy.accuracy,
         accuracy.edges,
         accuracy.robustness,

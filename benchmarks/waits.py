@@ -8,7 +8,14 @@ from benchmarks.report import table
 from benchmarks.session import dictate, until_release, user_at_desktop
 
 SAYKEY, STOCK = "Saykey", "stock faster-whisper"
-COLD, DETECTING = "Saykey, out of deep sleep", "Saykey, language detected"
+COLD = "Saykey, out of deep sleep"
+_DEFAULTS = 'language = "en"\n'
+_VARIANTS = {
+    "Saykey, language detected": 'language = "auto"\n',
+    "Saykey, no overlay, sounds or commands": (
+        f"{_DEFAULTS}[feedback]\noverlay = false\nsounds = false\n[text]\ncommands = false\n"
+    ),
+}
 _SHORTEST_COLD_S = 3
 
 
@@ -47,15 +54,17 @@ def _table(title, runs):
 
 
 def _start(user, setup):
-    user.saykey.start(model=setup.model, settings='language = "en"').ask("wake")
+    user.saykey.start(model=setup.model, settings=_DEFAULTS).ask("wake")
 
 
-def _detecting(user, clip):
-    user.saykey.cli("config", "set", "language", "auto")
-    user.saykey.wait_for(language="auto")
+def _dictate_with(user, setup, settings, clip):
+    def configure(text):
+        user.saykey.configure(text)
+        user.saykey.ask("use", model=setup.model)  # It rereads the file before it answers.
+
+    configure(settings)
     run = dictate(user, clip)
-    user.saykey.cli("config", "set", "language", "en")
-    user.saykey.wait_for(language="en")
+    configure(_DEFAULTS)
     return run
 
 
@@ -66,7 +75,7 @@ def phrase(setup):
         peers["whisper.cpp q8_0, audio_ctx cut"] = setup.peer(WhisperCpp, setup.ggml, setup.threads, True)
     else:
         print("whisper.cpp is skipped: give its model with --ggml.")
-    runs = {name: {} for name in (SAYKEY, COLD, DETECTING, STOCK, *peers)}
+    runs = {name: {} for name in (SAYKEY, COLD, *_VARIANTS, STOCK, *peers)}
     with user_at_desktop() as user:
         _start(user, setup)
         for number, clip in enumerate(corpus.spread(corpus.load(setup.corpus, "en"), setup.clips)):
@@ -77,7 +86,8 @@ def phrase(setup):
                 continue
             for name, peer in peers.items():
                 runs[name][clip] = peer.run(held, clip.language)
-            runs[DETECTING][clip] = _detecting(user, clip)
+            for name, settings in _VARIANTS.items():
+                runs[name][clip] = _dictate_with(user, setup, settings, clip)
             if len(held) >= _SHORTEST_COLD_S * corpus.RATE:
                 user.saykey.ask("sleep")
                 runs[COLD][clip] = dictate(user, clip)

@@ -56,11 +56,12 @@ def test_a_draft_never_changes_the_text(draft):
 
 
 def test_a_loop_is_decoded_again_over_the_full_window(monkeypatch):
-    # With no tail and no padding the decoder really does loop.
-    monkeypatch.setitem(windows.MEASURED, "base", windows.Window(0, 0, 10_000, 1e-9))
+    # With no tail the decoder really does loop.
+    monkeypatch.setitem(windows.MEASURED, "base", windows.Window(0, 0.2, 10_000, 1e-9))
     ear = Ear()
-    heard = ear.hears("morning")
-    assert (words(heard.text), ear.windows) == (said("morning"), ["short", "full"])
+    for name in ("window", "morning", "thanks"):
+        assert words(ear.hears(name).text) == said(name)
+    assert "full" in ear.windows
 
 
 @pytest.mark.parametrize("model", ["base", "small"])
