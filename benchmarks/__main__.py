@@ -16,6 +16,7 @@ PARTS = {
     part.__name__: part
     for part in (
         waits.phrase,
+        waits.conditions,
         waits.long,
         stages.stages,
         accuracy.accuracy,

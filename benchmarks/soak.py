@@ -1,6 +1,7 @@
 """A long life, compressed: `python -m benchmarks.soak`. It exits with 1 if anything grew or was lost."""
 
 import argparse
+import contextlib
 import statistics
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ import psutil
 
 from benchmarks.report import table
 from benchmarks.session import RELEASE_AFTER_S, release_and_wait, user_at_desktop
+from tests.rig.desktop import wait_until
 from tests.rig.speech import RATE, clip, said, silence, sound, words
 
 _MEMORY_SLACK_MB = 3
@@ -23,6 +25,12 @@ def _usage(pid):
     return round(process.memory_info().rss / 2**20, 1), process.num_threads(), process.num_fds()
 
 
+def _python_children(saykey):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return [child for child in saykey.processes()[1:] if child.name().startswith("python")]
+    return True
+
+
 def _row(name, early, late):
     return [name, *(f"{before} to {after}" for before, after in zip(early, late, strict=True))]
 
@@ -35,6 +43,8 @@ def many_dictations(model, count, cycles):
             user.waits_for_saykey()
             if number * cycles // count > slept:
                 slept += saykey.ask("sleep")["ok"]
+                # Each child has a thread and pipes in the daemon until it has ended.
+                wait_until(lambda: not _python_children(saykey), "the children to end")
                 samples.append(_usage(saykey.process.pid))
         typed = words(user.window.text)
     tenth = max(1, len(samples) // 10)

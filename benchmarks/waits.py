@@ -8,15 +8,17 @@ from benchmarks.report import table
 from benchmarks.session import dictate, until_release, user_at_desktop
 
 SAYKEY, STOCK = "Saykey", "stock faster-whisper"
-COLD = "Saykey, out of deep sleep"
+COLD = "out of deep sleep"
 _DEFAULTS = 'language = "en"\n'
-_VARIANTS = {
-    "Saykey, language detected": 'language = "auto"\n',
-    "Saykey, no overlay, sounds or commands": (
+_CONDITIONS = {
+    SAYKEY: _DEFAULTS,
+    COLD: _DEFAULTS,
+    "language detected, among all": 'language = "auto"\n',
+    "no overlay, sounds or commands": (
         f"{_DEFAULTS}[feedback]\noverlay = false\nsounds = false\n[text]\ncommands = false\n"
     ),
 }
-_SHORTEST_COLD_S = 3
+_SHORTEST_COLD = 3 * corpus.RATE
 
 
 def _table(title, runs):
@@ -57,17 +59,6 @@ def _start(user, setup):
     user.saykey.start(model=setup.model, settings=_DEFAULTS).ask("wake")
 
 
-def _dictate_with(user, setup, settings, clip):
-    def configure(text):
-        user.saykey.configure(text)
-        user.saykey.ask("use", model=setup.model)  # It rereads the file before it answers.
-
-    configure(settings)
-    run = dictate(user, clip)
-    configure(_DEFAULTS)
-    return run
-
-
 def phrase(setup):
     peers = {"plain commit loop": setup.peer(PlainLoop, setup.weights, setup.threads)}
     if setup.ggml:
@@ -75,7 +66,7 @@ def phrase(setup):
         peers["whisper.cpp q8_0, audio_ctx cut"] = setup.peer(WhisperCpp, setup.ggml, setup.threads, True)
     else:
         print("whisper.cpp is skipped: give its model with --ggml.")
-    runs = {name: {} for name in (SAYKEY, COLD, *_VARIANTS, STOCK, *peers)}
+    runs = {name: {} for name in (SAYKEY, STOCK, *peers)}
     with user_at_desktop() as user:
         _start(user, setup)
         for number, clip in enumerate(corpus.spread(corpus.load(setup.corpus, "en"), setup.clips)):
@@ -86,15 +77,26 @@ def phrase(setup):
                 continue
             for name, peer in peers.items():
                 runs[name][clip] = peer.run(held, clip.language)
-            for name, settings in _VARIANTS.items():
-                runs[name][clip] = _dictate_with(user, setup, settings, clip)
-            if len(held) >= _SHORTEST_COLD_S * corpus.RATE:
-                user.saykey.ask("sleep")
-                runs[COLD][clip] = dictate(user, clip)
-    _table(f"The wait after one phrase, {setup.model}", {name: own for name, own in runs.items() if own})
+    _table(f"The wait after one phrase, {setup.model}", runs)
     if setup.chart:
         waits = {name: [run.wait_s for run in runs[name].values()] for name in (SAYKEY, STOCK, *peers)}
         chart.draw(waits, f"Whisper {setup.model}, {setup.threads} CPU threads", setup.chart)
+
+
+def conditions(setup):
+    """Saykey against itself. The order rotates, as the differences are smaller than the machine's moods."""
+    clips = [clip for clip in corpus.load(setup.corpus, "en") if clip.speech_span()[1] >= _SHORTEST_COLD]
+    names, runs = list(_CONDITIONS), {name: {} for name in _CONDITIONS}
+    with user_at_desktop() as user:
+        _start(user, setup)
+        for number, clip in enumerate(corpus.spread(clips, setup.clips)):
+            for name in np.roll(names, number):
+                user.saykey.configure(_CONDITIONS[name])
+                user.saykey.ask("use", model=setup.model)  # It rereads the file before it answers.
+                if name == COLD:
+                    user.saykey.ask("sleep")
+                runs[name][clip] = dictate(user, clip)
+    _table(f"The wait under other conditions, {setup.model}", runs)
 
 
 def long(setup):
