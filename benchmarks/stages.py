@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import soundfile
 from msgspec import structs
 
@@ -18,20 +19,28 @@ from saykey.speech.messages import Model
 from saykey.speech.recogniser import Recogniser
 from tests.rig.speech import STORE
 
-_RUNS = 9
+_RUNS = 5
 # What a preview misses: it is on average a second old.
 _TOKENS_NOT_IN_THE_DRAFT = 4
 
 
-def _fastest_ms(engine, jobs, full_window):
-    """The jobs take turns, so that a slow spell of the machine can't pass for a difference between them."""
+class _Stopwatch(Interrupt):
+    """Both engines first check for an interrupt, with nothing to stop, as the encoder finishes."""
 
-    def once(job):
-        started = time.perf_counter()
-        engine.decode(job, full_window)
-        return 1000 * (time.perf_counter() - started)
+    encoded = None
 
-    return [min(times) for times in zip(*([once(job) for job in jobs] for _ in range(_RUNS)), strict=True)]
+    def check(self, stop=None):
+        if stop is None and self.encoded is None:
+            self.encoded = time.perf_counter()
+
+
+def _median_ms(engine, job, full_window):
+    def once():
+        started, stopwatch = time.perf_counter(), _Stopwatch()
+        engine.decode(replace(job, interrupt=stopwatch), full_window)
+        return stopwatch.encoded - started, time.perf_counter() - stopwatch.encoded
+
+    return 1000 * np.median([once() for _ in range(_RUNS)], axis=0)
 
 
 def _row(name, model, full_window):
@@ -39,10 +48,10 @@ def _row(name, model, full_window):
     audio = soundfile.read(Path(str(SAMPLE)), dtype="float32")[0]
     job = Job(audio, ["en"], lambda _: "en", [], 100, Interrupt())
     tokens = engine.decode(job, full_window).tokens
-    jobs = [replace(job, max_tokens=2), job, replace(job, draft=tokens[:-_TOKENS_NOT_IN_THE_DRAFT])]
-    first, whole, *drafted = _fastest_ms(engine, jobs[:2] if model.full_window else jobs, full_window)
-    each = (whole - first) / (len(tokens) - 1)
-    return [name, f"{first:.0f}", f"{each:.1f}", f"{whole:.0f}", "".join(f"{ms:.0f}" for ms in drafted)]
+    encoding, decoding = _median_ms(engine, job, full_window)
+    drafted = replace(job, draft=tokens[:-_TOKENS_NOT_IN_THE_DRAFT])
+    with_draft = "" if model.full_window else f"{_median_ms(engine, drafted, full_window)[1]:.0f}"
+    return [name, f"{encoding:.0f}", f"{decoding:.0f}", f"{decoding / (len(tokens) + 1):.0f}", with_draft]
 
 
 def stages(setup):
@@ -58,5 +67,5 @@ def stages(setup):
         ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool,
     ):
         rows = [pool.submit(_row, *case).result() for case in cases]
-    header = ["ms", "to the second token", "each further token", "whole", "whole, with a draft"]
+    header = ["ms", "encoding", "decoding", "per token", "decoding, with a draft"]
     table("One pass over a 5 s phrase", header, rows)
