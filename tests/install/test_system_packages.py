@@ -16,7 +16,7 @@ class Machine:
     def __init__(self, folder):
         self.folder, self.bin = folder, folder / "bin"
         self.bin.mkdir()
-        for tool in ("cat", "dirname", "grep", "mkdir", "rm"):
+        for tool in ("cat", "dirname", "grep", "ln", "mkdir", "readlink", "rm"):
             (self.bin / tool).symlink_to(shutil.which(tool))
         self.program("id", "echo 1000")
         self.program("uname", "echo Linux")
@@ -117,12 +117,19 @@ def test_a_wrong_option_is_refused_before_anything_is_done(machine, options, mes
 
 def test_the_cuda_extra_is_kept_by_an_upgrade(machine):
     machine.program("uv", 'case $1 in pip) echo "$*" >>"$HOME/calls";; esac')
-    machine.program("ln", "")
-    (machine.folder / ".local/bin").mkdir(parents=True)
-    machine.program("../.local/bin/saykey", "")
+    (machine.folder / ".local/lib/saykey/venv/bin").mkdir(parents=True)
+    for name in ("saykey", "python"):
+        machine.program(f"../.local/lib/saykey/venv/bin/{name}", "")
     for options in (["--cuda"], []):
         assert machine.install(*options).returncode == 0
     assert [" .[cuda] " in call for call in machine.calls] == [True, True]
+
+
+def test_a_saykey_from_elsewhere_is_left_alone(machine):
+    (machine.folder / ".local/bin").mkdir(parents=True)
+    machine.program("../.local/bin/saykey", "echo mine")
+    assert "not put there by this installer" in machine.install().stderr
+    assert "echo mine" in (machine.folder / ".local/bin/saykey").read_text()
 
 
 def test_under_sudo_it_refuses_to_install_for_root(machine):

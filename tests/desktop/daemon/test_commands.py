@@ -170,7 +170,10 @@ def test_a_gpu_that_cannot_be_used_falls_back_to_the_cpu_with_the_phrase_kept(us
     smi = user.desktop.root / "nvidia-smi"
     smi.write_text(NVIDIA_SMI)
     smi.chmod(0o755)
-    user.saykey.env |= {"PATH": f"{user.desktop.root}:{user.desktop.env['PATH']}", "CUDA_VISIBLE_DEVICES": "GPU-1"}
+    user.saykey.env |= {
+        "PATH": f"{user.desktop.root}:{user.desktop.env['PATH']}",
+        "CUDA_VISIBLE_DEVICES": "GPU-1",
+    }
     user.saykey.start(settled=False)
     user.saykey.cli("record", "start")
     user.saykey.wait_for(state="recording")

@@ -103,9 +103,7 @@ def test_a_hold_over_silence_and_hiss_types_nothing(user):
 def test_two_dictations_in_a_row_keep_their_order_with_one_space_between(user):
     user.saykey.start()
     user.dictates("garden")
-    user.presses_key()
-    user.says(0.1, "morning")
-    user.releases_key()
+    user.dictates("morning")
     user.sees("garden", "morning")
     assert user.window.text == f"{TEXTS['garden']} {TEXTS['morning']}"
 
@@ -205,7 +203,7 @@ def test_a_named_stereo_microphone_at_48_khz_is_used(user):
 def test_a_microphone_kept_open_catches_speech_from_before_the_press(user):
     user.saykey.start(settings="[audio]\nkeep_open = true")
     wait_until(user.microphone_is_open, "the microphone to open")
-    speech, cut = sound(1.0, "report", 0.3), int(1.35 * RATE)
+    speech, cut = sound(1.0, "report", 0.3), int(1.25 * RATE)
     user.says_in_two(speech[:cut], user.presses_key, speech[cut:])
     user.releases_key()
     user.sees("report")

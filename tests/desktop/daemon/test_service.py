@@ -67,7 +67,9 @@ def test_login_is_not_delayed_by_a_missing_display_sound_server_or_model(bare):
     daemon = manager.start()
     assert manager.hears() == "READY=1"
     wait_until(lambda: "waiting for the display" in bare.log, lambda: bare.log)
-    assert daemon.poll() is None and not psutil.Process(daemon.pid).children()
+    assert daemon.poll() is None
+    # Between its questions to systemctl, it has no child: no worker and no download.
+    wait_until(lambda: not psutil.Process(daemon.pid).children(), "it to be alone")
 
 
 def test_started_before_its_display_it_takes_that_from_systemd_and_dictates(user):
