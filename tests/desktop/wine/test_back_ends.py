@@ -1,7 +1,10 @@
 """The Windows back ends under Wine, with Notepad as the window."""
 
+import time
+
 import pytest
 
+from saykey.dictation.gestures import TAP_S
 from tests.rig.desktop import wait_until
 from tests.rig.panel import ICON_AT
 from tests.rig.wine import Refused
@@ -120,6 +123,7 @@ def test_alt_as_the_hotkey_does_not_open_the_menu_bar(probe, notepad, keyboard):
     probe.listen("alt_l")
     keyboard.down("alt_l")
     reports(probe, "PRESSED")
+    time.sleep(TAP_S)  # The shortest hold that dictates.
     keyboard.up("alt_l")
     reports(probe, "PRESSED", "RELEASED")
     probe.type_text("fine")
