@@ -13,10 +13,10 @@ import soundfile
 from msgspec import structs
 
 from benchmarks.report import table
-from saykey.app.model_plan import SAMPLE
-from saykey.speech.engine import Interrupt, Job
-from saykey.speech.messages import Model
-from saykey.speech.recogniser import Recogniser
+from saykey.engines.messages import Model
+from saykey.engines.whisper.decoding import Interrupt, Job
+from saykey.engines.whisper.recogniser import Recogniser
+from saykey.models.choice import SAMPLE
 from tests.rig.speech import STORE
 
 _RUNS = 5

@@ -9,7 +9,7 @@ from jeepney.bus_messages import message_bus
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
-from saykey.desktop.freedesktop.keys import codes_of
+from saykey.desktop.linux.freedesktop.keys import codes_of
 from tests.rig import apps
 from tests.rig.desktop import wait_until
 from tests.rig.sway import TERMINAL_SCRIPT

@@ -8,7 +8,7 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from saykey.speech import store
+from saykey.models import store
 
 READY, CHECKPOINT = "Systran/faster-whisper-tiny", "openai/whisper-tiny"
 READY_FILES = {
@@ -20,8 +20,8 @@ READY_FILES = {
 # The hub's address is read once, at import, so each download has a process of its own.
 FETCH = """
 import sys
-from saykey.speech.download import fetch_model
-from saykey.speech.store import ModelError
+from saykey.models.download import fetch_model
+from saykey.models.store import ModelError
 try:
     fetch_model(sys.argv[1], lambda *progress: print(*progress, flush=True))
 except ModelError as error:

@@ -30,7 +30,7 @@ def install_model(name):
     folder = Path(STORE["XDG_DATA_HOME"]) / "saykey/models" / name
     if not folder.is_dir():
         fetch = (
-            "import sys; from saykey.speech.download import fetch_model as f; f(sys.argv[1], lambda *_: 0)"
+            "import sys; from saykey.models.download import fetch_model as f; f(sys.argv[1], lambda *_: 0)"
         )
         environment = _REAL_ENVIRONMENT | {"XDG_DATA_HOME": STORE["XDG_DATA_HOME"]}
         subprocess.run([sys.executable, "-c", fetch, name], env=environment, check=True)

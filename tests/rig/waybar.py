@@ -7,7 +7,7 @@ import socket
 from PIL import Image, ImageColor
 
 from saykey.desktop.icons import COLOURS
-from saykey.desktop.wayland.connection import BIND, DISPLAY, GET_REGISTRY, REGISTRY, request
+from saykey.desktop.linux.wayland.connection import BIND, DISPLAY, GET_REGISTRY, REGISTRY, request
 from tests.rig.desktop import wait_until
 
 HEIGHT = 30

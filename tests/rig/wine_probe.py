@@ -15,7 +15,8 @@ from pathlib import Path
 from saykey.control import client, pipe
 from saykey.desktop.backends import check_desktop, open_desktop
 from saykey.desktop.interfaces import MenuItem, TrayView
-from saykey.desktop.windows import lender, sender
+from saykey.desktop.windows import clipboard as lender
+from saykey.desktop.windows import keyboard as sender
 from saykey.desktop.windows.api import advapi32, kernel32, user32
 from saykey.desktop.windows.hidden_window import CLASS_NAME
 from saykey.desktop.windows.processes import user_sid

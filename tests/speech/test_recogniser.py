@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import pytest
 
-from saykey.speech import judging
-from saykey.speech.engine import Abandoned, Interrupt
-from saykey.speech.fast import trial, windows
-from saykey.speech.fast.engine import FastEngine
-from saykey.speech.messages import Model, Transcribe
-from saykey.speech.recogniser import Recogniser
-from saykey.speech.stock_engine import StockEngine
-from saykey.speech.tokens import Tokens
+from saykey.engines.messages import Model, Transcribe
+from saykey.engines.whisper import judging
+from saykey.engines.whisper.decoding import Abandoned, Interrupt
+from saykey.engines.whisper.fast import trial, windows
+from saykey.engines.whisper.fast.engine import FastEngine
+from saykey.engines.whisper.recogniser import Recogniser
+from saykey.engines.whisper.stock import StockEngine
+from saykey.engines.whisper.tokens import Tokens
 from tests.rig.speech import TEXTS, clip, install_model, pcm, said, sound, words
 
 
@@ -128,7 +128,7 @@ def test_an_unmeasured_model_gets_the_short_window_only_if_it_passes_its_trial(t
     folder = shutil.copytree(install_model("base"), tmp_path / "fine-tune")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(trial, "PHRASES", 2)
-    monkeypatch.setattr("saykey.speech.recogniser.CAUTIOUS", replace(window))
+    monkeypatch.setattr("saykey.engines.whisper.recogniser.CAUTIOUS", replace(window))
     ear = Ear("fine-tune", folder)
     for name in ("report", "morning"):
         assert words(ear.hears(name).text) == said(name)

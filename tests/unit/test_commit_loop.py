@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from saykey.audio.pcm import FRAME, RATE
-from saykey.dictation.commit_loop import CommitLoop, Purpose
-from saykey.dictation.events import Final, Interim, Lull
 from saykey.settings.schema import CommitSettings
+from saykey.transcription.commit_loop import CommitLoop, Purpose
+from saykey.transcription.events import Final, Interim, Lull
 
 
 class Speaker:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import onnxruntime
 
-from saykey.resources.cuda import cuda_environment
+from saykey.engines.cuda import cuda_environment
 
 
 def test_the_cache_is_capped_unless_the_user_chose_otherwise(monkeypatch):
@@ -28,7 +28,7 @@ def test_a_wheels_library_can_then_be_opened_by_name_and_a_broken_one_is_passed_
     shutil.copy(stand_in, folder / "libcublas.so.12")
     (folder / "libcublasLt.so.12").write_text("broken")
     script = (
-        "import ctypes; from saykey.resources.cuda import load_cuda_libraries;"
+        "import ctypes; from saykey.engines.cuda import load_cuda_libraries;"
         f"print(*load_cuda_libraries(), sep='\\n'); ctypes.CDLL('{stand_in.name}')"
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from saykey.audio.cues import synthesise
+from saykey.ui.cues import synthesise
 
 
 @pytest.mark.parametrize("rate", [16_000, 44_100, 48_000])

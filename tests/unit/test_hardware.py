@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from saykey.resources import hardware_gpus
 from saykey.resources.hardware import MB, Gpu, detect_hardware
+from saykey.resources.hardware import gpus as hardware_gpus
 
 V2 = "30 20 0:26 / /sys/fs/cgroup rw shared:4 - cgroup2 cgroup2 rw\n"
 

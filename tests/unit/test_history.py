@@ -4,13 +4,13 @@ from contextlib import closing
 
 import pytest
 
-from saykey.dictation.events import Final
-from saykey.dictation.memory import Memory
-from saykey.dictation.record import Dictation
+from saykey.dictation.dictation import Dictation
+from saykey.dictation.history import History
+from saykey.dictation.history_file import HistoryFile
+from saykey.dictation.history_item import HistoryItem
 from saykey.errors import SaykeyError
 from saykey.settings.schema import Settings
-from saykey.text.history import History
-from saykey.text.item import Item
+from saykey.transcription.events import Final
 
 
 @pytest.fixture
@@ -19,10 +19,10 @@ def path(tmp_path):
 
 
 def test_it_is_private_versioned_and_searched_literally_in_any_case(path):
-    history = History(30, path)
+    history = HistoryFile(30, path)
     texts = ["Été à 100%", "O'Brien; DROP TABLE dictations", "summer"]
     for text in texts:
-        history.add(Item(time.time(), "app", text))
+        history.add(HistoryItem(time.time(), "app", text))
     assert path.stat().st_mode & 0o777 == 0o600
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("PRAGMA user_version").fetchone() == (1,)
@@ -35,8 +35,8 @@ def test_it_is_private_versioned_and_searched_literally_in_any_case(path):
 
 
 def test_what_is_past_the_retention_period_is_gone_from_the_file(path):
-    History(30, path).add(Item(time.time() - 2 * 86_400, "", "old secret"))
-    assert History(1, path).search("", 9) == []
+    HistoryFile(30, path).add(HistoryItem(time.time() - 2 * 86_400, "", "old secret"))
+    assert HistoryFile(1, path).search("", 9) == []
     assert b"old secret" not in path.read_bytes()
 
 
@@ -46,12 +46,12 @@ def test_a_newer_or_damaged_file_is_named_and_left_alone(path):
     for content, message in ((path.read_bytes(), "newer Saykey"), (b"junk" * 100, "history --clear")):
         path.write_bytes(content)
         with pytest.raises(SaykeyError, match=message):
-            History(30, path).add(Item(time.time(), "", "text"))
+            HistoryFile(30, path).add(HistoryItem(time.time(), "", "text"))
         assert path.read_bytes() == content
 
 
 async def test_memory_keeps_the_last_20_and_by_default_offers_none_to_the_disk():
-    memory = Memory(decode=None)
+    memory = History(decode=None)
     for number in range(25):
         dictation = Dictation(Settings(), started=number)
         dictation.add(Final(f"Note {number}.", "en", 0, 0), None)

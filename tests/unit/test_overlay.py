@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from PIL import ImageChops
 
 from saykey.desktop.overlay.screen import Monitor
-from saykey.dictation.events import Final, Interim, Level
-from saykey.overlay.lettering import runs
-from saykey.overlay.presenter import Presenter
-from saykey.overlay.scene import FLAT, MOST_CHARACTERS, STEPS, Scene, View
-from saykey.overlay.strip import Strip
+from saykey.transcription.events import Final, Interim, Level
+from saykey.ui.overlay.lettering import runs
+from saykey.ui.overlay.presenter import Presenter
+from saykey.ui.overlay.scene import FLAT, MOST_CHARACTERS, STEPS, Scene, View
+from saykey.ui.overlay.strip import Strip
 
 MONITOR = Monitor(0, 0, 1920, 1080, 1)
 

@@ -1,7 +1,7 @@
 import pytest
 
+from saykey.models.profiles import first_download, fits, fitting_profiles, profile_for, thread_count
 from saykey.resources.hardware import Gpu, Hardware
-from saykey.resources.profiles import first_download, fits, fitting_profiles, profile_for, thread_count
 from saykey.settings.schema import LimitSettings
 
 NO_LIMITS = LimitSettings()

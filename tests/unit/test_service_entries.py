@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from saykey.service import command, launchd
+from saykey.desktop.macos import login as launchd
+from saykey.service import command
 from tests.rig.desktop import Desktop, wait_until
 from tests.rig.speech import REPOSITORY
 

@@ -199,7 +199,7 @@ def test_lists_tables_and_arrays_of_tables_need_only_a_schema():
 
 
 def test_what_the_daemon_imports_stays_light():
-    modules = "settings.loading settings.saving speech.store resources.profiles resources.limits file_watch"
+    modules = "settings.loading settings.saving models.store models.profiles resources.limits file_watch"
     imports = "; ".join(f"import saykey.{module}" for module in modules.split())
     loaded = subprocess.check_output([sys.executable, "-c", f"import sys; {imports}; print(*sys.modules)"])
     assert not set(loaded.decode().split()) & {"numpy", "tomlkit", "huggingface_hub", "ctranslate2"}

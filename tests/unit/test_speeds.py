@@ -2,9 +2,9 @@
 
 import pytest
 
-from saykey.resources.profiles import PROFILES
-from saykey.resources.speeds import Speeds
-from saykey.resources.timing import PhraseTiming, TimingMonitor
+from saykey.models.profiles import PROFILES
+from saykey.models.speeds import Speeds
+from saykey.transcription.timing import PhraseTiming, TimingMonitor
 
 ON_CPU = [profile for profile in PROFILES if profile.device == "cpu"]
 *_, MEDIUM, SMALL, BASE, TINY = ON_CPU

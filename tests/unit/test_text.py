@@ -10,12 +10,12 @@ import pytest
 
 from saykey.desktop.interfaces import Desktop, TypingError, Window
 from saykey.dictation.delivery import Delivery
-from saykey.dictation.events import Final, Lull
-from saykey.dictation.record import Dictation
-from saykey.dictation.spool import Spool
+from saykey.dictation.dictation import Dictation
+from saykey.dictation.recovery import Recovery
 from saykey.errors import SaykeyError
 from saykey.settings.schema import Settings
 from saykey.settings.values import convert
+from saykey.transcription.events import Final, Lull
 
 EDITOR, TERMINAL, CHAT = Window(1, "Gedit"), Window(2, "XTerm"), Window(3, "Slack", "slack")
 KEYS = {"enter": "\n", "shift+enter": "⇧\n"}
@@ -229,7 +229,7 @@ async def test_undo_and_scratch_that_refuse_when_they_cannot_be_sure(user, since
     else:
         user.window = CHAT if "window" in since else None
     if since == "binding":
-        user.delivery.caret.excuse_input_within(60)
+        user.delivery.caret.ignore_input_within(60)
     before = dict(user.fields)
     with pytest.raises(SaykeyError, match=since.replace("binding", "typed")):
         await user.delivery.undo()
@@ -325,12 +325,12 @@ async def test_scratch_that_erases_nothing_in_a_window_it_was_not_said_in(user):
 async def test_audio_stays_in_the_spool_until_its_text_is_typed(user, tmp_path):
     user.types_while_held = False
     user.holds_key()
-    spool = user.dictation.spool = Spool(tmp_path / "spool.pcm")
+    spool = user.dictation.recovery = Recovery(tmp_path / "spool.pcm")
     spool.append(b"AABBCC")
     user.dictation.add(Final("One.", "en", 0, 2), EDITOR)
     await asyncio.sleep(0)
     assert spool.read() == b"AABBCC"
-    user.delivery.hands_off.set()
+    user.delivery.keys_released.set()
     await user.releases_key()
     assert spool.read() == b"CC"
 
@@ -340,6 +340,6 @@ async def test_where_held_keys_are_unsafe_text_waits_for_the_release(user):
     user.holds_key()
     await user.says("Wait.")
     assert user.text == ""
-    user.delivery.hands_off.set()
+    user.delivery.keys_released.set()
     await user.releases_key()
     assert user.text == "Wait."

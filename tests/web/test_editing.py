@@ -1,9 +1,9 @@
 import pytest
 
-from saykey.app.config import LiveConfig
-from saykey.app.editor import Editor
+from saykey.control.editor import Editor
 from saykey.desktop.interfaces import DesktopError
 from saykey.errors import SaykeyError
+from saykey.settings.live import LiveConfig
 from saykey.settings.loading import load_settings
 
 FILE = """\

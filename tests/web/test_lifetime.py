@@ -119,6 +119,6 @@ def test_the_trays_server_stays_for_a_tab_and_ends_after_it(saykey):
 
 
 def test_the_daemon_and_the_command_line_load_no_web_library():
-    program = "import sys, saykey.control.launch, saykey.cli.main; print(*sys.modules)"
+    program = "import sys, saykey.app.launch, saykey.cli.main; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert not {"fastapi", "starlette", "uvicorn", "websockets", "pydantic"} & set(loaded.stdout.split())

@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from saykey.app.performance import performance_of
+from saykey.models.store import MANIFEST
 from saykey.resources.hardware import detect_hardware
-from saykey.resources.timing import PhraseTiming, TimingMonitor
-from saykey.speech.store import MANIFEST
+from saykey.transcription.timing import PhraseTiming, TimingMonitor
 from tests.rig.browser import STOP, Web, chromium, heard, rest_of
 from tests.rig.daemon import Saykey
 from tests.rig.desktop import Desktop, wait_until

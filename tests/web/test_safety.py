@@ -6,7 +6,7 @@ import psutil
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from saykey.app.editor import EDITABLE
+from saykey.control.editor import EDITABLE
 from saykey.web.access import is_another_users
 from tests.rig.browser import fetch
 

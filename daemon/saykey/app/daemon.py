@@ -10,30 +10,30 @@ from typing import Any
 
 from msgspec import structs
 
-from saykey.app.config import LiveConfig
-from saykey.app.feedback import Feedback
 from saykey.app.hotkeys import Hotkeys
-from saykey.app.models import Models
-from saykey.app.status import Status
-from saykey.app.stream_options import stream_options
-from saykey.audio.input_device import InputDevice
+from saykey.audio.device import InputDevice
 from saykey.audio.microphone import Microphone
 from saykey.desktop.headless import NO_DESKTOP
 from saykey.desktop.interfaces import Desktop, Notifier, SessionEvent, TrayState
+from saykey.dictation.controller import DictationController
 from saykey.dictation.delivery import Delivery, rule_of
-from saykey.dictation.dictator import Dictator
-from saykey.dictation.events import Event, Final, Level
-from saykey.dictation.memory import Memory
-from saykey.dictation.offline import transcribe_pcm
-from saykey.dictation.record import Dictation
+from saykey.dictation.dictation import Dictation
+from saykey.dictation.history import History
 from saykey.dictation.recording import Surroundings
-from saykey.dictation.stream import StreamOptions, retrying
+from saykey.dictation.status import Status
 from saykey.errors import SaykeyError
+from saykey.models.manager import Models
 from saykey.resources.hardware import Hardware
 from saykey.resources.scheduler import Power, Turn
-from saykey.resources.timing import TimingMonitor
+from saykey.settings.live import LiveConfig
 from saykey.settings.paths import data_dir
 from saykey.settings.schema import Settings
+from saykey.transcription.events import Event, Final, Level
+from saykey.transcription.offline import transcribe_pcm
+from saykey.transcription.options import stream_options
+from saykey.transcription.stream import StreamOptions, retrying
+from saykey.transcription.timing import TimingMonitor
+from saykey.ui.feedback import Feedback
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +81,7 @@ class Daemon:
         self.watch_level = self._microphone.watch
         self._delivery = Delivery(desktop, self.notifier, self._on_delivered)
         self._key_may_be_down = False
-        self.memory = Memory(self._decode)
+        self.memory = History(self._decode)
         self.models = Models(settings, hardware, self.notifier, self._on_power, self._changed, self._settled)
         self._resources = self.models.resources
         around = Surroundings(
@@ -93,10 +93,10 @@ class Daemon:
             self._tell,
             self._changed,
         )
-        self.dictator = Dictator(
+        self.controller = DictationController(
             around, self._delivery, self.memory, desktop.typist, self._plan_dictation, self._on_refusal
         )
-        self._hotkeys = Hotkeys(desktop, self.dictator, self._delivery.caret, lambda: self._available)
+        self._hotkeys = Hotkeys(desktop, self.controller, self._delivery.caret, lambda: self._available)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -122,11 +122,11 @@ class Daemon:
             # What takes longer stays in the spool for the next daemon.
             with suppress(TimeoutError):
                 async with asyncio.timeout(QUIT_WAIT_S):
-                    await self.dictator.settled()
+                    await self.controller.settled()
             for task in self._tasks:
                 task.cancel()
             await feedback.close()
-            await self.dictator.abort()
+            await self.controller.abort()
             await self.models.close()
 
     def status(self) -> Status:
@@ -134,8 +134,8 @@ class Daemon:
         return Status(
             state=self._state(),
             power=self._resources.power,
-            recording=self.dictator.recording,
-            busy=self.dictator.busy,
+            recording=self.controller.recording,
+            busy=self.controller.busy,
             preparing=models.preparing,
             paused=self._paused,
             locked=self._delivery.screen_locked,
@@ -159,10 +159,10 @@ class Daemon:
 
         def unfollow() -> None:
             del self._followers[follower]
-            self.dictator.want_previews(any(self._followers.values()))
+            self.controller.want_previews(any(self._followers.values()))
 
         self._followers[follower] = text
-        self.dictator.want_previews(any(self._followers.values()))
+        self.controller.want_previews(any(self._followers.values()))
         follower(self.status())
         return unfollow
 
@@ -171,22 +171,22 @@ class Daemon:
             raise SaykeyError('"action" must be start, stop, toggle or cancel.')
         if not self.on_desktop:
             raise SaykeyError(NO_DESKTOP)
-        self._delivery.caret.excuse_input_within(_BINDING_KEYS_S)
+        self._delivery.caret.ignore_input_within(_BINDING_KEYS_S)
         if action == "cancel":
-            self.dictator.cancel()
-        elif action == "stop" or (action == "toggle" and self.dictator.recording):
-            self.dictator.finish()
-        elif not self.dictator.recording:
+            self.controller.cancel()
+        elif action == "stop" or (action == "toggle" and self.controller.recording):
+            self.controller.finish()
+        elif not self.controller.recording:
             self._require_available()
             self.models.retry()
             self._plan_dictation(False)
             self._key_may_be_down = action == "start"
-            if self.dictator.state == "idle":
-                self.dictator.begin()
-            self.dictator.confirm(hands_free=True)
+            if self.controller.state == "idle":
+                self.controller.begin()
+            self.controller.confirm(hands_free=True)
 
     async def sleep(self) -> None:
-        if self.dictator.recording or not await self._resources.sleep(WORK_IN_FLIGHT_S):
+        if self.controller.recording or not await self._resources.sleep(WORK_IN_FLIGHT_S):
             raise SaykeyError(
                 "A dictation is under way, so the model stays awake. Try again when it has ended."
             )
@@ -203,7 +203,7 @@ class Daemon:
         self._stop_listening()
         self._changed()
         if not await self._resources.sleep(WORK_IN_FLIGHT_S) and self._paused:
-            await self.dictator.abort()
+            await self.controller.abort()
             await self.models.close()
 
     def resume(self) -> None:
@@ -220,7 +220,7 @@ class Daemon:
 
     async def undo(self) -> None:
         self._require_available()
-        await self.dictator.undo()
+        await self.controller.undo()
 
     async def clear_history(self) -> None:
         await self.memory.clear()
@@ -251,7 +251,7 @@ class Daemon:
 
     def _stop_listening(self) -> None:
         self._hotkeys.close()
-        self.dictator.finish()
+        self.controller.finish()
         self._microphone.configure(self.config.settings.audio, available=False)
 
     def _plan_dictation(self, translate: bool) -> tuple[StreamOptions, Settings]:
@@ -294,9 +294,9 @@ class Daemon:
         if event in (SessionEvent.LOCKED, SessionEvent.UNLOCKED):
             self._delivery.screen_locked = event is SessionEvent.LOCKED
         if event in (SessionEvent.LOCKED, SessionEvent.SUSPENDING):
-            if self.dictator.busy:
+            if self.controller.busy:
                 self.notifier.notify("Dictation stopped", "What was not typed is kept: run `saykey last`.")
-            self.dictator.cancel_all()
+            self.controller.cancel_all()
         available = self._available and event is not SessionEvent.SUSPENDING
         self._microphone.configure(self.config.settings.audio, available)
         self._changed()
@@ -320,12 +320,12 @@ class Daemon:
             self.notifier.notify("Microphone", problem)
 
     async def _settled(self) -> None:
-        await self.dictator.settled()
+        await self.controller.settled()
 
     def _state(self) -> TrayState:
-        if self.dictator.recording:
+        if self.controller.recording:
             # The cue to speak: a Bluetooth headset takes seconds to deliver.
-            return "recording" if self.dictator.audio_flows else "loading"
+            return "recording" if self.controller.audio_flows else "loading"
         if self._paused:
             return "paused"
         if self.models.download:
@@ -337,19 +337,19 @@ class Daemon:
         self._publish()
 
     def _changed(self) -> None:
-        if self.dictator.busy:
+        if self.controller.busy:
             self.models.keep_awake()
         # Later, so that followers never see a change half made.
         self._loop.call_soon(self._publish)
 
     def _publish(self) -> None:
-        state = self.dictator.state
+        state = self.controller.state
         self._hotkeys.set_recording(state == "held")
         self._key_may_be_down &= state != "idle"
         if state in ("tentative", "held") or self._key_may_be_down:
-            self._delivery.hands_off.clear()
+            self._delivery.keys_released.clear()
         else:
-            self._delivery.hands_off.set()
+            self._delivery.keys_released.set()
         if (status := self.status()) != self._published:
             self._published = status
             self._tell(status)

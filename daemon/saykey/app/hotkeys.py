@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from saykey.desktop.interfaces import Desktop, DesktopError, KeyEvent
 from saykey.dictation.caret import Caret
-from saykey.dictation.dictator import Dictator
+from saykey.dictation.controller import DictationController
 from saykey.dictation.gestures import Gestures
 from saykey.settings.schema import HotkeySettings
 
@@ -17,12 +17,12 @@ _SAME_PRESS_S = 0.05
 
 class Hotkeys:
     def __init__(
-        self, desktop: Desktop, dictator: Dictator, caret: Caret, available: Callable[[], bool]
+        self, desktop: Desktop, controller: DictationController, caret: Caret, available: Callable[[], bool]
     ) -> None:
         loop = asyncio.get_running_loop()
         self._main, self._translating = desktop.hotkeys, desktop.translate_hotkeys
-        self._main_gestures = Gestures(dictator, loop, HotkeySettings())
-        self._translate_gestures = Gestures(dictator, loop, HotkeySettings(), translate=True)
+        self._main_gestures = Gestures(controller, loop, HotkeySettings())
+        self._translate_gestures = Gestures(controller, loop, HotkeySettings(), translate=True)
         self._caret = caret
         self._available = available
         self._closed = False
@@ -56,6 +56,6 @@ class Hotkeys:
             self._caret.note_input()
         elif gestures is self._translate_gestures and event is KeyEvent.PRESSED:
             # To the main hotkey's listener, this very press was other input.
-            self._caret.excuse_input_within(_SAME_PRESS_S)
+            self._caret.ignore_input_within(_SAME_PRESS_S)
         if self._available():
             gestures.on_key(event)

@@ -5,7 +5,7 @@ import json
 import sys
 from contextlib import suppress
 
-from saykey.audio.input_device import DEFAULT, InputDevice, MicrophoneError, sound_server_sources
+from saykey.audio.device import DEFAULT, InputDevice, MicrophoneError, sound_server_sources
 from saykey.errors import SaykeyError
 
 _PATIENCE_S = 8

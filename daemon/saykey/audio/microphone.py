@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Protocol
 
-from saykey.audio.input_device import InputDevice, MicrophoneError
+from saykey.audio.device import InputDevice, MicrophoneError
 from saykey.audio.pcm import FRAME, peak_of, samples
 from saykey.settings.schema import AudioSettings
 

@@ -18,8 +18,8 @@ def bench(config_path: Path | None, as_json: bool) -> None:
     """Time the installed models on this machine, and show which one "auto" takes."""
     import asyncio
 
-    from saykey.app.model_plan import ModelPlan
     from saykey.cli.engine import own_worker
+    from saykey.models.choice import ModelPlan
     from saykey.resources.hardware import detect_hardware
 
     def report(line: str, **facts: object) -> None:

@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 
 import click
 
+from saykey.resources.client import Worker, Workers
 from saykey.resources.hardware import Hardware
 from saykey.resources.limits import apply_limits
 from saykey.resources.scheduler import Resources
 from saykey.settings.schema import NEVER, Settings, SleepSettings
-from saykey.speech.client import Worker, Workers
 
 
 @asynccontextmanager

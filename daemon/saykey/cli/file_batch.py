@@ -9,23 +9,23 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from saykey.app.model_plan import ModelPlan
-from saykey.app.stream_options import stream_options
 from saykey.audio.files import AudioFile
 from saykey.audio.pcm import RATE
 from saykey.cli.engine import own_worker
 from saykey.cli.models import fetch_with_progress
-from saykey.dictation.events import Final
-from saykey.dictation.offline import transcribe_recording
-from saykey.dictation.stream import StreamOptions
 from saykey.errors import SaykeyError
+from saykey.models.choice import ModelPlan
+from saykey.models.store import ModelError
+from saykey.resources.client import Worker
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import Resources
 from saykey.settings.schema import Settings
-from saykey.speech.client import Worker
-from saykey.speech.store import ModelError
 from saykey.text.interpreting import interpret
 from saykey.text.prose import as_prose
+from saykey.transcription.events import Final
+from saykey.transcription.offline import transcribe_recording
+from saykey.transcription.options import stream_options
+from saykey.transcription.stream import StreamOptions
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{remaining}]"
 

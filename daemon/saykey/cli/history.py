@@ -8,8 +8,8 @@ import click
 
 from saykey.cli.options import config_option, json_option
 from saykey.control import client
+from saykey.dictation.history_item import HistoryItem
 from saykey.settings.loading import load_settings
-from saykey.text.item import Item
 
 
 @click.command()
@@ -28,14 +28,14 @@ def history(
         raise click.UsageError("--clear forgets everything, so it takes no words.")
     try:
         reply = client.request("history", search=search, limit=limit, clear=clear)
-        items = [Item(**each) for each in reply["items"]]
+        items = [HistoryItem(**each) for each in reply["items"]]
     except client.NoDaemon:
-        from saykey.text.history import History
+        from saykey.dictation.history_file import HistoryFile
 
         settings = load_settings(config_path).history
         if not (settings.save or clear):
             raise
-        stored = History(settings.keep_days)
+        stored = HistoryFile(settings.keep_days)
         if clear:
             stored.clear()
         items = stored.search(search, limit)

@@ -7,18 +7,18 @@ import click
 
 from saykey.cli.remote import tell_daemon_that_models_changed
 from saykey.control import client
+from saykey.engines.whisper.fast.cache import remove_derived
 from saykey.errors import SaykeyError
+from saykey.models import store
 from saykey.settings.loading import load_settings
 from saykey.settings.paths import config_file
 from saykey.settings.saving import save_setting
-from saykey.speech import store
-from saykey.speech.fast.cache import remove_derived
 
 
 def fetch_with_progress(name: str) -> Path:
     from tqdm import tqdm
 
-    from saykey.speech.download import fetch_model
+    from saykey.models.download import fetch_model
 
     bars: dict[str, Any] = {}
 
@@ -39,7 +39,7 @@ def fetch_with_progress(name: str) -> Path:
 
 def _resolved(name: str | None) -> str:
     """The model that `name`, or else the settings, stand for on this machine."""
-    from saykey.app.model_plan import ModelPlan
+    from saykey.models.choice import ModelPlan
     from saykey.resources.hardware import detect_hardware
 
     return ModelPlan(load_settings(None, {"model": name}), detect_hardware()).choice()[0].model

@@ -40,7 +40,7 @@ def run(
     """Run the daemon, in the foreground."""
     do_without_tls()
     # Here and in the other commands, late imports keep `--help` quick and the daemon small.
-    from saykey.control.launch import run_daemon, run_without_desktop
+    from saykey.app.launch import run_daemon, run_without_desktop
 
     flags = {"model": model, "language": language, "hotkey.key": hotkey}
     if no_desktop:

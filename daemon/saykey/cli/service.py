@@ -90,7 +90,7 @@ def start() -> None:
 def run() -> None:
     """Be the daemon, as at login: wait for the display, and leave a running one alone."""
     do_without_tls()
-    from saykey.control.launch import run_daemon
+    from saykey.app.launch import run_daemon
     from saykey.service import background, running, supervision
     from saykey.service.alert import errors_shown_on_the_desktop
 

@@ -58,7 +58,7 @@ def setup(
 
 def _offer_shortcut(accepted: bool) -> None:
     if sys.platform == "linux":
-        from saykey.desktop.linux import offer_shortcut
+        from saykey.desktop.linux.backends import offer_shortcut
 
         if offer := offer_shortcut(load_settings().hotkey.key):
             click.echo(offer.description)
@@ -79,7 +79,7 @@ def _show_hotkey_and_what_is_amiss() -> None:
 
 
 def _show_what_works_without_a_desktop() -> None:
-    from saykey.app.model_plan import SAMPLE
+    from saykey.models.choice import SAMPLE
     from saykey.service import running
 
     if running.daemon_status():
@@ -105,7 +105,7 @@ def _remove(purge: bool) -> None:
     login.uninstall()
     running.stop()
     if sys.platform == "linux":
-        from saykey.desktop.linux import remove_shortcut
+        from saykey.desktop.linux.backends import remove_shortcut
 
         remove_shortcut()
     remove_launcher()

@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from saykey.app.catalogue import Catalogue
 from saykey.app.daemon import Daemon, News
-from saykey.app.editor import Editor
 from saykey.app.performance import performance_of
-from saykey.app.status import Status
 from saykey.audio.listing import microphone_names
-from saykey.dictation.events import Final, Interim, Level, Lull
+from saykey.control.editor import Editor
+from saykey.dictation.status import Status
+from saykey.models.downloads import Catalogue
+from saykey.transcription.events import Final, Interim, Level, Lull
 
 
 class Request(Struct):
@@ -54,9 +54,9 @@ async def carry_out(daemon: Daemon, catalogue: Catalogue, request: Request) -> d
         case "quit":
             daemon.quitting.set()
         case "last" if request.type:
-            await daemon.dictator.type_last(daemon.config.settings)
+            await daemon.controller.type_last(daemon.config.settings)
         case "last":
-            return {"text": await daemon.dictator.last()}
+            return {"text": await daemon.controller.last()}
         case "undo":
             await daemon.undo()
         case "history":

@@ -8,13 +8,13 @@ from typing import Any
 
 import msgspec
 
-from saykey.app.catalogue import Catalogue
 from saykey.app.daemon import Daemon, News
 from saykey.control.commands import Request, as_event, carry_out
 from saykey.control.streams import MOST_STREAMS, ClientStream
 from saykey.control.transport import listening
-from saykey.dictation.events import Level
 from saykey.errors import SaykeyError
+from saykey.models.downloads import Catalogue
+from saykey.transcription.events import Level
 
 LONGEST_REQUEST = 64 * 1024
 MOST_UNREAD = 256 * 1024

@@ -7,20 +7,20 @@ from typing import Any
 
 from msgspec import structs
 
-from saykey.app.catalogue import Catalogue
 from saykey.app.daemon import Daemon, News
-from saykey.app.status import Status
-from saykey.app.stream_options import stream_options
 from saykey.audio.pcm import SAMPLE_BYTES, samples
 from saykey.control.commands import Request
 from saykey.control.frames import read_frame
-from saykey.dictation.events import Event, Final, Interim
-from saykey.dictation.stream import Stream
+from saykey.dictation.status import Status
 from saykey.errors import SaykeyError
+from saykey.models.downloads import Catalogue
 from saykey.resources.scheduler import Turn
 from saykey.settings.schema import Settings
 from saykey.settings.values import Problem, convert_one
 from saykey.text.interpreting import interpret
+from saykey.transcription.events import Event, Final, Interim
+from saykey.transcription.options import stream_options
+from saykey.transcription.stream import Stream
 
 MOST_STREAMS = 8
 # Longer than any phrase with the longest pause after it, so holding a client back can't stall the loop.

@@ -11,4 +11,4 @@ elif sys.platform == "darwin":
     from saykey.desktop.macos.backends import open_desktop
     from saykey.desktop.macos.checks import check_desktop
 else:
-    from saykey.desktop.linux import check_desktop, open_desktop
+    from saykey.desktop.linux.backends import check_desktop, open_desktop

@@ -24,6 +24,6 @@ def require_pressable(times: int) -> None:
         raise TypingError(f"A key can be pressed at most {MAX_CHARACTERS} times at once.")
 
 
-def require_leave(may_continue: Callable[[], bool]) -> None:
+def raise_if_stopped(may_continue: Callable[[], bool]) -> None:
     if not may_continue():
         raise TypingError("Typing was stopped.")

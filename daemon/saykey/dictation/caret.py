@@ -24,7 +24,7 @@ class Caret:
     def note_input(self) -> None:
         self._moved_at = self._moved_at or time.monotonic()
 
-    def excuse_input_within(self, seconds: float) -> None:
+    def ignore_input_within(self, seconds: float) -> None:
         """Good enough for spacing, but not for erasing."""
         if self._moved_at and time.monotonic() - self._moved_at < seconds:
             self._moved_at, self._excused = None, True

@@ -9,14 +9,14 @@ from dataclasses import replace
 
 from saykey.desktop.interfaces import Desktop, DesktopError, Notifier, TypingError, Window
 from saykey.dictation.caret import Caret
-from saykey.dictation.events import Lull
-from saykey.dictation.record import Dictation, Entry
+from saykey.dictation.dictation import Dictation, Entry
+from saykey.dictation.hook import run_hook
 from saykey.errors import SaykeyError
 from saykey.settings.hotkey import Hotkey
 from saykey.settings.schema import AppRule, Settings
 from saykey.text.apps import rule_for
-from saykey.text.hook import run_hook
 from saykey.text.prose import Prose
+from saykey.transcription.events import Lull
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Delivery:
         self.screen_locked = False
         self.caret = Caret(lambda: desktop.hotkeys.sees_other_input)
         # Cleared while the user may be holding a key.
-        self.hands_off = asyncio.Event()
+        self.keys_released = asyncio.Event()
         self.pending = 0
         self._typist = desktop.typist
         self._focus = desktop.focus
@@ -78,10 +78,10 @@ class Delivery:
             dictation.mark_delivered(step)
 
     async def _deliver(self, dictation: Dictation, entry: Entry) -> None:
-        if not dictation.keep_only:
+        if not dictation.cancelled:
             await self._apply_hook(dictation, entry)
         await self._until_safe()
-        if dictation.keep_only:
+        if dictation.cancelled:
             return
         async with self._keys:
             try:
@@ -124,7 +124,7 @@ class Delivery:
             return
         await self._until_safe()
         async with self._keys:
-            if not (dictation.keep_only or caret.moved):
+            if not (dictation.cancelled or caret.moved):
                 prose = caret.prose.copy()
                 with suppress(DesktopError):
                     await self._send(prose.close(), caret.window, rule_of(caret.window, settings), settings)
@@ -168,7 +168,7 @@ class Delivery:
 
     async def _until_safe(self) -> None:
         if not self._typist.types_while_held:
-            await self.hands_off.wait()
+            await self.keys_released.wait()
 
     def _require_reachable(self, window: Window | None) -> None:
         if obstacle := self._obstacle(window):

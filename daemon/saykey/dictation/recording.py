@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from saykey.audio.microphone import Microphone
 from saykey.audio.pcm import peak_of, samples
 from saykey.desktop.interfaces import Focus, Notifier, Window
-from saykey.dictation.events import Event, Final, Level, Lull
-from saykey.dictation.record import Dictation
-from saykey.dictation.stream import Stream, StreamOptions
+from saykey.dictation.dictation import Dictation
 from saykey.errors import SaykeyError
+from saykey.resources.client import Worker
 from saykey.resources.scheduler import Resources
-from saykey.resources.timing import TimingMonitor
 from saykey.settings.schema import Settings
-from saykey.speech.client import Worker
+from saykey.transcription.events import Event, Final, Level, Lull
+from saykey.transcription.stream import Stream, StreamOptions
+from saykey.transcription.timing import TimingMonitor
 
 # How long after the release the microphone stays open for speech that is still going on.
 TAIL_S = 0.5
@@ -61,7 +61,7 @@ class Recording:
 
     def confirm(self) -> None:
         self.confirmed = True
-        self.dictation.spool.append(self._audio_without_text())
+        self.dictation.recovery.append(self._audio_without_text())
         for message in self._warnings:
             self._around.notifier.notify("Microphone", message)
 
@@ -77,7 +77,7 @@ class Recording:
         finally:
             self.close()
             if not self.stream.loop.done:
-                self.dictation.unheard = self._audio_without_text()
+                self.dictation.undecoded = self._audio_without_text()
             self.dictation.close()
 
     def release(self) -> None:
@@ -152,7 +152,7 @@ class Recording:
         return loop.audio(loop.position - loop.held, loop.position)
 
     def _spool(self, pcm: bytes) -> None:
-        loop, spool = self.stream.loop, self.dictation.spool
+        loop, spool = self.stream.loop, self.dictation.recovery
         spool.append(pcm)
         # Silence has no final whose delivery would drop it.
         if not self.dictation.waiting and loop.position - loop.held - spool.start > _SPOOLED_SILENCE:

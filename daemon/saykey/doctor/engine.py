@@ -5,16 +5,16 @@ import shlex
 import sys
 import wave
 
-from saykey.app.model_plan import SAMPLE, ModelPlan
 from saykey.checks import Check
-from saykey.dictation.stream import retrying
+from saykey.engines.cuda import load_cuda_libraries
+from saykey.engines.messages import Model, Transcribe, Transcript
 from saykey.errors import SaykeyError
-from saykey.resources.cuda import load_cuda_libraries
+from saykey.models.choice import SAMPLE, ModelPlan
+from saykey.resources.client import Worker, Workers
 from saykey.resources.hardware import Hardware
 from saykey.resources.scheduler import Resources
 from saykey.settings.schema import NEVER, Settings, SleepSettings
-from saykey.speech.client import Worker, Workers
-from saykey.speech.messages import Model, Transcribe, Transcript
+from saykey.transcription.stream import retrying
 
 _CUBLAS = "cublas64_12.dll" if sys.platform == "win32" else "libcublas.so.12"
 _CUDA_FIX = (

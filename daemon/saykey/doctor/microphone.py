@@ -8,11 +8,11 @@ from array import array
 from collections.abc import Callable
 from contextlib import suppress
 
-from saykey.audio.input_device import DEFAULT, InputDevice, MicrophoneError
+from saykey.audio.device import DEFAULT, InputDevice, MicrophoneError
 from saykey.audio.pcm import duration_s
 from saykey.checks import Check
 from saykey.errors import SaykeyError
-from saykey.resources.hardware_gpus import run_tool
+from saykey.resources.hardware.gpus import run_tool
 from saykey.settings.schema import AudioSettings
 
 # Gets dBFS as the audio comes, and None at its end.

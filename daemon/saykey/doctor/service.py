@@ -1,8 +1,9 @@
 """Whether Saykey runs, and starts at login."""
 
 from saykey.checks import Check
+from saykey.desktop.linux import systemd
 from saykey.errors import SaykeyError
-from saykey.service import login, running, systemd
+from saykey.service import login, running
 
 
 def check_service() -> Check:

@@ -34,7 +34,7 @@ def _notify(message: str) -> None:
 
         asyncio.run(show(_SUMMARY, message))
     else:
-        from saykey.desktop.freedesktop.backends import open_freedesktop
+        from saykey.desktop.linux.freedesktop.backends import open_freedesktop
 
         async def send() -> None:
             bus = open_freedesktop()

@@ -3,18 +3,19 @@
 import os
 import sys
 
+from saykey.desktop.linux import autostart, systemd
 from saykey.errors import SaykeyError
-from saykey.service import autostart, background, systemd
+from saykey.service import background
 from saykey.service.entry import LoginEntry
 
 
 def entries() -> list[LoginEntry]:
     if sys.platform == "win32":
-        from saykey.service.windows import RunKey
+        from saykey.desktop.windows.login import RunKey
 
         return [RunKey()]
     if sys.platform == "darwin":
-        from saykey.service.launchd import LaunchAgent
+        from saykey.desktop.macos.login import LaunchAgent
 
         return [LaunchAgent()]
     return [systemd.SystemdUnit(), autostart.AutostartEntry()]
@@ -26,7 +27,7 @@ def installed_entry() -> LoginEntry | None:
 
 def has_desktop() -> bool:
     if sys.platform == "linux":
-        from saykey.service.display import any_display_answers
+        from saykey.desktop.linux.display import any_display_answers
 
         return any_display_answers(os.environ)
     return "SSH_CONNECTION" not in os.environ

@@ -56,6 +56,6 @@ async def _feed_watchdog(address: str, interval_s: float) -> None:
 async def wait_for_display() -> None:
     """Returns at once when started by hand, where an error is of more use than a wait."""
     if sys.platform == "linux" and (_unattended or "NOTIFY_SOCKET" in os.environ):
-        from saykey.service.display import display_answers
+        from saykey.desktop.linux.display import display_answers
 
         await display_answers()

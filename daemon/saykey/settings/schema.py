@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 
 from msgspec import Struct, field
 
+from saykey.models.names import parse_model
 from saykey.settings.hotkey import DEFAULT_HOTKEY, Hotkey, parse_hotkey
 from saykey.settings.languages import language_code, parse_language
-from saykey.settings.model_names import parse_model
 from saykey.settings.problems import BadValue
 
 NEVER = math.inf

@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager, contextmanager
 
 import pytest
 
-from saykey.desktop.freedesktop.keys import codes_of
-from saykey.desktop.linux import open_desktop
+from saykey.desktop.linux.backends import open_desktop
+from saykey.desktop.linux.freedesktop.keys import codes_of
 from saykey.settings.schema import DesktopSettings
 from tests.desktop.x11.support import Field
 from tests.rig import apps

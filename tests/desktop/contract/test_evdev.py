@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from saykey.desktop.evdev.devices import Devices
-from saykey.desktop.evdev.hotkeys import EvdevHotkeys
 from saykey.desktop.interfaces import DesktopError, KeyEvent
+from saykey.desktop.linux.evdev.devices import Devices
+from saykey.desktop.linux.evdev.hotkeys import EvdevHotkeys
 from tests.desktop.contract.stages import InputDevice
 from tests.desktop.x11.support import chord, eventually
 
@@ -17,7 +17,7 @@ EVIOCGRAB = 0x40044590
 
 @pytest.fixture
 async def source(tmp_path, monkeypatch):
-    monkeypatch.setattr("saykey.desktop.evdev.devices.FOLDER", tmp_path)
+    monkeypatch.setattr("saykey.desktop.linux.evdev.devices.FOLDER", tmp_path)
     source = EvdevHotkeys(Devices())
     yield source
     source.close()

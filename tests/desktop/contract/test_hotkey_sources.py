@@ -75,7 +75,7 @@ def kind(request):
 @pytest.fixture
 def hands(kind, desktop, monkeypatch, tmp_path):
     move_into(desktop, monkeypatch)
-    monkeypatch.setattr("saykey.desktop.evdev.devices.FOLDER", tmp_path)
+    monkeypatch.setattr("saykey.desktop.linux.evdev.devices.FOLDER", tmp_path)
     if kind == "portal":
         yield PortalHands(portal := Portal(desktop))
         portal.stop()

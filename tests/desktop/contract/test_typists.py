@@ -21,8 +21,8 @@ class TestTypist:
     @pytest.fixture
     async def backends(self, stage, monkeypatch):
         move_into(stage.desktop, monkeypatch)
-        monkeypatch.setattr("saykey.desktop.x11.clipboard.SNAPSHOT_S", 20)
-        monkeypatch.setattr("saykey.desktop.wayland.selection.TIMEOUT_S", 20)
+        monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.SNAPSHOT_S", 20)
+        monkeypatch.setattr("saykey.desktop.linux.wayland.selection.TIMEOUT_S", 20)
         async with stage.opened() as backends:
             yield backends
 

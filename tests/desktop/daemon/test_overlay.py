@@ -14,14 +14,14 @@ from PIL import Image, ImageColor
 from Xlib import X, error
 from Xlib.display import Display
 
-from saykey.audio.cues import synthesise
-from saykey.overlay import strip
-from saykey.overlay.scene import View
+from saykey.ui.cues import synthesise
+from saykey.ui.overlay import strip
+from saykey.ui.overlay.scene import View
 from tests.rig.apps import open_xterm
 from tests.rig.desktop import Desktop, wait_until
 from tests.rig.speech import RATE, clip, sound
 
-DRAWER, PLAYER = "saykey.overlay", "saykey.overlay.player"
+DRAWER, PLAYER = "saykey.ui.overlay", "saykey.ui.player"
 RAW = ("--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=20")
 
 

@@ -9,8 +9,8 @@ from unittest import mock
 
 import pytest
 
-from saykey.desktop.freedesktop.backends import open_freedesktop
 from saykey.desktop.interfaces import TrayView
+from saykey.desktop.linux.freedesktop.backends import open_freedesktop
 from tests.rig.desktop import Desktop
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from saykey.desktop.freedesktop.bus import Bus, Remote
-from saykey.desktop.freedesktop.dbusmenu import INTERFACE, PATH, DBusMenu
-from saykey.desktop.freedesktop.objects import BusError
 from saykey.desktop.interfaces import MenuItem
+from saykey.desktop.linux.freedesktop.bus import Bus, Remote
+from saykey.desktop.linux.freedesktop.dbusmenu import INTERFACE, PATH, DBusMenu
+from saykey.desktop.linux.freedesktop.objects import BusError
 
 
 class Host:

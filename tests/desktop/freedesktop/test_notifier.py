@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from saykey.desktop.freedesktop import bus as bus_module
+from saykey.desktop.linux.freedesktop import bus as bus_module
 from tests.rig.desktop import wait_until
 from tests.rig.notifications import Notifications
 

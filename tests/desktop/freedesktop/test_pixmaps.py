@@ -2,9 +2,9 @@ import sys
 
 import pytest
 
-from saykey.desktop.freedesktop import pixmaps
-from saykey.desktop.freedesktop.pixmaps import load_pixmaps
 from saykey.desktop.icons import draw_argb
+from saykey.desktop.linux.freedesktop import pixmaps
+from saykey.desktop.linux.freedesktop.pixmaps import load_pixmaps
 
 
 @pytest.fixture

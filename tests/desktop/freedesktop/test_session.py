@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from saykey.desktop.freedesktop import bus, session
+from saykey.desktop.linux.freedesktop import bus, session
 from tests.rig.desktop import wait_until
 from tests.rig.logind import Logind
 from tests.rig.notifications import StandIn

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 import soundfile
 
-from saykey.desktop.freedesktop.gnome_shortcut import MEDIA_KEYS, OURS
-from saykey.desktop.linux import check_desktop, offer_shortcut
+from saykey.desktop.linux.backends import check_desktop, offer_shortcut
+from saykey.desktop.linux.freedesktop.gnome_shortcut import MEDIA_KEYS, OURS
 from saykey.settings.schema import Settings
 from tests.desktop.contract.stages import move_into
 from tests.rig.desktop import wait_until

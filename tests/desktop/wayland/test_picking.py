@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from saykey.desktop.interfaces import Window
-from saykey.desktop.linux import check_desktop, offer_shortcut, open_desktop
-from saykey.desktop.wayland.focus import HyprlandFocus
+from saykey.desktop.linux.backends import check_desktop, offer_shortcut, open_desktop
+from saykey.desktop.linux.wayland.focus import HyprlandFocus
 from saykey.settings.schema import DesktopSettings, Settings
 from tests.desktop.contract.stages import move_into
 from tests.rig.desktop import Desktop
@@ -18,7 +18,7 @@ from tests.rig.sway import Sway
 
 PRINT_TYPIST_CHECK = """
 import asyncio, sys
-from saykey.desktop.linux import check_desktop
+from saykey.desktop.linux.backends import check_desktop
 from saykey.settings.schema import DesktopSettings, Settings
 print(asyncio.run(check_desktop(Settings(desktop=DesktopSettings(typist=sys.argv[1])), False))[2])
 """
@@ -47,7 +47,7 @@ async def test_on_sway_the_doctor_gives_the_bindings_that_are_shipped(stage):
 
 
 async def test_a_setting_overrides_the_pick_and_what_is_missing_is_named(stage, monkeypatch, tmp_path):
-    monkeypatch.setattr("saykey.desktop.evdev.devices.FOLDER", tmp_path)
+    monkeypatch.setattr("saykey.desktop.linux.evdev.devices.FOLDER", tmp_path)
     assert "RemoteDesktop portal, version 2" in (await checks(typist="portal"))["typist"].detail
     assert "desktop.hotkeys auto" in (await checks(hotkeys="portal"))["hotkey"].fix
     assert "usermod" in (await checks(hotkeys="evdev"))["hotkey"].fix

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from saykey.desktop.interfaces import KeyEvent, TypingError
-from saykey.desktop.portal.remote_keyboard import token_file
-from saykey.desktop.wayland.focus import UnknownFocus
+from saykey.desktop.linux.portal.remote_keyboard import token_file
+from saykey.desktop.linux.wayland.focus import UnknownFocus
 from tests.desktop.contract.stages import opening
 from tests.desktop.x11.support import always, chord, eventually
 from tests.rig.notifications import Notifications
@@ -18,7 +18,7 @@ ENTER = ([], "Return")
 @pytest.fixture
 def start_portal(stage, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    monkeypatch.setattr("saykey.desktop.portal.client.DIALOG_CLOSING_S", 0.01)
+    monkeypatch.setattr("saykey.desktop.linux.portal.client.DIALOG_CLOSING_S", 0.01)
 
     def start(**versions):
         stage.portal.stop()
@@ -44,7 +44,7 @@ async def test_consent_is_asked_once_as_each_start_renews_the_token(start_portal
 async def test_an_idle_session_is_kept_only_if_it_would_cost_a_dialog(
     start_portal, monkeypatch, version, idle_sessions
 ):
-    monkeypatch.setattr("saykey.desktop.portal.remote_keyboard.IDLE_S", 0.3)
+    monkeypatch.setattr("saykey.desktop.linux.portal.remote_keyboard.IDLE_S", 0.3)
     portal = start_portal(remote_desktop=version)
     async with opening(typist="portal") as backends:
         await backends.typist.press(chord("enter"))
@@ -80,7 +80,7 @@ async def test_no_key_is_sent_while_a_dialog_is_open(start_portal, monkeypatch, 
         backends.hotkeys.listen(chord("f9"), print) if dialog == "shortcuts" else backends.typist.prepare()
         await eventually(lambda: len(portal.open_dialogs), 1)
         with monkeypatch.context() as impatient, pytest.raises(TypingError, match="Answer its dialog"):
-            impatient.setattr("saykey.desktop.portal.remote_keyboard.CONSENT_S", 0.3)
+            impatient.setattr("saykey.desktop.linux.portal.remote_keyboard.CONSENT_S", 0.3)
             await backends.typist.type_text("text", "auto", always)
         assert portal.keys == []
         pressing = asyncio.create_task(backends.typist.press(chord("enter")))
@@ -118,7 +118,7 @@ async def test_a_session_that_the_desktop_ended_is_opened_again(start_portal):
 
 async def test_a_refused_shortcut_is_told(stage, start_portal, monkeypatch):
     # As on GNOME or KDE, where the portal is the only hotkey.
-    monkeypatch.setattr("saykey.desktop.linux_picker.find_focus", lambda _: UnknownFocus())
+    monkeypatch.setattr("saykey.desktop.linux.picker.find_focus", lambda _: UnknownFocus())
     start_portal().user = "refuses"
     notifications = Notifications(stage.desktop)
     async with opening() as backends:

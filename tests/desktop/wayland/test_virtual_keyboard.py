@@ -1,7 +1,7 @@
 import pytest
 
 from saykey.desktop.interfaces import DesktopError, TypingError, Window
-from saykey.desktop.wayland.selection import MAX_BYTES, TEXT
+from saykey.desktop.linux.wayland.selection import MAX_BYTES, TEXT
 from tests.desktop.x11.support import HAN, MIXED, always, chord, eventually
 from tests.rig.sway import TERMINAL_SCRIPT
 
@@ -29,7 +29,7 @@ async def test_no_space_or_mark_is_lost_between_phrases_in_chromium(stage, backe
 
 async def test_an_x11_application_gets_text_that_takes_several_layouts(stage, backends, monkeypatch):
     # The test machine may be busy.
-    monkeypatch.setattr("saykey.desktop.wayland.keyboard.READING_S", 2)
+    monkeypatch.setattr("saykey.desktop.linux.wayland.keyboard.READING_S", 2)
     backends.typist.prepare()
     desktop, output = stage.desktop, stage.desktop.root / "xterm-text"
     env = {"DISPLAY": stage.sway.start_xwayland()}
@@ -84,7 +84,7 @@ async def test_a_clipboard_too_large_to_put_back_is_left_alone(stage, backends):
 
 
 async def test_the_clipboard_comes_back_though_a_manager_took_over_the_text(stage, backends, monkeypatch):
-    monkeypatch.setattr("saykey.desktop.wayland.clipboard.LENT_S", 600)
+    monkeypatch.setattr("saykey.desktop.linux.wayland.clipboard.LENT_S", 600)
     field = stage.field("terminal")
     await stage.copy(b"before", TEXT)
     await backends.typist.type_text("pasted", "paste", always)

@@ -1,6 +1,6 @@
 import pytest
 
-from saykey.desktop.x11.backends import open_x11
+from saykey.desktop.linux.x11.backends import open_x11
 from tests.desktop.x11.support import Apps, User
 from tests.rig.desktop import Desktop
 

@@ -5,7 +5,7 @@ import os
 import statistics
 import time
 
-from saykey.desktop.x11.backends import open_x11
+from saykey.desktop.linux.x11.backends import open_x11
 from tests.desktop.x11.support import always
 from tests.rig.apps import open_xterm
 from tests.rig.desktop import Desktop, wait_until

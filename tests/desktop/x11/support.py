@@ -5,7 +5,7 @@ import time
 
 from Xlib.display import Display
 
-from saykey.desktop.x11.wire import Wire
+from saykey.desktop.linux.x11.wire import Wire
 from saykey.settings.hotkey import Hotkey
 from tests.rig import apps
 from tests.rig.keyboard import KEYCODES, Keyboard

@@ -5,7 +5,7 @@ import pytest
 from Xlib import X
 
 from saykey.desktop.interfaces import DesktopError, KeyEvent
-from saykey.desktop.x11.wire import CORE_KEYBOARD
+from saykey.desktop.linux.x11.wire import CORE_KEYBOARD
 from tests.desktop.x11.support import always, chord, eventually
 from tests.rig.keyboard import KEYCODES
 

@@ -8,14 +8,14 @@ import pytest
 from Xlib import X
 
 from saykey.desktop.interfaces import DesktopError, KeyEvent, TypingError, Window
-from saykey.desktop.x11.backends import open_x11
-from saykey.desktop.x11.keysyms import character_of
+from saykey.desktop.linux.x11.backends import open_x11
+from saykey.desktop.linux.x11.keysyms import character_of
 from tests.desktop.x11.support import always, chord, eventually
 from tests.rig.desktop import Desktop
 
 ENDLESS_TYPIST = """
 import asyncio, contextlib, signal
-from saykey.desktop.x11.backends import open_x11
+from saykey.desktop.linux.x11.backends import open_x11
 
 async def main():
     x11 = open_x11(print)
@@ -35,19 +35,21 @@ async def test_ending_in_mid_typing_leaves_the_keyboard_as_it_was(user, desktop,
     user.down("ctrl_r")
     daemon = desktop.spawn(sys.executable, "-c", ENDLESS_TYPIST)
     await eventually(lambda: "你好" in xterm.text, True)
-    (janitor,) = psutil.Process(daemon.pid).children()
+    (crash_restore,) = psutil.Process(daemon.pid).children()
     daemon.send_signal(ending)
     daemon.wait(30)
     user.up("ctrl_r")
-    await eventually(lambda: janitor.is_running() and janitor.status() != psutil.STATUS_ZOMBIE, False)
+    await eventually(
+        lambda: crash_restore.is_running() and crash_restore.status() != psutil.STATUS_ZOMBIE, False
+    )
     assert (desktop.run("xkbcomp", desktop.env["DISPLAY"], "-").stdout, user.keymap()) == before
     assert user.stuck_keys() == []
     assert user.modifiers() == X.LockMask
 
 
 async def test_nothing_stays_running_when_idle(x11, xterm, monkeypatch):
-    monkeypatch.setattr("saykey.desktop.x11.janitor.LINGER_S", 0.05)
-    monkeypatch.setattr("saykey.desktop.x11.typist.KEEP_BORROWED_S", 0.2)
+    monkeypatch.setattr("saykey.desktop.linux.x11.crash_restore.LINGER_S", 0.05)
+    monkeypatch.setattr("saykey.desktop.linux.x11.typist.KEEP_BORROWED_S", 0.2)
     before = psutil.Process().children()
     x11.typist.prepare()
     assert psutil.Process().children() != before

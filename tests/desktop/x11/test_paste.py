@@ -6,14 +6,14 @@ import pytest
 from Xlib import X
 
 from saykey.desktop.interfaces import TypingError
-from saykey.desktop.x11.snapshot import MAX_BYTES
+from saykey.desktop.linux.x11.clipboard_contents import MAX_BYTES
 from tests.desktop.x11.support import APPS, MIXED, always, chord, eventually, selection
 
 
 @pytest.fixture(autouse=True)
 def patience(monkeypatch):
     """On a busy machine, a slow snapshot would turn a paste into typing."""
-    monkeypatch.setattr("saykey.desktop.x11.clipboard.SNAPSHOT_S", 20)
+    monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.SNAPSHOT_S", 20)
 
 
 @pytest.fixture
@@ -106,7 +106,7 @@ async def test_a_slow_application_gets_the_dictation_though_a_manager_read_it_fi
 
 
 async def test_a_paste_that_nobody_fetches_is_an_error(x11, desktop, copy, slow_app, monkeypatch):
-    monkeypatch.setattr("saykey.desktop.x11.clipboard.FETCH_S", 0.2)
+    monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.FETCH_S", 0.2)
     await copy("clipboard", b"old")
     with pytest.raises(TypingError, match="did not take the paste") as failure:
         await x11.typist.type_text("dictated", "paste", always)

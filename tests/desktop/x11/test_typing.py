@@ -161,7 +161,7 @@ async def test_typing_causes_no_focus_event(x11, user, xterm):
 
 
 async def test_borrowed_keys_outlast_a_frozen_application_and_then_go_back(x11, user, apps, monkeypatch):
-    monkeypatch.setattr("saykey.desktop.x11.typist.KEEP_BORROWED_S", 0)
+    monkeypatch.setattr("saykey.desktop.linux.x11.typist.KEEP_BORROWED_S", 0)
     field, before = apps.field("gtk"), user.keymap()
     field.app.process.send_signal(signal.SIGSTOP)
     try:

@@ -6,12 +6,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from saykey.desktop.hooked_keys import HookedHotkeys, KeyRouter, require_automatic
 from saykey.desktop.interfaces import Desktop
 from saykey.desktop.macos import main_thread, permissions
+from saykey.desktop.macos.clipboard import MacLender
 from saykey.desktop.macos.focus import MacFocus
 from saykey.desktop.macos.hook import MacHook
+from saykey.desktop.macos.keyboard import MacSender
 from saykey.desktop.macos.keys import MacKeys
-from saykey.desktop.macos.lender import MacLender
 from saykey.desktop.macos.notifier import MacNotifier
-from saykey.desktop.macos.sender import MacSender
 from saykey.desktop.macos.session import MacSession
 from saykey.desktop.pystray_tray import PystrayTray
 from saykey.desktop.text_clipboard import TextClipboard

@@ -11,15 +11,15 @@ _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 def open_screen() -> Screen | None:
     """None where no picture can be shown, as on Wayland without XWayland."""
     if sys.platform == "win32":
-        from saykey.desktop.overlay.windows import LayeredWindow
+        from saykey.desktop.windows.overlay import LayeredWindow
 
         return LayeredWindow()
     elif sys.platform == "darwin":  # noqa: RET505 (mypy needs the branches)
-        from saykey.desktop.overlay.macos import Panel
+        from saykey.desktop.macos.overlay import Panel
 
         return Panel()
     else:
-        from saykey.desktop.overlay.x11 import open_x11
+        from saykey.desktop.linux.x11.overlay import open_x11
 
         return open_x11()
 

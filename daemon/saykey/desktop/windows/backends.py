@@ -8,12 +8,12 @@ from saykey.desktop.interfaces import Desktop
 from saykey.desktop.pystray_tray import PystrayTray
 from saykey.desktop.text_clipboard import TextClipboard
 from saykey.desktop.unicode_typist import UnicodeTypist
+from saykey.desktop.windows.clipboard import WindowsLender
 from saykey.desktop.windows.focus import WindowsFocus
 from saykey.desktop.windows.hidden_window import HiddenWindow
 from saykey.desktop.windows.hook import WindowsHook
+from saykey.desktop.windows.keyboard import WindowsSender
 from saykey.desktop.windows.keys import WindowsKeys
-from saykey.desktop.windows.lender import WindowsLender
-from saykey.desktop.windows.sender import WindowsSender
 from saykey.desktop.windows.session import WindowsSession
 from saykey.settings.schema import DesktopSettings
 

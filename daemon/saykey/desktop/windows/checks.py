@@ -7,8 +7,8 @@ from saykey.checks import Check
 from saykey.desktop.hooked_checks import check_hotkey, check_settings
 from saykey.desktop.windows.api import user32
 from saykey.desktop.windows.hook import WindowsHook
+from saykey.desktop.windows.keyboard import WindowsSender
 from saykey.desktop.windows.keys import WindowsKeys
-from saykey.desktop.windows.sender import WindowsSender
 from saykey.settings.schema import Settings
 
 _READ_OBJECTS = 0x1

@@ -9,8 +9,8 @@ from pynput._util.win32 import SystemHook
 from saykey.desktop.hooked_keys import KeyRouter
 from saykey.desktop.interfaces import DesktopError
 from saykey.desktop.windows import virtual_keys as vk
+from saykey.desktop.windows.keyboard import MARK, mask_menu
 from saykey.desktop.windows.keys import WindowsKeys
-from saykey.desktop.windows.sender import MARK, mask_menu
 
 _INSTALL_S = 10
 _KEY_UP = 0x80

@@ -1,0 +1,80 @@
+"""The tray icon, as a StatusNotifierItem."""
+
+import asyncio
+import contextlib
+import os
+
+from saykey.desktop.interfaces import TrayView
+from saykey.desktop.linux.freedesktop import dbusmenu
+from saykey.desktop.linux.freedesktop.bus import DAEMON, Bus, Remote
+from saykey.desktop.linux.freedesktop.objects import BusError, Interface, Method, Variant
+from saykey.desktop.linux.freedesktop.pixmaps import Pixmaps
+from saykey.desktop.linux.freedesktop.strings import escape_markup, sendable
+
+WATCHER = Remote("org.kde.StatusNotifierWatcher", "/StatusNotifierWatcher", "org.kde.StatusNotifierWatcher")
+PATH = "/StatusNotifierItem"
+INTERFACE = "org.kde.StatusNotifierItem"
+DO_NOT_QUEUE = 4
+NAME_IS_TAKEN = 3
+
+
+class StatusItem:
+    def __init__(self, bus: Bus, view: TrayView, pixmaps: Pixmaps) -> None:
+        self._bus = bus
+        self._view = view
+        self._pixmaps = pixmaps
+        self._name = f"{INTERFACE}-{os.getpid()}-1"
+        self._menu = dbusmenu.DBusMenu(bus)
+        self._menu.update(view.menu)
+        methods = {
+            # Hosts that honour ItemIsMenu open the menu on a left click; the others call this.
+            "Activate": Method("i i", "", self._click),
+            "SecondaryActivate": Method("i i", "", self._click),
+            "ContextMenu": Method("i i", "", lambda *_: None),
+            "Scroll": Method("i s", "", lambda *_: None),
+        }
+        bus.export(PATH, Interface(INTERFACE, methods, self._properties, {"NewIcon": "", "NewToolTip": ""}))
+
+    def update(self, view: TrayView) -> None:
+        before, self._view = self._view, view
+        if view.state != before.state:
+            self._bus.emit(PATH, INTERFACE, "NewIcon")
+        if view.tooltip != before.tooltip:
+            self._bus.emit(PATH, INTERFACE, "NewToolTip")
+        self._menu.update(view.menu)
+
+    async def register(self) -> None:
+        # Giving up a name is the only way to leave the tray while staying on the bus.
+        (outcome,) = await self._bus.call(DAEMON, "RequestName", "su", self._name, DO_NOT_QUEUE, returns="u")
+        name = self._bus.unique_name if outcome == NAME_IS_TAKEN else self._name
+        await self._bus.call(WATCHER, "RegisterStatusNotifierItem", "s", name or self._name)
+
+    async def withdraw(self) -> None:
+        if self._bus.unique_name:
+            with contextlib.suppress(BusError):
+                await self._bus.call(DAEMON, "ReleaseName", "s", self._name, returns="u", timeout=1)
+
+    def _click(self, _x: int, _y: int) -> None:
+        asyncio.get_running_loop().call_soon(self._view.on_click)
+
+    def _properties(self) -> dict[str, Variant]:
+        pixmaps = self._pixmaps.get(self._view.state, [])
+        return {
+            "Category": ("s", "ApplicationStatus"),
+            "Id": ("s", "saykey"),
+            "Title": ("s", "Saykey"),
+            # Hosts hide a Passive item, and a sleeping Saykey still needs its menu.
+            "Status": ("s", "Active"),
+            "WindowId": ("i", 0),
+            "IconName": ("s", "" if pixmaps else "audio-input-microphone"),
+            "IconPixmap": ("a(iiay)", pixmaps),
+            "OverlayIconName": ("s", ""),
+            "OverlayIconPixmap": ("a(iiay)", []),
+            "AttentionIconName": ("s", ""),
+            "AttentionIconPixmap": ("a(iiay)", []),
+            "AttentionMovieName": ("s", ""),
+            # Hosts differ on whether the title is markup, but agree that the description is.
+            "ToolTip": ("(sa(iiay)ss)", ("", [], "Saykey", escape_markup(sendable(self._view.tooltip)))),
+            "ItemIsMenu": ("b", True),
+            "Menu": ("o", dbusmenu.PATH),
+        }

@@ -1,0 +1,157 @@
+"""A keyboard through the RemoteDesktop portal, and the user's consent to it."""
+
+import asyncio
+import logging
+import os
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+
+from saykey.desktop.interfaces import DesktopError, TypingError
+from saykey.desktop.linux.freedesktop.keys import modifiers_of
+from saykey.desktop.linux.freedesktop.objects import BusError, Variant
+from saykey.desktop.linux.portal.client import REMOTE_DESKTOP, Portal, Refused
+from saykey.desktop.linux.x11.keysyms import NAMED, keysym_of
+from saykey.settings.hotkey import Hotkey
+from saykey.settings.paths import data_dir
+
+log = logging.getLogger(__name__)
+
+KEYBOARD = 1
+UNTIL_REVOKED = 2
+CONSENT_S = 60.0
+# Desktops show a "remote control" mark during a session, so one that can be restored is not kept for long.
+IDLE_S = 60.0
+INSTALL = "Install xdg-desktop-portal and your desktop's back end for it, such as xdg-desktop-portal-gnome."
+REFUSED = (
+    "The desktop did not let Saykey use the keyboard. "
+    "Dictate again, and allow remote interaction in the dialog that opens."
+)
+
+
+def token_file() -> Path:
+    return data_dir() / "remote-desktop-token"
+
+
+class RemoteKeyboard:
+    def __init__(self, portal: Portal) -> None:
+        self._portal = portal
+        self._session: str | None = None
+        # Gives what went wrong, or "".
+        self._opening: asyncio.Task[str] | None = None
+        self._is_restorable = False
+        self._idle: asyncio.TimerHandle | None = None
+
+    def ask(self) -> None:
+        """Open the session, if need be with a dialog. A refusal stands until this is called again."""
+        if self._session is None and (self._opening is None or self._opening.done()):
+            self._opening = asyncio.create_task(self._open())
+        self._postpone_closing()
+
+    async def ready(self) -> None:
+        """Returns once keys can be sent, and no dialog of Saykey's would get them."""
+        if self._opening is None:
+            self.ask()
+        try:
+            async with asyncio.timeout(CONSENT_S):
+                if self._opening and (problem := await asyncio.shield(self._opening)):
+                    raise TypingError(problem)
+                await self._portal.no_dialog()
+        except TimeoutError:
+            raise TypingError("The desktop is still asking for your consent. Answer its dialog.") from None
+        self._postpone_closing()
+
+    async def press(self, chord: Hotkey) -> None:
+        if (session := self._session) is None:
+            raise TypingError(
+                "The desktop has ended Saykey's use of the keyboard. Dictate again to allow it."
+            )
+        self._postpone_closing()
+        async with AsyncExitStack() as releases:
+            for name in (*modifiers_of(chord), chord.key):
+                keysym = keysym_of(name) if len(name) == 1 else NAMED.get(name) or NAMED[f"{name}_l"]
+                releases.push_async_callback(self._send, session, keysym, 0)
+                await self._send(session, keysym, 1)
+
+    async def close(self) -> None:
+        if self._opening and self._opening.cancel():
+            await asyncio.wait([self._opening])
+        if session := self._session:
+            self._forget_session()
+            await self._portal.close_session(session)
+
+    async def _send(self, session: str, keysym: int, state: int) -> None:
+        try:
+            await self._portal.bus.call(
+                REMOTE_DESKTOP, "NotifyKeyboardKeysym", "oa{sv}iu", session, {}, keysym, state
+            )
+        except BusError:
+            # The end of a session releases its keys.
+            await self.close()
+            raise
+
+    def _forget_session(self) -> None:
+        if self._session:
+            self._session = self._opening = None
+        if self._idle:
+            self._idle.cancel()
+
+    def _postpone_closing(self) -> None:
+        if self._idle:
+            self._idle.cancel()
+        if self._session and self._is_restorable:
+            self._idle = asyncio.get_running_loop().call_later(
+                IDLE_S, lambda: self._portal.bus.spawn(self.close())
+            )
+
+    async def _open(self) -> str:
+        session = None
+        try:
+            if not (version := await self._portal.version(REMOTE_DESKTOP)):
+                return f"This desktop offers Saykey no way to type. {INSTALL}"
+            session = await self._portal.open_session(REMOTE_DESKTOP, self._forget_session)
+            await self._start(session, version)
+            self._session = session
+            self._postpone_closing()
+        except Refused:
+            return REFUSED
+        except DesktopError as error:
+            return f"{error} Dictate again, or run `saykey doctor`."
+        finally:
+            if session and not self._session:
+                await self._portal.close_session(session)
+        return ""
+
+    async def _start(self, session: str, version: int) -> None:
+        options: dict[str, Variant] = {"types": ("u", KEYBOARD)}
+        if version >= 2:
+            options["persist_mode"] = ("u", UNTIL_REVOKED)
+            if token := _take_token():
+                options["restore_token"] = ("s", token)
+        await self._portal.request(REMOTE_DESKTOP, "SelectDevices", "o", session, **options)
+        results = await self._portal.request(REMOTE_DESKTOP, "Start", "os", session, "")
+        if not results.get("devices", 0) & KEYBOARD:
+            raise Refused("The keyboard was left out.")
+        self._is_restorable = _keep_token(results.get("restore_token", ""))
+
+
+def _take_token() -> str:
+    """A token works once, and the portal refuses a damaged one outright, so none is offered twice."""
+    with suppress(OSError, ValueError):
+        data = token_file().read_bytes()
+        token_file().unlink()
+        token = data.decode("ascii").strip()
+        return token if token.isprintable() else ""
+    return ""
+
+
+def _keep_token(token: str) -> bool:
+    if not token:
+        return False
+    try:
+        token_file().parent.mkdir(parents=True, exist_ok=True)
+        with open(token_file(), "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(token)
+    except OSError as error:
+        log.warning("The desktop will ask for consent again, as it could not be saved: %s", error)
+        return False
+    return True

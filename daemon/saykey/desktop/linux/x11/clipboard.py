@@ -1,0 +1,149 @@
+"""Copying text, and lending the selections to a paste."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from Xlib import X, Xatom
+from Xlib.error import XError
+from Xlib.ext import res
+
+from saykey.desktop.interfaces import TypingError, Window
+from saykey.desktop.linux.x11.clipboard_contents import Snapshot
+from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event, next_within
+from saykey.desktop.linux.x11.selection import STALLED_S, Content, Selection, Value
+
+SNAPSHOT_S = 1.0
+FETCH_S = 3.0
+# Browsers read one paste several times over.
+REREAD_S = 0.6
+MANAGER_HINT = "x-kde-passwordManagerHint"
+
+
+class X11Clipboard:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._clock = connection.hidden_window()
+        # On Shift+Insert, terminals paste PRIMARY and the rest paste CLIPBOARD.
+        self._selections = (Selection(connection, "CLIPBOARD"), Selection(connection, "PRIMARY"))
+        self._snapshots: set[asyncio.Task[Content | None]] = set()
+        self._restoring: asyncio.Task[None] | None = None
+        self._lock = asyncio.Lock()
+
+    async def copy(self, text: str) -> None:
+        async with self._lock:
+            await self.settled()
+            time = await self._server_time()
+            with self._connection.talking():
+                self._selections[0].own(self._as_content(text), time)
+
+    async def paste(self, text: str, window: Window, press_chord: Callable[[], None]) -> bool:
+        """Returns once `window` has the text; False, with nothing sent, if the selections can't be kept."""
+        async with self._lock:
+            await self.settled()
+            time = await self._server_time()
+            if (saved := await self._save()) is None:
+                return False
+            fetches: asyncio.Queue[Event] = asyncio.Queue()
+            with self._connection.talking():
+                lent = self._as_content(text)
+                hint = self._connection.atom(MANAGER_HINT)
+                lent[hint] = Value(hint, 8, b"secret")
+
+            def on_fetch(requestor: int, target: int) -> None:
+                # A clipboard manager's read says nothing about the application's.
+                if target != hint and self._same_program(requestor, window.id):
+                    fetches.put_nowait(requestor)
+
+            fetched = False
+            try:
+                with self._connection.talking():
+                    if not all(selection.own(lent, time) for selection in self._selections):
+                        return False
+                for selection in self._selections:
+                    selection.on_fetch = on_fetch
+                press_chord()
+                fetched = True  # as far as a cancelled wait can know
+                if not (fetched := await next_within(fetches, FETCH_S) is not None):
+                    raise TypingError('The window did not take the paste. Try the typing method "type".')
+                return True
+            finally:
+                if fetched:
+                    self._restoring = asyncio.create_task(self._restore_when_read(fetches, lent, saved))
+                else:
+                    self._restore(lent, saved)
+
+    async def settled(self) -> None:
+        """Wait until the last paste has been read and the selections are back."""
+        if self._restoring and not self._restoring.done():
+            await asyncio.shield(self._restoring)
+
+    async def close(self) -> None:
+        await self.settled()
+        for snapshot in self._snapshots:
+            snapshot.cancel()
+        for selection in self._selections:
+            selection.close()
+
+    async def _save(self) -> list[Content] | None:
+        # One after the other: an application that owns both may serve one transfer at a time.
+        saved = []
+        for selection in self._selections:
+            with self._connection.talking():
+                content = selection.content if selection.is_ours() else None
+            if content is None:
+                snapshot = asyncio.create_task(Snapshot(self._connection, selection.atom).take())
+                self._snapshots.add(snapshot)
+                snapshot.add_done_callback(self._snapshots.discard)
+                # A slow one is left to finish, so that its owner isn't stranded in mid-transfer.
+                await asyncio.wait([snapshot], timeout=SNAPSHOT_S)
+                if not snapshot.done() or (content := snapshot.result()) is None:
+                    return None
+            saved.append(content)
+        return saved
+
+    async def _restore_when_read(
+        self, fetches: asyncio.Queue[Event], lent: Content, saved: list[Content]
+    ) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(FETCH_S):
+                while await next_within(fetches, REREAD_S) is not None:
+                    pass
+        self._restore(lent, saved)
+
+    def _restore(self, lent: Content, saved: list[Content]) -> None:
+        with suppress(ConnectionLost), self._connection.talking():
+            for selection, content in zip(self._selections, saved, strict=True):
+                selection.on_fetch = lambda requestor, target: None
+                selection.replace(lent, content)
+
+    def _as_content(self, text: str) -> Content:
+        atom, data = self._connection.atom, text.encode(errors="replace")
+        content = {
+            atom(name): Value(atom(name), 8, data) for name in ("UTF8_STRING", "text/plain;charset=utf-8")
+        }
+        with suppress(UnicodeEncodeError):
+            content[Xatom.STRING] = Value(Xatom.STRING, 8, text.encode("latin-1"))
+        return content
+
+    def _same_program(self, first: int, second: int) -> bool:
+        display = self._connection.display
+        if (first ^ second) & ~display.display.info.resource_id_mask == 0:
+            return True
+        # Some toolkits open a second connection for the clipboard.
+        if display.has_extension(res.extname):
+            with suppress(XError):
+                specs = [(window, res.LocalClientPIDMask) for window in (first, second)]
+                processes = [list(found.value) for found in res.query_client_ids(display, specs).ids]
+                return len(processes) == 2 and processes[0] == processes[1]
+        return False
+
+    async def _server_time(self) -> int:
+        with self._connection.expecting(
+            X.PropertyNotify, lambda event: event.window == self._clock
+        ) as events:
+            with self._connection.talking():
+                self._clock.change_property(Xatom.WM_NAME, Xatom.STRING, 8, b"")
+            if (event := await next_within(events, STALLED_S)) is None:
+                raise ConnectionLost
+            return int(event.time)

@@ -1,0 +1,108 @@
+"""Reading all that another client's selection holds, so that it can be put back."""
+
+import asyncio
+from array import array
+from contextlib import suppress
+
+from Xlib import X, Xatom
+from Xlib.error import XError
+
+from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event, next_within
+from saykey.desktop.linux.x11.selection import STALLED_S, Content, Value
+
+MAX_BYTES = 16 * 1024 * 1024
+# Targets that are commands, or that name things which live only as long as their owner keeps them.
+NOT_DATA = (
+    *("TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION", "INSERT_PROPERTY"),
+    *("PIXMAP", "BITMAP", "DRAWABLE", "COLORMAP"),
+)
+
+
+class Unreadable(Exception):
+    """The selection is too large, or its owner doesn't answer."""
+
+
+class Snapshot:
+    def __init__(self, connection: Connection, selection: int) -> None:
+        self._connection = connection
+        self._selection = selection
+        self._room = MAX_BYTES
+
+    async def take(self) -> Content | None:
+        """None if it can't all be read."""
+        connection = self._connection
+        with suppress(Unreadable, ConnectionLost, XError):
+            with connection.talking():
+                if connection.display.get_selection_owner(self._selection) == X.NONE:
+                    return {}
+                skipped = {X.NONE, *(connection.atom(name) for name in NOT_DATA)}
+                self._place = connection.atom("SAYKEY_SNAPSHOT")
+                # A window of its own, so that a late answer can't be taken for another's.
+                self._window = connection.hidden_window()
+            try:
+                return await self._read_all(connection.atom("TARGETS"), skipped)
+            finally:
+                with connection.talking():
+                    self._window.destroy()
+        return None
+
+    async def _read_all(self, targets: int, skipped: set[int]) -> Content:
+        listing = await self._read(targets)
+        offered = array("I", listing.data).tolist() if listing and listing.bits == 32 else [Xatom.STRING]
+        content = {}
+        for target in dict.fromkeys(offered):
+            if target not in skipped and (value := await self._read(target)):
+                content[target] = value
+        return content
+
+    async def _read(self, target: int) -> Value | None:
+        connection = self._connection
+
+        def is_piece(event: Event) -> bool:
+            return bool(event.window == self._window and event.state == X.PropertyNewValue)
+
+        with connection.expecting(
+            X.SelectionNotify, lambda event: event.requestor == self._window
+        ) as answers:
+            with connection.talking():
+                self._window.convert_selection(self._selection, target, self._place, X.CurrentTime)
+            if (await self._next(answers)).property == X.NONE:
+                return None
+        with connection.expecting(X.PropertyNotify, is_piece) as arrivals:
+            value = self._take_property()
+            with connection.talking():
+                in_pieces = value and value.type == connection.atom("INCR")
+            if in_pieces:
+                value = await self._read_pieces(arrivals)
+        if self._room < 0:
+            raise Unreadable
+        return value
+
+    async def _read_pieces(self, arrivals: asyncio.Queue[Event]) -> Value:
+        pieces: list[bytes] = []
+        # Read to the end even past the limit: some owners serve nobody else until a transfer is over.
+        while True:
+            await self._next(arrivals)
+            if not (piece := self._take_property()):
+                continue
+            if not piece.data:
+                return piece._replace(data=b"".join(pieces))
+            if self._room >= 0:
+                pieces.append(piece.data)
+
+    def _take_property(self) -> Value | None:
+        with self._connection.talking():
+            words = max(self._room, 0) // 4 + 1
+            reply = self._window.get_property(self._place, X.AnyPropertyType, 0, words, delete=True)
+            if not reply:
+                return None
+            if reply.bytes_after:
+                self._window.delete_property(self._place)
+        value = Value(reply.property_type, reply.format, bytes(reply.value))
+        self._room -= len(value.data)
+        return value
+
+    async def _next(self, events: asyncio.Queue[Event]) -> Event:
+        if (event := await next_within(events, STALLED_S)) is None:
+            raise Unreadable
+        return event

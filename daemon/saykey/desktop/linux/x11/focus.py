@@ -1,0 +1,77 @@
+"""The window that keys go to."""
+
+from contextlib import suppress
+
+from Xlib import X, Xatom
+from Xlib.error import XError
+from Xlib.protocol.event import ClientMessage
+from Xlib.xobject.drawable import Window as XWindow
+
+from saykey.desktop.interfaces import Window
+from saykey.desktop.linux.freedesktop.programs import program_of
+from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event, next_within
+
+
+class X11Focus:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._pings = 0
+
+    def current(self) -> Window | None:
+        with suppress(ConnectionLost, XError), self._connection.talking():
+            if window := self._focused():
+                return self._top_level(window)
+        return None
+
+    async def has_caught_up(self, window: Window | None, seconds: float) -> bool | None:
+        """Wait for a window to handle the events sent so far. None, at once, if it has no way to say."""
+        connection = self._connection
+        self._pings += 1
+        number = self._pings
+
+        def is_answer(event: Event) -> bool:
+            return list(event.data[1][:2]) == [ping, number]
+
+        try:
+            with connection.talking():
+                ping = connection.atom("_NET_WM_PING")
+                if not window or ping not in (target := connection.window(window.id)).get_wm_protocols():
+                    return None
+                # The answer is sent to the root window, whose events we want at no other time.
+                connection.root.change_attributes(event_mask=X.SubstructureNotifyMask)
+                data = (32, [ping, number, window.id, 0, 0])
+                protocols = connection.atom("WM_PROTOCOLS")
+                target.send_event(ClientMessage(window=target, client_type=protocols, data=data))
+        except XError:
+            return None
+        try:
+            with connection.expecting(X.ClientMessage, is_answer) as answers:
+                return await next_within(answers, seconds) is not None
+        finally:
+            if number == self._pings:
+                with suppress(ConnectionLost), connection.talking():
+                    connection.root.change_attributes(event_mask=X.NoEventMask)
+
+    def _focused(self) -> XWindow | None:
+        focus = self._connection.display.get_input_focus().focus
+        if focus == X.NONE:
+            return None
+        if focus not in (X.PointerRoot, self._connection.root):
+            return self._connection.window(focus.id)
+        # With no window manager, keys go to the window under the pointer.
+        window = self._connection.root
+        while child := window.query_pointer().child:
+            window = child
+        return window
+
+    def _top_level(self, window: XWindow) -> Window:
+        # A window manager marks the windows it manages with WM_STATE.
+        while not window.get_property(self._connection.atom("WM_STATE"), X.AnyPropertyType, 0, 0):
+            parent = window.query_tree().parent
+            if parent in (X.NONE, self._connection.root):
+                break
+            window = parent
+        names = window.get_wm_class()
+        pid = window.get_property(self._connection.atom("_NET_WM_PID"), Xatom.CARDINAL, 0, 1)
+        program = program_of(pid.value[0]) if pid and len(pid.value) else ""
+        return Window(window.id, names[1] if names else "", program)

@@ -1,0 +1,68 @@
+"""Dictations kept on disk, for those who ask for it."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from saykey.dictation.history_item import HistoryItem
+from saykey.errors import SaykeyError
+from saykey.settings.paths import data_dir
+
+SCHEMA_VERSION = 1
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS dictations (time REAL NOT NULL, app TEXT NOT NULL, text TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS by_time ON dictations (time);
+PRAGMA user_version = {SCHEMA_VERSION};
+"""
+
+
+class HistoryFile:
+    def __init__(self, keep_days: float, path: Path | None = None) -> None:
+        self._keep_s = keep_days * 86_400
+        self._path = path or data_dir() / "history.sqlite"
+
+    def add(self, item: HistoryItem) -> None:
+        with self._opened() as database:
+            database.execute("INSERT INTO dictations VALUES (?, ?, ?)", (item.time, item.app, item.text))
+
+    def search(self, words: str, limit: int) -> list[HistoryItem]:
+        """The newest first."""
+        if not self._path.exists():
+            return []
+        with self._opened() as database:
+            # SQLite's own LIKE knows the case of ASCII only, and has wildcards.
+            database.create_function("matches", 1, lambda text: HistoryItem(0, "", text).matches(words))
+            query = "SELECT time, app, text FROM dictations WHERE matches(text) ORDER BY time DESC LIMIT ?"
+            return [HistoryItem(*row) for row in database.execute(query, (limit,))]
+
+    def clear(self) -> None:
+        try:
+            for ending in ("", "-journal"):
+                Path(f"{self._path}{ending}").unlink(missing_ok=True)
+        except OSError as error:
+            raise SaykeyError(f"Can't delete {self._path}: {error.strerror}.") from error
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.touch(mode=0o600)
+            self._path.chmod(0o600)
+            with closing(sqlite3.connect(self._path)) as database, database:
+                [version] = database.execute("PRAGMA user_version").fetchone()
+                if version > SCHEMA_VERSION:
+                    raise SaykeyError(
+                        f"{self._path} is from a newer Saykey, and was left alone. Upgrade Saykey."
+                    )
+                if version == 0:
+                    database.executescript(_SCHEMA)
+                database.execute("PRAGMA secure_delete = ON")
+                database.execute("DELETE FROM dictations WHERE time < ?", (time.time() - self._keep_s,))
+                yield database
+        except (OSError, sqlite3.Error) as error:
+            raise SaykeyError(
+                f"Can't use the history in {self._path}: {error}. Free some space, or if it is damaged, "
+                "run `saykey history --clear`."
+            ) from error

@@ -1,0 +1,69 @@
+"""What the recogniser needs from a way of running Whisper."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from saykey.audio.pcm import samples
+from saykey.engines.arrays import Floats
+
+FULL_WINDOW = samples(30)
+# Whisper has 448 positions, the prompt included.
+MAX_POSITIONS = 448
+
+
+class Abandoned(Exception):
+    """Nobody wants this pass any more."""
+
+
+class Interrupt:
+    """Set from another thread, to stop a pass."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._is_set = False
+        self._stop: Callable[[], None] | None = None
+
+    def set(self) -> None:
+        with self._lock:
+            self._is_set = True
+            if self._stop:
+                self._stop()
+
+    def check(self, stop: Callable[[], None] | None = None) -> None:
+        """Raise Abandoned if set. Otherwise a later `set` calls `stop`."""
+        with self._lock:
+            if self._is_set:
+                raise Abandoned
+            self._stop = stop
+
+
+@dataclass(frozen=True)
+class Job:
+    audio: Floats
+    # The likeliest first.
+    languages: Sequence[str]
+    choose_language: Callable[[Mapping[str, float]], str]
+    draft: Sequence[int]
+    max_tokens: int
+    interrupt: Interrupt
+    translate: bool = False
+    # Given to the decoder as if it had just been said.
+    context: Sequence[int] = ()
+    # The start of the output, which is forced and not returned.
+    prefix: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Decoding:
+    tokens: list[int]
+    language: str
+    # It ended by itself, not at the token cap.
+    complete: bool
+    no_speech: float
+    mean_log_probability: float
+
+
+class Engine(Protocol):
+    def decode(self, job: Job, full_window: bool) -> Decoding: ...

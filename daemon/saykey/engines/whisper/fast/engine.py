@@ -1,0 +1,103 @@
+"""Greedy decoding over a short window, with the rest of the 30 s taken from an encoding of silence."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from saykey.audio.pcm import RATE, samples
+from saykey.engines.arrays import Floats
+from saykey.engines.whisper.decoding import FULL_WINDOW, MAX_POSITIONS, Decoding, Job
+from saykey.engines.whisper.fast.drafts import next_guess
+from saykey.engines.whisper.fast.network import DecoderState, Graph
+from saykey.engines.whisper.fast.windows import Window
+from saykey.engines.whisper.judging import is_runaway
+from saykey.engines.whisper.tokens import Features, Tokens
+
+_SAMPLES_PER_FRAME = 320
+
+
+class FastEngine:
+    def __init__(
+        self, graphs: Path, threads: int, window: Window, tokens: Tokens, features: Features
+    ) -> None:
+        self._encoder = Graph(graphs / "encoder.onnx", threads)
+        self._decoder = Graph(graphs / "decoder.onnx", threads)
+        self._silence: Floats = np.load(graphs / "silence.npy")
+        self._window = window
+        self._tokens = tokens
+        self._features = features
+
+    def decode(self, job: Job, full_window: bool) -> Decoding:
+        state = self._encode(job, full_window)
+        guess = next_guess(job.draft, [])
+        language, undecided = job.languages[0], len(job.languages) > 1
+        if undecided and job.context:
+            # Asked apart, or the vocabulary's language would sway the answer.
+            language = self._choose_language(job, _softmax(state.advance([self._tokens.start])[0]))
+        # One step checks the likeliest language, whether there is speech, and the start of the draft.
+        at_start, logits = self._open(state, job, language, guess)
+        if undecided and not job.context:
+            language = self._choose_language(job, at_start)
+            if language != job.languages[0]:
+                _, logits = self._open(state, job, language, guess)
+        tokens, scores, complete = self._greedy(state, job, guess, logits)
+        return Decoding(
+            tokens, language, complete, float(at_start[self._tokens.no_speech]), float(np.mean(scores))
+        )
+
+    def _encode(self, job: Job, full_window: bool) -> DecoderState:
+        window = self._window
+        wanted = max(samples(window.shortest_s), len(job.audio) + samples(window.padding_s))
+        frames = math.ceil((FULL_WINDOW if full_window else min(wanted, FULL_WINDOW)) / _SAMPLES_PER_FRAME)
+        # Without silence to attend to, the decoder never learns that the speech is over, and loops.
+        tail = np.ascontiguousarray(self._silence[frames:][:: -window.tail_stride])
+        mel = self._features.of(job.audio, frames * _SAMPLES_PER_FRAME)
+        audio = self._encoder.run({"mel": mel, "tail": tail}, job.interrupt)
+        del audio["encoded"]
+        bias = np.zeros(frames + len(tail), np.float32)
+        bias[frames:] = math.log(window.tail_weight)
+        return DecoderState(self._decoder, audio, bias, job.interrupt)
+
+    def _choose_language(self, job: Job, odds: Floats) -> str:
+        return job.choose_language(
+            {code: float(odds[token]) for code, token in self._tokens.languages.items()}
+        )
+
+    def _open(self, state: DecoderState, job: Job, language: str, guess: list[int]) -> tuple[Floats, Floats]:
+        """The probabilities after the start token, and the logits from the end of the prompt on."""
+        prompt = self._tokens.prompt(job, language)
+        scored = [prompt.index(self._tokens.start), *range(len(prompt) - 1, len(prompt) + len(guess))]
+        state.rewind(0)
+        logits = state.advance([*prompt, *guess], scored)
+        logits[1, [self._tokens.end] if job.prefix else self._tokens.suppressed_first] = -np.inf
+        return _softmax(logits[0]), logits[1:]
+
+    def _greedy(
+        self, state: DecoderState, job: Job, guess: list[int], logits: Floats
+    ) -> tuple[list[int], list[float], bool]:
+        """A guessed token is kept only if it is the one that greedy decoding picks anyway."""
+        prompt_length = state.length - len(guess)
+        cap = min(job.max_tokens, MAX_POSITIONS - prompt_length)
+        tokens: list[int] = []
+        scores: list[float] = []
+        while True:
+            logits[:, self._tokens.suppressed] = -np.inf
+            for row, guessed in zip(logits[:, : self._tokens.end + 1], [*guess, None], strict=True):
+                best = int(row.argmax())
+                scores.append(-math.log(np.exp(row - row[best]).sum()))
+                if best == self._tokens.end:
+                    return tokens, scores, True
+                tokens.append(best)
+                if len(tokens) >= cap or is_runaway(tokens, len(job.audio) / RATE):
+                    return tokens, scores, False
+                if best != guessed:
+                    break
+            state.rewind(prompt_length + len(tokens) - 1)
+            guess = next_guess(job.draft, tokens)[: cap - len(tokens)]
+            logits = state.advance([tokens[-1], *guess])
+
+
+def _softmax(logits: Floats) -> Floats:
+    weights: Floats = np.exp(logits - logits.max())
+    return weights / np.float32(weights.sum())

@@ -1,0 +1,174 @@
+"""Writes Whisper as two ONNX graphs: one run per phrase, and one run per step of decoding."""
+
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from saykey.engines.whisper.fast.weights import Weights
+
+_RUNTIME_OPS = "com.microsoft"
+_PAGE = 65536  # The runtime maps tensors from the file only at offsets that every OS accepts.
+
+
+class _Graph:
+    def __init__(self, weights: Weights, tensors: BinaryIO) -> None:
+        self.weights = weights
+        self.heads = int(weights.raw("decoder/num_heads"))
+        self.width = len(weights.raw("decoder/layer_norm/gamma"))
+        self._tensors = tensors
+        self._graph = helper.make_graph([], "whisper", [], [])
+
+    def input(self, name: str, kind: int = TensorProto.FLOAT) -> str:
+        self._graph.input.append(helper.make_tensor_value_info(name, kind, None))
+        return name
+
+    def output(self, name: str, value: str) -> None:
+        self._graph.node.append(helper.make_node("Identity", [value], [name]))
+        self._graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
+
+    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        name = f"v{len(self._graph.node)}"
+        self._graph.node.append(helper.make_node(kind, inputs, [name], **attributes))
+        return name
+
+    def split(self, value: str, count: int, axis: int) -> list[str]:
+        names = [f"v{len(self._graph.node)}_{part}" for part in range(count)]
+        self._graph.node.append(helper.make_node("Split", [value], names, axis=axis))
+        return names
+
+    def constant(self, value: NDArray[Any]) -> str:
+        name = f"c{len(self._graph.initializer)}"
+        if value.nbytes < _PAGE:
+            self._graph.initializer.append(numpy_helper.from_array(value, name))
+            return name
+        offset = self._tensors.seek(-self._tensors.tell() % _PAGE, 1)
+        self._tensors.write(value.tobytes())
+        tensor = self._graph.initializer.add(name=name, dims=value.shape, data_location=TensorProto.EXTERNAL)
+        tensor.data_type = helper.np_dtype_to_tensor_dtype(value.dtype)
+        place = {"location": Path(self._tensors.name).name, "offset": offset, "length": value.nbytes}
+        for key, entry in place.items():
+            tensor.external_data.add(key=key, value=str(entry))
+        return name
+
+    def ints(self, *values: int) -> str:
+        return self.constant(np.array(values, np.int64))
+
+    def scalar(self, value: float, dtype: str = "float32") -> str:
+        return self.constant(np.array(value, dtype))
+
+    def weight(self, name: str) -> str:
+        return self.constant(self.weights.floats(name))
+
+    def norm(self, x: str, scope: str) -> str:
+        gain, bias = self.weight(f"{scope}/layer_norm/gamma"), self.weight(f"{scope}/layer_norm/beta")
+        return self.op("LayerNormalization", x, gain, bias)
+
+    def quantise(self, x: str) -> tuple[str, str]:
+        """Row by row, as CTranslate2 does: with one scale for all, Whisper's outliers drown the rest."""
+        peaks = self.op("Max", self.op("ReduceMax", self.op("Abs", x), axes=[1]), self.scalar(1e-12))
+        unit = self.op("Div", x, peaks)
+        return self.op("QuantizeLinear", unit, self.scalar(1 / 127), self.scalar(128, "uint8")), peaks
+
+    def product(self, quantised: tuple[str, str], scope: str) -> str:
+        rows, peaks = quantised
+        matrix, steps = self.weights.quantised(f"{scope}/weight")
+        operands = (rows, self.constant(matrix.T), self.scalar(1 / 127), self.constant(steps))
+        unit = self.op("MatMulIntegerToFloat", *operands, self.scalar(128, "uint8"), domain=_RUNTIME_OPS)
+        return self.op("Mul", unit, peaks)
+
+    def linear(self, x: str | tuple[str, str], scope: str) -> str:
+        product = self.product(self.quantise(x) if isinstance(x, str) else x, scope)
+        return self.op("Add", product, self.weight(f"{scope}/bias"))
+
+    def gelu(self, x: str) -> str:
+        return self.op("Gelu", x, domain=_RUNTIME_OPS)
+
+    def feed_forward(self, x: str, layer: str) -> str:
+        hidden = self.gelu(self.linear(self.norm(x, f"{layer}/ffn"), f"{layer}/ffn/linear_0"))
+        return self.op("Add", x, self.linear(hidden, f"{layer}/ffn/linear_1"))
+
+    def by_head(self, x: str, parts: int) -> list[str]:
+        """[rows, parts * width] becomes `parts` tensors of [heads, rows, head width]."""
+        shaped = self.op("Reshape", x, self.ints(0, parts * self.heads, self.width // self.heads))
+        heads_first = self.op("Transpose", shaped, perm=[1, 0, 2])
+        return self.split(heads_first, parts, axis=0) if parts > 1 else [heads_first]
+
+    def attend(self, queries: str, keys: str, values: str, bias: str, *, keys_transposed: bool) -> str:
+        scale = (self.width // self.heads) ** -0.5
+        transpose = int(not keys_transposed)
+        scores = self.op("FusedMatMul", queries, keys, alpha=scale, transB=transpose, domain=_RUNTIME_OPS)
+        mixed = self.op("MatMul", self.op("Softmax", self.op("Add", scores, bias)), values)
+        return self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), self.ints(0, -1))
+
+    def save(self, path: Path) -> None:
+        operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_OPS, 1)]
+        onnx.save(helper.make_model(self._graph, opset_imports=operator_sets, ir_version=8), path)
+
+
+def _encoder(g: _Graph) -> None:
+    """`mel` and the `tail` to append give `encoded`, and the decoder's cross-attention keys and values."""
+    x = g.input("mel")
+    for conv, stride in (("encoder/conv1", 1), ("encoder/conv2", 2)):
+        kernel, bias = g.weight(f"{conv}/weight"), g.weight(f"{conv}/bias")
+        x = g.gelu(g.op("Conv", x, kernel, bias, pads=[1, 1], strides=[stride]))
+    x = g.op("Transpose", g.op("Squeeze", x, g.ints(0)), perm=[1, 0])
+    positions = g.weight("encoder/position_encodings/encodings")
+    x = g.op("Add", x, g.op("Slice", positions, g.ints(0), g.op("Shape", x, end=1)))
+    heads = int(g.weights.raw("encoder/num_heads"))
+    for layer in g.weights.layers("encoder"):
+        scope = f"{layer}/self_attention"
+        fused = g.op("Unsqueeze", g.linear(g.norm(x, scope), f"{scope}/linear_0"), g.ints(0))
+        mixed = g.op("MultiHeadAttention", *g.split(fused, 3, axis=2), num_heads=heads, domain=_RUNTIME_OPS)
+        x = g.op("Add", x, g.linear(g.op("Squeeze", mixed, g.ints(0)), f"{scope}/linear_1"))
+        x = g.feed_forward(x, layer)
+    encoded = g.norm(x, "encoder")
+    g.output("encoded", encoded)
+    memory = g.quantise(g.op("Concat", encoded, g.input("tail"), axis=0))
+    for number, layer in enumerate(g.weights.layers("decoder")):
+        keys, values = g.by_head(g.linear(memory, f"{layer}/attention/linear_1"), 2)
+        g.output(f"audio_keys_{number}", g.op("Transpose", keys, perm=[0, 2, 1]))
+        g.output(f"audio_values_{number}", values)
+
+
+def _decoder(g: _Graph) -> None:
+    """Any number of `tokens` give the `logits` after those in `scored`, and the grown cache."""
+    tokens = g.input("tokens", TensorProto.INT64)
+    table, steps = g.weights.quantised("decoder/embeddings/weight")
+    x = g.op("Cast", g.op("Gather", g.constant(table), tokens), to=TensorProto.FLOAT)
+    x = g.op("Mul", x, g.op("Gather", g.constant(steps[:, None]), tokens))
+    positions = g.weight("decoder/position_encodings/encodings")
+    x = g.op("Add", x, g.op("Gather", positions, g.input("positions", TensorProto.INT64)))
+    mask, audio_bias = g.input("mask"), g.input("audio_bias")
+    for number, layer in enumerate(g.weights.layers("decoder")):
+        scope = f"{layer}/self_attention"
+        queries, keys, values = g.by_head(g.linear(g.norm(x, scope), f"{scope}/linear_0"), 3)
+        keys = g.op("Concat", g.input(f"past_keys_{number}"), keys, axis=1)
+        values = g.op("Concat", g.input(f"past_values_{number}"), values, axis=1)
+        g.output(f"keys_{number}", keys)
+        g.output(f"values_{number}", values)
+        mixed = g.attend(queries, keys, values, mask, keys_transposed=False)
+        x = g.op("Add", x, g.linear(mixed, f"{scope}/linear_1"))
+
+        scope = f"{layer}/attention"
+        [queries] = g.by_head(g.linear(g.norm(x, scope), f"{scope}/linear_0"), 1)
+        keys, values = g.input(f"audio_keys_{number}"), g.input(f"audio_values_{number}")
+        mixed = g.attend(queries, keys, values, audio_bias, keys_transposed=True)
+        x = g.op("Add", x, g.linear(mixed, f"{scope}/linear_2"))
+        x = g.feed_forward(x, layer)
+    x = g.norm(g.op("Gather", x, g.input("scored", TensorProto.INT64)), "decoder")
+    g.output("logits", g.product(g.quantise(x), "decoder/projection"))
+
+
+def write_graphs(model: Path, target: Path) -> int:
+    """Returns the width of an encoded frame."""
+    weights = Weights(model / "model.bin")
+    for name, build in (("encoder", _encoder), ("decoder", _decoder)):
+        with (target / f"{name}.tensors").open("wb") as tensors:
+            graph = _Graph(weights, tensors)
+            build(graph)
+        graph.save(target / f"{name}.onnx")
+    return graph.width

@@ -1,0 +1,72 @@
+"""Builds a model's graphs and its encoding of silence, once."""
+
+import json
+import shutil
+import tempfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from saykey.engines.whisper.decoding import FULL_WINDOW, Interrupt
+from saykey.engines.whisper.fast.cache import derived_dir
+from saykey.engines.whisper.fast.network import Graph
+from saykey.engines.whisper.tokens import Features
+
+# Raise it whenever the graphs change.
+_GRAPH_VERSION = 1
+_INDEX = "index.json"
+
+
+def prepared_graphs(model: Path, threads: int, features: Features, verify: bool) -> Path:
+    """Raises OSError if they can't be stored, and ValueError if the model isn't understood."""
+    weights = (model / "model.bin").stat()
+    parent = derived_dir(model)
+    folder = parent / f"{_GRAPH_VERSION}-{weights.st_size}-{weights.st_mtime_ns}"
+    if _is_whole(folder, verify):
+        return folder
+    parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(parent / "lock"):
+        if not _is_whole(folder, verify):
+            for outdated in filter(Path.is_dir, parent.iterdir()):
+                shutil.rmtree(outdated)
+            with tempfile.TemporaryDirectory(dir=parent) as scratch:
+                _build(model, Path(scratch) / "graphs", threads, features).rename(folder)
+    return folder
+
+
+def _build(model: Path, target: Path, threads: int, features: Features) -> Path:
+    # The onnx package is large, and no later load needs it.
+    from saykey.engines.whisper.fast.graphs import write_graphs
+
+    target.mkdir()
+    width = write_graphs(model, target)
+    inputs = {
+        "mel": features.of(np.zeros(0, np.float32), FULL_WINDOW),
+        "tail": np.zeros((0, width), np.float32),
+    }
+    np.save(
+        target / "silence.npy", Graph(target / "encoder.onnx", threads).run(inputs, Interrupt())["encoded"]
+    )
+    index = {file.name: (file.stat().st_size, _checksum(file)) for file in target.iterdir()}
+    (target / _INDEX).write_text(json.dumps(index))
+    return target
+
+
+def _is_whole(folder: Path, verify: bool) -> bool:
+    try:
+        return all(
+            (folder / name).stat().st_size == size and (not verify or _checksum(folder / name) == checksum)
+            for name, (size, checksum) in json.loads((folder / _INDEX).read_bytes()).items()
+        )
+    except (OSError, ValueError, TypeError, AttributeError):
+        return False
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

@@ -1,0 +1,48 @@
+"""Whisper on CTranslate2, always over the full window: for GPUs, and wherever the fast path is off."""
+
+import ctranslate2
+
+from saykey.engines.messages import Model
+from saykey.engines.whisper.decoding import FULL_WINDOW, MAX_POSITIONS, Decoding, Job
+from saykey.engines.whisper.tokens import Features, Tokens
+
+
+class StockEngine:
+    def __init__(self, model: Model, tokens: Tokens, features: Features) -> None:
+        self._tokens = tokens
+        self._features = features
+        self._beam_size = model.beam_size
+        self._whisper = ctranslate2.models.Whisper(
+            model.path, model.device, compute_type=model.compute_type, intra_threads=model.threads
+        )
+
+    def park(self) -> None:
+        self._whisper.unload_model(to_cpu=True)
+
+    def unpark(self) -> None:
+        self._whisper.load_model()
+
+    def decode(self, job: Job, full_window: bool) -> Decoding:
+        mel = self._features.of(job.audio, FULL_WINDOW)
+        encoded = self._whisper.encode(ctranslate2.StorageView.from_array(mel))
+        job.interrupt.check()
+        language = job.languages[0]
+        if len(job.languages) > 1:
+            [odds] = self._whisper.detect_language(encoded)
+            language = job.choose_language({token[2:-2]: probability for token, probability in odds})
+        prompt = self._tokens.prompt(job, language)
+        # CTranslate2 counts the prefix as output, and yields at most half of max_length.
+        cap = min(len(job.prefix) + job.max_tokens, MAX_POSITIONS // 2, MAX_POSITIONS - len(prompt))
+        [result] = self._whisper.generate(
+            encoded,
+            [prompt],
+            beam_size=self._beam_size,
+            max_length=max(2 * cap, len(prompt) + cap),
+            suppress_tokens=self._tokens.suppressed,
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        tokens = result.sequences_ids[0]
+        return Decoding(
+            tokens[len(job.prefix) :], language, len(tokens) < cap, result.no_speech_prob, result.scores[0]
+        )

@@ -1,0 +1,57 @@
+"""A model's tokens, and the features that it hears."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import tokenizers
+from faster_whisper.feature_extractor import FeatureExtractor
+from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.transcribe import get_suppressed_tokens
+
+from saykey.engines.arrays import Floats
+from saykey.engines.whisper.decoding import Job
+from saykey.settings.languages import LANGUAGES
+
+_ENGLISH_ONLY_END = 50256
+
+
+class Tokens:
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+        named = Tokenizer(self._tokenizer, multilingual=False)
+        self.start: int = named.sot
+        self.end: int = named.eot
+        self.no_speech: int = named.no_speech
+        self.multilingual = self.end != _ENGLISH_ONLY_END
+        self.suppressed: list[int] = list(get_suppressed_tokens(named, [-1]))
+        self.suppressed_first = [*self.encode(" "), self.end]
+        self._tasks: dict[bool, int] = {False: named.transcribe, True: named.translate}
+        self._previous: int = named.sot_prev
+        self._no_timestamps: int = named.no_timestamps
+        found = {code: self._tokenizer.token_to_id(f"<|{code}|>") for code in LANGUAGES}
+        self.languages: dict[str, int] = {code: token for code, token in found.items() if token is not None}
+
+    def prompt(self, job: Job, language: str) -> list[int]:
+        context = [self._previous, *job.context] if job.context else []
+        task = [self.languages[language], self._tasks[job.translate]] if self.multilingual else []
+        return [*context, self.start, *task, self._no_timestamps, *job.prefix]
+
+    def encode(self, text: str) -> list[int]:
+        tokens = self._tokenizer.encode(text, add_special_tokens=False).ids
+        return [token for token in tokens if token < self.end]
+
+    def decode(self, tokens: list[int]) -> str:
+        return str(self._tokenizer.decode([token for token in tokens if token < self.end]))
+
+
+class Features:
+    def __init__(self, folder: Path) -> None:
+        settings = folder / "preprocessor_config.json"
+        bins = json.loads(settings.read_bytes()).get("feature_size", 80) if settings.is_file() else 80
+        self._extract = FeatureExtractor(feature_size=bins)
+
+    def of(self, audio: Floats, window: int) -> Floats:
+        # The samples are padded, not the spectrogram: zeros there are not what silence looks like.
+        mel: Floats = self._extract(np.pad(audio, (0, window - len(audio))), padding=0)
+        return np.ascontiguousarray(mel[None])

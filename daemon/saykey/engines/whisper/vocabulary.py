@@ -1,0 +1,28 @@
+"""The user's vocabulary, as a prompt for the decoder."""
+
+import itertools
+from collections.abc import Sequence
+
+from saykey.engines.whisper.tokens import Tokens
+
+# Half of Whisper's positions, less the token that marks a prompt.
+MOST_TOKENS = 223
+
+
+def vocabulary_prompt(entries: Sequence[str], tokens: Tokens) -> tuple[list[int], str]:
+    """The tokens of as many whole entries as fit, and a notice if that is not all."""
+    pieces = [tokens.encode(f" {entry},") for entry in entries]
+    fitting = sum(total <= MOST_TOKENS for total in itertools.accumulate(map(len, pieces)))
+    prompt = tokens.encode(f" {', '.join(entries[:fitting])}.")[:MOST_TOKENS] if fitting else []
+    if fitting == len(entries):
+        return prompt, ""
+    return prompt, (
+        f"text.vocabulary is too long for the model: only the first {fitting} of its {len(entries)} entries "
+        f"fit in {MOST_TOKENS} tokens, and the rest are not used. Shorten it, or use text.replacements."
+    )
+
+
+def is_recited(text: str, entries: Sequence[str]) -> bool:
+    """Whether `text` carries on the list, as Whisper may when it hears nothing clear."""
+    runs = (", ".join(entries[at : at + 2]) for at in range(len(entries) - 1))
+    return any(run.casefold() in text.casefold() for run in runs)

@@ -1,0 +1,66 @@
+"""How long a 5 s phrase takes with each profile on this machine, and which profile that makes the best."""
+
+import json
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+
+from saykey.models.profiles import Profile
+from saykey.settings.paths import cache_dir
+
+# Rough, and used only to guess at a model that is not installed.
+_RELATIVE_COST = {"tiny": 1, "base": 2, "small": 6, "medium": 19, "large-v3-turbo": 28, "large-v3": 38}
+
+
+class Speeds:
+    """Stored results count only for the `setup` that they were measured on: hardware, threads and window."""
+
+    def __init__(self, setup: str) -> None:
+        self._setup = setup
+        self._path = cache_dir() / "speeds.json"
+        self._seconds: dict[str, float] = {}
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+            stored = json.loads(self._path.read_bytes())
+            if stored["setup"] == setup:
+                self._seconds = {name: float(seconds) for name, seconds in stored["seconds"].items()}
+
+    def of(self, profile: Profile) -> float | None:
+        return self._seconds.get(profile.name)
+
+    def record(self, profile: Profile, seconds: float) -> None:
+        self._seconds[profile.name] = seconds
+        # A model that failed gets another chance at the next start.
+        lasting = {name: each for name, each in self._seconds.items() if math.isfinite(each)}
+        # Where it can't be stored it is measured again at the next start.
+        with suppress(OSError):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.write_text(json.dumps({"setup": self._setup, "seconds": lasting}))
+
+    def next_to_measure(self, profiles: Sequence[Profile], budget_s: float) -> Profile | None:
+        """`profiles` has the most accurate first. Nothing past one that meets the budget matters."""
+        for profile in profiles if len(profiles) > 1 else ():
+            if (seconds := self.of(profile)) is None:
+                return profile
+            if seconds <= budget_s:
+                break
+        return None
+
+    def best(self, profiles: Sequence[Profile], budget_s: float) -> Profile | None:
+        """The most accurate within the budget, or else the fastest."""
+        measured = {profile: seconds for profile in profiles if (seconds := self.of(profile)) is not None}
+        within = [profile for profile, seconds in measured.items() if seconds <= budget_s]
+        return within[0] if within else min(measured, key=measured.__getitem__, default=None)
+
+    def worth_downloading(
+        self, fitting: Sequence[Profile], chosen: Profile, budget_s: float
+    ) -> Profile | None:
+        """The most accurate model that would likely meet the budget, if it would beat the choice."""
+        if (seconds := self.of(chosen)) is None or chosen.model not in _RELATIVE_COST:
+            return None
+        for profile in fitting:
+            if profile == chosen and seconds <= budget_s:
+                return None
+            guess = seconds * _RELATIVE_COST[profile.model] / _RELATIVE_COST[chosen.model]
+            if self.of(profile) is None and (profile.device == "cuda" or guess <= budget_s):
+                return profile
+        return None

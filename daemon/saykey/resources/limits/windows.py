@@ -1,0 +1,72 @@
+"""A Job Object for the cores, and a working-set cap for RAM."""
+
+import ctypes
+import sys
+from functools import cache
+
+assert sys.platform == "win32"
+
+from ctypes import wintypes  # noqa: E402
+
+from saykey.resources.hardware.windows import kernel32  # noqa: E402
+
+_TERMINATE, _SET_QUOTA, _QUERY_LIMITED_INFORMATION = 0x1, 0x100, 0x1000
+_BASIC_LIMIT_INFORMATION = 2
+_LIMIT_AFFINITY = 0x10
+_SOFT_MINIMUM, _HARD_MAXIMUM, _SOFT_MAXIMUM = 0x2, 0x4, 0x8
+_DEFAULT_WORKING_SET = (50 * 4096, 345 * 4096)
+
+kernel32.OpenProcess.restype = wintypes.HANDLE
+kernel32.CreateJobObjectW.restype = wintypes.HANDLE
+
+
+class _BasicLimits(ctypes.Structure):
+    _fields_ = (
+        ("PerProcessUserTimeLimit", ctypes.c_int64),
+        ("PerJobUserTimeLimit", ctypes.c_int64),
+        ("LimitFlags", wintypes.DWORD),
+        ("MinimumWorkingSetSize", ctypes.c_size_t),
+        ("MaximumWorkingSetSize", ctypes.c_size_t),
+        ("ActiveProcessLimit", wintypes.DWORD),
+        ("Affinity", ctypes.c_size_t),
+        ("PriorityClass", wintypes.DWORD),
+        ("SchedulingClass", wintypes.DWORD),
+    )
+
+
+def limit_process(pid: int, cpus: tuple[int, ...], ram_bytes: int) -> tuple[bool, bool]:
+    """Whether the cores, and the RAM, were set. Zero bytes lifts the cap."""
+    rights = _TERMINATE | _SET_QUOTA | _QUERY_LIMITED_INFORMATION
+    process = wintypes.HANDLE(kernel32.OpenProcess(rights, False, pid))
+    if not process:
+        return False, False
+    try:
+        return _pin(process, cpus), _cap(process, ram_bytes)
+    finally:
+        kernel32.CloseHandle(process)
+
+
+@cache
+def _job() -> wintypes.HANDLE:
+    """One for every worker: a process can never leave a job, so limits change on the job."""
+    return wintypes.HANDLE(kernel32.CreateJobObjectW(None, None))
+
+
+def _pin(process: wintypes.HANDLE, cpus: tuple[int, ...]) -> bool:
+    limits = _BasicLimits(LimitFlags=_LIMIT_AFFINITY if cpus else 0, Affinity=sum(1 << cpu for cpu in cpus))
+    inside = wintypes.BOOL()
+    kernel32.IsProcessInJob(process, _job(), ctypes.byref(inside))
+    return bool(
+        kernel32.SetInformationJobObject(
+            _job(), _BASIC_LIMIT_INFORMATION, ctypes.byref(limits), ctypes.sizeof(limits)
+        )
+        and (inside or kernel32.AssignProcessToJobObject(_job(), process))
+    )
+
+
+def _cap(process: wintypes.HANDLE, ram_bytes: int) -> bool:
+    # Beyond this cap pages are swapped out. A job's memory limit would make allocations fail instead.
+    minimum, maximum = _DEFAULT_WORKING_SET
+    flags = _SOFT_MINIMUM | (_HARD_MAXIMUM if ram_bytes else _SOFT_MAXIMUM)
+    sizes = ctypes.c_size_t(minimum), ctypes.c_size_t(ram_bytes or maximum)
+    return bool(kernel32.SetProcessWorkingSetSizeEx(process, *sizes, flags))

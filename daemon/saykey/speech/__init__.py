@@ -1,1 +1,0 @@
-"""The worker process, its models and their store."""

@@ -1,0 +1,1 @@
+"""Audio in, text out. It knows no desktop."""

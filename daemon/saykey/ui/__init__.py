@@ -1,0 +1,1 @@
+"""What people see and hear. It only subscribes to events."""

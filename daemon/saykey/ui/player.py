@@ -1,0 +1,26 @@
+"""The process that plays the cues, with a PortAudio of its own: the microphone restarts the daemon's."""
+
+import json
+
+import sounddevice
+
+from saykey.ui.cues import synthesise
+from saykey.ui.overlay.feed import Feed
+
+
+def main() -> None:
+    try:
+        rate = int(sounddevice.query_devices(kind="output")["default_samplerate"])
+    except sounddevice.PortAudioError:
+        return
+    feed = Feed()
+    while True:
+        # After a delay, only the newest cue is still true.
+        pcm = synthesise(json.loads(feed.take()[-1]), rate)
+        # Opened for each cue, so that the speakers can sleep in between.
+        with sounddevice.RawOutputStream(rate, channels=1, dtype="int16", latency=0.06) as speakers:
+            speakers.write(pcm)
+
+
+if __name__ == "__main__":
+    main()
