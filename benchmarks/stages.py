@@ -13,7 +13,7 @@ import soundfile
 from msgspec import structs
 
 from benchmarks.report import table
-from saykey.engines.messages import Model
+from saykey.engines.interfaces import Part
 from saykey.engines.whisper.decoding import Interrupt, Job
 from saykey.engines.whisper.recogniser import Recogniser
 from saykey.models.choice import SAMPLE
@@ -55,9 +55,9 @@ def _row(name, model, full_window):
 
 
 def stages(setup):
-    fast = Model(setup.model, str(setup.weights), threads=setup.threads)
+    fast = Part(name=setup.model, engine="", path=str(setup.weights), threads=setup.threads)
     cases = (
-        ("CTranslate2, full window", structs.replace(fast, full_window=True), True),
+        ("CTranslate2, full window", structs.replace(fast, options="full"), True),
         ("ONNX Runtime, full window", fast, True),
         ("ONNX Runtime, short window", fast, False),
     )

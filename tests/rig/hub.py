@@ -21,7 +21,7 @@ READY_FILES = {
 FETCH = """
 import sys
 from saykey.models.download import fetch_model
-from saykey.models.store import ModelError
+from saykey.engines.interfaces import ModelError
 try:
     fetch_model(sys.argv[1], lambda *progress: print(*progress, flush=True))
 except ModelError as error:

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from saykey.engines.messages import Model, Transcribe
+from saykey.engines.interfaces import Part
+from saykey.engines.messages import Transcribe
 from saykey.engines.whisper import judging
 from saykey.engines.whisper.decoding import Abandoned, Interrupt
 from saykey.engines.whisper.fast import trial, windows
@@ -19,8 +20,9 @@ from tests.rig.speech import TEXTS, clip, install_model, pcm, said, sound, words
 
 
 class Ear:
-    def __init__(self, name="base", path=None, **options):
-        self.model = Model(name, str(path or install_model(name)), threads=1, **options)
+    def __init__(self, name="base", path=None, full_window=False):
+        folder, options = str(path or install_model(name)), "full" if full_window else "auto"
+        self.model = Part(name=name, engine="", path=folder, options=options)
         self.recogniser = Recogniser(self.model, verify=False)
         self.windows = []
         decode = self.recogniser.engine.decode

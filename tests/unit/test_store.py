@@ -12,9 +12,9 @@ import ctranslate2
 import pytest
 from huggingface_hub import hf_hub_download
 
+from saykey.engines.interfaces import ModelError
 from saykey.models import store
 from saykey.models.download import fetch_model
-from saykey.models.store import ModelError
 from tests.rig.hub import CHECKPOINT, READY, READY_FILES, Hub
 
 

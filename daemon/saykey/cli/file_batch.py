@@ -13,9 +13,9 @@ from saykey.audio.files import AudioFile
 from saykey.audio.pcm import RATE
 from saykey.cli.engine import own_worker
 from saykey.cli.models import fetch_with_progress
+from saykey.engines.interfaces import ModelError
 from saykey.errors import SaykeyError
 from saykey.models.choice import ModelPlan
-from saykey.models.store import ModelError
 from saykey.resources.client import Worker
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import Resources

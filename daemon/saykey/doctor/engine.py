@@ -7,7 +7,8 @@ import wave
 
 from saykey.checks import Check
 from saykey.engines.cuda import load_cuda_libraries
-from saykey.engines.messages import Model, Transcribe, Transcript
+from saykey.engines.interfaces import Part
+from saykey.engines.messages import Transcribe, Transcript
 from saykey.errors import SaykeyError
 from saykey.models.choice import SAMPLE, ModelPlan
 from saykey.resources.client import Worker, Workers
@@ -40,7 +41,7 @@ async def check_model(settings: Settings, hardware: Hardware) -> Check:
     return Check("model", "warning" if notices else "ok", ". ".join([detail, *notices]))
 
 
-async def _transcribe_sample(model: Model, notices: list[str]) -> Transcript:
+async def _transcribe_sample(model: Part, notices: list[str]) -> Transcript:
     with SAMPLE.open("rb") as file, wave.open(file) as sample:
         pcm = sample.readframes(sample.getnframes())
 

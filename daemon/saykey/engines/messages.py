@@ -1,41 +1,24 @@
 """What the daemon and its worker say to each other: a JSON line, then `payload` bytes of PCM."""
 
-from typing import Literal
-
 from msgspec import Struct
 
-
-class Model(Struct, frozen=True):
-    """A model and how to run it."""
-
-    name: str
-    path: str
-    device: Literal["cpu", "cuda"] = "cpu"
-    compute_type: str = "int8"
-    beam_size: int = 1
-    threads: int = 2
-    full_window: bool = False
-    memory_mb: int = 0
-
-    @property
-    def on_gpu(self) -> bool:
-        return self.device == "cuda"
+from saykey.engines.interfaces import Part
 
 
 class Load(Struct, tag=True):
-    model: Model
+    model: Part
     # Read every byte against its checksum, rather than compare sizes.
     verify: bool = False
 
 
 class Unload(Struct, tag=True):
-    model: Model
+    model: Part
 
 
 class Park(Struct, tag=True):
     """Move the model from the GPU to RAM. Load brings it back."""
 
-    model: Model
+    model: Part
 
 
 class DetectVoice(Struct, tag=True):
@@ -45,7 +28,7 @@ class DetectVoice(Struct, tag=True):
 
 
 class Transcribe(Struct, tag=True):
-    model: Model
+    model: Part
     # To choose among; none at all means any.
     languages: tuple[str, ...]
     # Favoured when the audio is too short to tell.

@@ -5,7 +5,8 @@ import wave
 from functools import partial
 from importlib.resources import files
 
-from saykey.engines.messages import Model, Transcribe
+from saykey.engines.interfaces import Part
+from saykey.engines.messages import Transcribe
 from saykey.models import profiles
 from saykey.models.profiles import DeviceChoice, Profile
 from saykey.models.speeds import Speeds
@@ -63,13 +64,20 @@ class ModelPlan:
         automatic = self._settings.model == "auto"
         return self.speeds.next_to_measure(self.installed, self.budget_s) if automatic else None
 
-    def model(self, profile: Profile) -> Model | None:
+    def model(self, profile: Profile) -> Part | None:
         """None if it is not installed."""
         if (path := find_model(profile.model)) is None:
             return None
-        how = (profile.device, profile.compute_type, profile.beam_size, self.threads)
-        return Model(
-            profile.model, str(path), *how, self._settings.engine.window == "full", profile.memory_mb
+        return Part(
+            name=profile.model,
+            engine="saykey.engines.whisper.recogniser:Recogniser",
+            path=str(path),
+            memory_mb=profile.memory_mb,
+            device=profile.device,
+            compute_type=profile.compute_type,
+            beam_size=profile.beam_size,
+            threads=self.threads,
+            options=self._settings.engine.window,
         )
 
     async def measure(self, profile: Profile, resources: Resources[Worker]) -> float:
@@ -78,7 +86,7 @@ class ModelPlan:
         with SAMPLE.open("rb") as file, wave.open(file) as sample:
             pcm = sample.readframes(sample.getnframes())
 
-        async def timed(model: Model, worker: Worker) -> float:
+        async def timed(model: Part, worker: Worker) -> float:
             return (await worker.transcribe(Transcribe(model, ("en",)), pcm)).elapsed_s
 
         seconds = math.inf

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from saykey.engines.interfaces import ModelError
 from saykey.engines.whisper.convert.checkpoint import (
     convert_checkpoint,
     require_whisper,
@@ -19,7 +20,6 @@ from saykey.engines.whisper.convert.tokenizer import read_json, write_tokenizer
 from saykey.models import store
 from saykey.models.hub import SHARD_INDEX, HubRepo, RepoRefused, cached_snapshot
 from saykey.models.names import REPOS, is_repo, parse_model
-from saykey.models.store import ModelError
 from saykey.settings.problems import BadValue
 
 Progress = Callable[[str, int, int], None]

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
+from saykey.engines.interfaces import ModelError
 from saykey.errors import SaykeyError
-from saykey.models.store import ModelError
 
 
 async def fetch_in_child(name: str, on_progress: Callable[[str, int], None]) -> None:

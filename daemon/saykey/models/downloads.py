@@ -6,12 +6,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from saykey.app.daemon import Daemon
-from saykey.engines.messages import Model
+from saykey.engines.interfaces import ModelError, Part
 from saykey.errors import SaykeyError
 from saykey.models.choice import ModelPlan
 from saykey.models.download_process import fetch_in_child
 from saykey.models.profiles import Profile, fits
-from saykey.models.store import SIZES, ModelError, canonical_name, find_model, installed_models
+from saykey.models.store import SIZES, canonical_name, find_model, installed_models
 
 MOST_DOWNLOADS = 2
 
@@ -62,7 +62,7 @@ class Catalogue:
             self._daemon.spawn(self._fetch(name))
         return self._downloads[name]
 
-    async def model(self, name: str) -> Model:
+    async def model(self, name: str) -> Part:
         """`name` is an allowed one. "auto" is whatever the hotkey uses."""
         daemon = self._daemon
         if name == "auto" or (daemon.models.current and daemon.models.current.name == name):
@@ -83,7 +83,7 @@ class Catalogue:
         plan = ModelPlan(replace(self._daemon.config.settings, model=name), self._daemon.hardware)
         return plan, plan.choice()[0]
 
-    async def _daemons_own(self) -> Model:
+    async def _daemons_own(self) -> Part:
         models, changed = self._daemon.models, asyncio.Event()
         unfollow = self._daemon.follow(lambda _: changed.set())
         try:

@@ -12,8 +12,9 @@ from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.file_download import http_get
 from huggingface_hub.utils import build_hf_headers, disable_progress_bars  # type: ignore[attr-defined]
 
+from saykey.engines.interfaces import ModelError
 from saykey.engines.whisper.convert.checkpoint import shard_names
-from saykey.models.store import ModelError, sha256_of
+from saykey.models.store import sha256_of
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer

@@ -6,12 +6,11 @@ import math
 from collections.abc import Awaitable, Callable
 
 from saykey.desktop.interfaces import Notifier
-from saykey.engines.messages import Model
+from saykey.engines.interfaces import ModelError, Part
 from saykey.errors import SaykeyError
 from saykey.models.choice import ModelPlan
 from saykey.models.download_process import fetch_in_child
 from saykey.models.profiles import Profile, fits
-from saykey.models.store import ModelError
 from saykey.resources.client import Workers
 from saykey.resources.hardware import Hardware
 from saykey.resources.limits import apply_limits
@@ -35,7 +34,7 @@ class Models:
         on_change: Callable[[], None],
         between_dictations: Callable[[], Awaitable[None]],
     ) -> None:
-        self.current: Model | None = None
+        self.current: Part | None = None
         self.profile: Profile | None = None
         self.reason = ""
         self.download: str | None = None
@@ -84,7 +83,7 @@ class Models:
         if self.problem and not self.preparing:
             self.refresh(stay_awake=True)
 
-    def for_dictation(self) -> Model:
+    def for_dictation(self) -> Part:
         if self.current is None:
             problem = self.download or self.problem or "The model is being fetched"
             raise SaykeyError(f"{problem.rstrip('.')}. Nothing is recorded until the model is ready.")
@@ -150,7 +149,7 @@ class Models:
             raise
         log.info("model: %s (%s), since %s", model.name, profile.name, reason)
 
-    async def _fetch(self, profile: Profile) -> Model:
+    async def _fetch(self, profile: Profile) -> Part:
         def show(stage: str, percent: int) -> None:
             self.download = f'{stage.capitalize()} "{profile.model}": {percent} %'
             if percent % 10 == 0:

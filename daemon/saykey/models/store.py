@@ -8,14 +8,13 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from saykey.errors import SaykeyError
+from saykey.engines.interfaces import ModelError
 from saykey.models.names import SIZES, canonical_name
 from saykey.settings.paths import data_dir
 
 __all__ = [
     "SIZES",
     "InstalledModel",
-    "ModelError",
     "canonical_name",
     "find_model",
     "installed_models",
@@ -25,10 +24,6 @@ __all__ = [
 
 MANIFEST = "saykey-manifest.json"
 FORMAT_VERSION = 1
-
-
-class ModelError(SaykeyError):
-    """A model can't be had, or is damaged."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from saykey.engines import messages as m
-from saykey.models.store import ModelError
+from saykey.engines.interfaces import ModelError, Part
 from saykey.resources.process import WorkerLost, WorkerProcess
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ _A = TypeVar("_A", bound=m.Answer)
 _SLOWEST_LOAD_MB_PER_S = 50
 
 
-def _pass_limit_s(model: m.Model) -> float:
+def _pass_limit_s(model: Part) -> float:
     """Some 30 times what a full window takes on two cores, for a pass that hangs in a worker that lives."""
     return max(60, model.memory_mb / 10)
 
@@ -47,7 +47,7 @@ class Workers:
             self._noticed.add(message)
             self._on_notice(message)
 
-    def placed(self, model: m.Model) -> m.Model:
+    def placed(self, model: Part) -> Part:
         if model.on_gpu and self.gpu_failed:
             return replace(model, device="cpu", compute_type="int8", beam_size=1)
         return model
@@ -59,16 +59,16 @@ class Worker:
         self._process = process
         self._workers = workers
 
-    async def load(self, model: m.Model) -> None:
+    async def load(self, model: Part) -> None:
         ask = m.Load(self._workers.placed(model), verify=model.path not in self._workers.verified)
         done = await self._ask(m.Done, ask, patience=model.memory_mb // _SLOWEST_LOAD_MB_PER_S)
         self._workers.verified.add(model.path)
         self._workers.notice(done.notice)
 
-    async def unload(self, model: m.Model) -> None:
+    async def unload(self, model: Part) -> None:
         await self._ask(m.Done, m.Unload(self._workers.placed(model)))
 
-    async def park(self, model: m.Model) -> None:
+    async def park(self, model: Part) -> None:
         if self._workers.placed(model).on_gpu:
             await self._ask(m.Done, m.Park(model))
 

@@ -13,6 +13,7 @@ import msgspec
 
 from saykey.engines import messages as m
 from saykey.engines.cuda import load_cuda_libraries
+from saykey.engines.interfaces import Part
 from saykey.engines.silero.detector import VoiceDetector
 from saykey.engines.whisper.decoding import Abandoned, Interrupt
 from saykey.engines.whisper.recogniser import Recogniser
@@ -63,7 +64,7 @@ class _Worker:
         self._reply_lock = threading.Lock()
         self._voice = VoiceDetector()
         self._voice_thread = ThreadPoolExecutor(1)
-        self._slots: dict[m.Model, _Slot] = {}
+        self._slots: dict[Part, _Slot] = {}
         self._passes: dict[int, Interrupt] = {}
 
     def serve(self, requests: BinaryIO) -> None:

@@ -1,6 +1,6 @@
 """From the settings to the options of one stream."""
 
-from saykey.engines.messages import Model
+from saykey.engines.interfaces import Part
 from saykey.errors import SaykeyError
 from saykey.settings.languages import candidate_languages
 from saykey.settings.schema import Settings
@@ -9,7 +9,7 @@ from saykey.transcription.stream import StreamOptions
 _CANNOT_TRANSLATE = ("turbo", "distil", ".en")
 
 
-def stream_options(model: Model, settings: Settings) -> StreamOptions:
+def stream_options(model: Part, settings: Settings) -> StreamOptions:
     languages = candidate_languages(settings.language)
     translate = settings.task == "translate"
     if translate:

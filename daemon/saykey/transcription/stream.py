@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from saykey.audio.pcm import duration_s
-from saykey.engines.messages import Model, Transcribe, Transcript
+from saykey.engines.interfaces import Part
+from saykey.engines.messages import Transcribe, Transcript
 from saykey.errors import SaykeyError
 from saykey.resources.client import Worker
 from saykey.resources.process import WorkerLost
@@ -26,7 +27,7 @@ ATTEMPTS = 3
 
 @dataclass(frozen=True)
 class StreamOptions:
-    model: Model
+    model: Part
     languages: tuple[str, ...]
     commit: CommitSettings
     translate: bool = False

@@ -10,7 +10,8 @@ import numpy as np
 
 from saykey.audio.pcm import RATE
 from saykey.engines.arrays import Floats, floats_of
-from saykey.engines.messages import Model, Transcribe, Transcript
+from saykey.engines.interfaces import ModelError, Part
+from saykey.engines.messages import Transcribe, Transcript
 from saykey.engines.whisper import judging
 from saykey.engines.whisper.decoding import Decoding, Engine, Interrupt, Job
 from saykey.engines.whisper.fast.engine import FastEngine
@@ -20,7 +21,7 @@ from saykey.engines.whisper.fast.windows import CAUTIOUS, MEASURED
 from saykey.engines.whisper.stock import StockEngine
 from saykey.engines.whisper.tokens import Features, Tokens
 from saykey.engines.whisper.vocabulary import is_recited, vocabulary_prompt
-from saykey.models.store import ModelError, verify_model
+from saykey.models.store import verify_model
 from saykey.settings.languages import LANGUAGES
 
 _BRIDGE_TOKENS = 3
@@ -29,7 +30,7 @@ _SHORTEST_HALVED = 3 * RATE
 
 
 class Recogniser:
-    def __init__(self, model: Model, verify: bool) -> None:
+    def __init__(self, model: Part, verify: bool) -> None:
         folder = Path(model.path)
         verify_model(folder, quick=not verify)
         self.notice = ""
@@ -40,8 +41,8 @@ class Recogniser:
         self.engine = self._open_engine(model, Features(folder), verify)
         self._warm_up()
 
-    def _open_engine(self, model: Model, features: Features, verify: bool) -> Engine:
-        if not (model.full_window or model.on_gpu or model.beam_size > 1):
+    def _open_engine(self, model: Part, features: Features, verify: bool) -> Engine:
+        if not (model.options == "full" or model.on_gpu or model.beam_size > 1):
             try:
                 graphs = prepared_graphs(Path(model.path), model.threads, features, verify)
             except (OSError, ValueError) as error:

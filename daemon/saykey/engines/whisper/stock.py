@@ -2,13 +2,13 @@
 
 import ctranslate2
 
-from saykey.engines.messages import Model
+from saykey.engines.interfaces import Part
 from saykey.engines.whisper.decoding import FULL_WINDOW, MAX_POSITIONS, Decoding, Job
 from saykey.engines.whisper.tokens import Features, Tokens
 
 
 class StockEngine:
-    def __init__(self, model: Model, tokens: Tokens, features: Features) -> None:
+    def __init__(self, model: Part, tokens: Tokens, features: Features) -> None:
         self._tokens = tokens
         self._features = features
         self._beam_size = model.beam_size

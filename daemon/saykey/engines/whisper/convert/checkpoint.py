@@ -10,9 +10,9 @@ import numpy as np
 from ctranslate2.specs import WhisperSpec
 from numpy.typing import NDArray
 
+from saykey.engines.interfaces import ModelError
 from saykey.engines.whisper.convert.tokenizer import read_json, vocabulary_of, write_tokenizer
 from saykey.engines.whisper.convert.weights import Weights
-from saykey.models.store import ModelError
 from saykey.settings.languages import LANGUAGES
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
-from saykey.models.store import ModelError
+from saykey.engines.interfaces import ModelError
 
 
 def read_json(path: Path) -> dict[str, Any]:

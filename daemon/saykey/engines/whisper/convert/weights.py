@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from saykey.models.store import ModelError
+from saykey.engines.interfaces import ModelError
 
 # The safetensors library can't give bfloat16 to numpy, which has no such type.
 _STORED_AS = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
