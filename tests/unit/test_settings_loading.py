@@ -1,20 +1,18 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from msgspec import Struct, field
 
+from saykey.app.config import load_settings
 from saykey.settings import paths
-from saykey.settings.document import MAX_BYTES, Document
+from saykey.settings.document import MAX_BYTES
 from saykey.settings.hotkey import Hotkey, parse_hotkey
 from saykey.settings.languages import LANGUAGES, candidate_languages
-from saykey.settings.loading import SettingsError, load_settings
-from saykey.settings.problems import BadValue
+from saykey.settings.problems import BadValue, SettingsError
 from saykey.settings.schema import NEVER, Settings
-from saykey.settings.values import Problem, convert, convert_one
+from saykey.settings.values import read_setting
 
 
 @pytest.fixture
@@ -98,7 +96,7 @@ def test_an_error_names_the_line_the_value_and_the_way_out(load):
     with pytest.raises(SettingsError) as caught:
         load('# language = "en"\nmodel = "small"\n\nlanguage = "frenh"\n')
     assert str(caught.value) == (
-        'config.toml, line 4: language = "frenh" is not a language Whisper knows. Did you mean "french" (fr)?'
+        'config.toml, line 4: language = "frenh" is not a language Saykey knows. Did you mean "french" (fr)?'
     )
 
 
@@ -124,19 +122,32 @@ def test_an_error_names_the_line_the_value_and_the_way_out(load):
         ('hotkey.key = "ctrl+spce"', 'Did you mean "space"'),
         ('hotkey.key = "a+b"', "has both a and b"),
         ('hotkey.key = "ctrl+"', "lacks a key"),
+        ('[[apps]]\nmatch = "a"\n[[apps]]\nmatch = "b"\nstyel = "plain"', r"line 5: .*Did you mean style"),
+        ('[apps]\nstyle = "plan"\nmatch = "a"\n', 'line 2: .*Did you mean "plain"'),
+        ('\n[[apps]]\nstyle = "plain"', "line 2: this entry of apps has no match"),
+        ('[text.replacements]\na = "b"\nA = 3', "line 3: text.replacements.A = 3 must be text"),
+        ("text.vocabulary = 3", "must be a list"),
+        ("text.commands = 1.0", "must be true or false"),
         ("\nmodel = small", 'line 2: .*model = "small"'),
         ("model = “small”", "straight quotes"),
         ('model = "C:\\Users\\me"', "single quotes"),
         ('model = "tiny"\nmodel = "base"\n', "line 2: .*twice"),
         ('\nlanguage = ["en",\n\n', "line 2: "),
         (b"\x89PNG\r\n\x1a\n\0\0\0\0\0\0", "not a text file"),
-        pytest.param("#" * (MAX_BYTES + 1), "over 256 KiB", id="huge"),
+        pytest.param("#" * (MAX_BYTES + 1), "over 4 MiB", id="huge"),
         pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
     ],
 )
 def test_bad_input_gets_one_clear_message(load, content, message):
     with pytest.raises(SettingsError, match=message):
         load(content)
+
+
+@pytest.mark.parametrize(("key", "flag"), [("F9", None), ("f8", "f9")])
+def test_the_two_hotkeys_must_differ(load, key, flag):
+    with pytest.raises(SettingsError, match=r"line 3: hotkey.translate_key is the same as hotkey.key"):
+        load(f'[hotkey]\nkey = "{key}"\ntranslate_key = "f9"', {"hotkey.key": flag})
+    assert load(f'[hotkey]\nkey = "{key}"\ntranslate_key = "f9"', {"hotkey.key": "f7"})
 
 
 def test_flags_beat_the_file_and_answer_for_their_own_errors(load):
@@ -173,33 +184,16 @@ def test_the_languages_are_whispers():
     assert set(LANGUAGES) == set(_LANGUAGE_CODES)
 
 
-class Rule(Struct, frozen=True):
-    app: str
-    paste: bool = False
-
-
-class Grown(Struct, frozen=True):
-    words: tuple[str, ...] = ()
-    replace: dict[str, str] = field(default_factory=dict)
-    rules: tuple[Rule, ...] = ()
-
-
-def test_lists_tables_and_arrays_of_tables_need_only_a_schema():
-    text = (
-        'words = ["a"]\n[replace]\n"E.G." = "eg"\n[[rules]]\napp = "x"\n[[rules]]\napp = "y"\npaste = true\n'
-    )
-    grown = convert(Document("c", text).parse(), Grown, (), Grown, Path())
-    assert grown == Grown(("a",), {"E.G.": "eg"}, (Rule("x"), Rule("y", True)))
-    assert convert_one(Grown, "words", '["b", "c"]') == (("words",), ("b", "c"))
-    assert convert_one(Grown, "replace.I.E.", "ie") == (("replace", "I.E."), "ie")
-    broken = Document("c", text.replace("paste", "pste"))
-    with pytest.raises(Problem, match="Did you mean paste") as caught:
-        convert(broken.parse(), Grown, (), Grown, Path())
-    assert broken.line_of(caught.value.path) == 8
+def test_lists_and_tables_may_be_written_loosely(load):
+    loaded = load('text.vocabulary = "Ada, Zed,"\n[spoken.French]\nFillers = "ben"\n[apps]\nmatch = "slack"')
+    assert loaded.text.vocabulary == ("Ada", "Zed")
+    assert (loaded.spoken["fr"].fillers, loaded.apps[0].match) == (("ben",), ("slack",))
+    assert read_setting("text.vocabulary", '["b", "c"]') == (("text", "vocabulary"), ("b", "c"))
+    assert read_setting("Text.replacements.I.E.", "ie") == (("text", "replacements", "I.E."), "ie")
 
 
 def test_what_the_daemon_imports_stays_light():
-    modules = "settings.loading settings.saving models.store models.profiles resources.limits file_watch"
+    modules = "app.config models.store models.profiles resources.limits file_watch"
     imports = "; ".join(f"import saykey.{module}" for module in modules.split())
     loaded = subprocess.check_output([sys.executable, "-c", f"import sys; {imports}; print(*sys.modules)"])
     assert not set(loaded.decode().split()) & {"numpy", "tomlkit", "huggingface_hub", "ctranslate2"}

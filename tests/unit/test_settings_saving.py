@@ -1,12 +1,15 @@
+import asyncio
 import re
 import resource
+import threading
 import tomllib
 
 import pytest
 
+from saykey.app.config import live_config, load_settings, save_setting
 from saykey.settings.hotkey import Hotkey
-from saykey.settings.loading import SettingsError, load_settings
-from saykey.settings.saving import dump_settings, ensure_config, example_config, save_setting
+from saykey.settings.problems import SettingsError
+from saykey.settings.saving import dump_settings, ensure_config, example_config
 from saykey.settings.schema import NEVER, Settings
 
 
@@ -86,3 +89,36 @@ def test_a_write_that_fails_half_way_loses_nothing(path):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
     assert path.read_text() == example_config()
     assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(("key", "value"), [("hotkey.key", "F9"), ("hotkey.translate_key", "Alt + D")])
+def test_one_key_is_never_saved_for_both_hotkeys(path, key, value):
+    path.write_text(text := '[Hotkey]\nkey = "alt+d"\nTranslate-Key = "f9"\n')
+    with pytest.raises(SettingsError, match=r"line 3: hotkey.translate_key is the same as hotkey.key"):
+        save_setting(path, key, value)
+    assert path.read_text() == text
+
+
+def test_a_file_with_several_mistakes_can_be_mended_one_at_a_time(path):
+    path.write_text('task = "x"\n[hotkey]\nkey = "f9"\ntranslate_key = "f9"\nmode = "x"\n')
+    for key, value in {"hotkey.mode": "hold", "hotkey.key": "f8", "task": "translate"}.items():
+        save_setting(path, key, value)
+    assert load_settings(path).task == "translate"
+
+
+async def test_an_edit_is_read_off_the_loop_and_applied_on_it(path, monkeypatch):
+    path.write_text("")
+    config, threads, done = live_config(path, {}), {}, asyncio.Event()
+    loads = tomllib.loads
+
+    def parse(text):
+        threads["read"] = threading.current_thread()
+        return loads(text)
+
+    monkeypatch.setattr(tomllib, "loads", parse)
+    stop = config.watch(lambda _: threads.update(applied=threading.current_thread()), done.set)
+    path.write_text('task = "translate"')
+    await done.wait()
+    stop()
+    assert threads["applied"] is threading.current_thread() is not threads["read"]
+    assert config.settings.task == "translate"

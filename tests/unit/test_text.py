@@ -4,7 +4,6 @@ import asyncio
 import shlex
 import sys
 import tomllib
-from pathlib import Path
 
 import pytest
 
@@ -14,7 +13,7 @@ from saykey.dictation.dictation import Dictation
 from saykey.dictation.recovery import Recovery
 from saykey.errors import SaykeyError
 from saykey.settings.schema import Settings
-from saykey.settings.values import convert
+from saykey.settings.values import Reader
 from saykey.transcription.events import Final, Lull
 
 EDITOR, TERMINAL, CHAT = Window(1, "Gedit"), Window(2, "XTerm"), Window(3, "Slack", "slack")
@@ -36,7 +35,7 @@ class User:
         self.task = asyncio.create_task(self.delivery.run())
 
     def configures(self, toml):
-        self.settings = convert(tomllib.loads(toml), Settings, (), Settings, Path())
+        self.settings = Reader().read(tomllib.loads(toml), Settings)
 
     @property
     def text(self):

@@ -1,10 +1,9 @@
 import pytest
 
+from saykey.app.config import live_config, load_settings
 from saykey.control.editor import Editor
 from saykey.desktop.interfaces import DesktopError
 from saykey.errors import SaykeyError
-from saykey.settings.live import LiveConfig
-from saykey.settings.loading import load_settings
 
 FILE = """\
 # mine
@@ -29,7 +28,7 @@ silence_s = 1.5  # I speak slowly
 @pytest.fixture
 def config(tmp_path):
     (tmp_path / "config.toml").write_text(FILE)
-    return LiveConfig(tmp_path / "config.toml", {"language": "fr"})
+    return live_config(tmp_path / "config.toml", {"language": "fr"})
 
 
 def change(config, key, value):

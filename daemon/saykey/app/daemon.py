@@ -212,9 +212,9 @@ class Daemon:
         self._microphone.configure(self.config.settings.audio, self._available)
         self._changed()
 
-    def choose(self, key: str, value: object) -> None:
+    async def choose(self, key: str, value: object) -> None:
         """Change a setting, and remember it. Choosing the same model again is a way to try it again."""
-        self.config.set(key, value)
+        await self.config.off_loop(lambda: self.config.set(key, value))
         if key == "model":
             self.models.retry()
 

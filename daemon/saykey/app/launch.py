@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from saykey.app.config import live_config
 from saykey.app.daemon import Daemon
 from saykey.app.headless import run_headless
 from saykey.audio.device import InputDevice
@@ -26,13 +27,13 @@ log = logging.getLogger(__name__)
 
 def run_daemon(config_path: Path | None, flags: Mapping[str, object], tray: bool) -> None:
     _start_logging()
-    config = LiveConfig(config_path, flags)
+    config = live_config(config_path, flags)
     run_main(_run_supervised(config, detect_hardware(), tray))
 
 
 def run_without_desktop(config_path: Path | None, flags: Mapping[str, object], stand_in: bool) -> None:
     _start_logging()
-    config = LiveConfig(config_path, flags)
+    config = live_config(config_path, flags)
     with only_instance() if stand_in else taking_over():
         run_main(run_headless(config, detect_hardware(), stand_in))
 

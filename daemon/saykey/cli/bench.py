@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from saykey.app.config import load_settings
 from saykey.cli.options import config_option, json_option
 from saykey.cli.remote import tell_daemon_that_models_changed
 from saykey.errors import SaykeyError
-from saykey.settings.loading import load_settings
 
 
 @click.command()

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from saykey.app.config import load_settings, save_setting
 from saykey.cli.options import config_option
-from saykey.settings.loading import load_settings
 from saykey.settings.paths import config_file
-from saykey.settings.saving import dump_settings, save_setting
+from saykey.settings.saving import dump_settings
 
 
 @click.group()

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
+from saykey.app.config import load_settings
 from saykey.cli.options import config_option, json_option
 from saykey.control import client
 from saykey.dictation.history_item import HistoryItem
-from saykey.settings.loading import load_settings
 
 
 @click.command()

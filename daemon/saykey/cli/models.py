@@ -5,14 +5,13 @@ from typing import Any
 
 import click
 
+from saykey.app.config import load_settings, save_setting
 from saykey.cli.remote import tell_daemon_that_models_changed
 from saykey.control import client
 from saykey.engines.whisper.fast.cache import remove_derived
 from saykey.errors import SaykeyError
 from saykey.models import store
-from saykey.settings.loading import load_settings
 from saykey.settings.paths import config_file
-from saykey.settings.saving import save_setting
 
 
 def fetch_with_progress(name: str) -> Path:

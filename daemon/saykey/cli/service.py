@@ -5,9 +5,9 @@ import sys
 
 import click
 
+from saykey.app.config import load_settings
 from saykey.cli.run import do_without_tls
 from saykey.errors import SaykeyError
-from saykey.settings.loading import load_settings
 
 # As in `systemctl status`.
 EXIT_NOT_RUNNING, EXIT_NOT_INSTALLED = 3, 4

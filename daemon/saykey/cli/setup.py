@@ -8,11 +8,10 @@ from pathlib import Path
 
 import click
 
+from saykey.app.config import load_settings, save_setting
 from saykey.cli import completion, doctor, models, service
 from saykey.errors import SaykeyError
-from saykey.settings.loading import load_settings
 from saykey.settings.paths import cache_dir, config_file, data_dir
-from saykey.settings.saving import save_setting
 
 
 @click.command()

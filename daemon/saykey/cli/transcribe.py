@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from saykey.app.config import load_settings
 from saykey.cli.options import config_option, json_option, language_option, model_option
-from saykey.settings.loading import load_settings
 
 
 @click.command()

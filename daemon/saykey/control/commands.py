@@ -68,14 +68,14 @@ async def carry_out(daemon: Daemon, catalogue: Catalogue, request: Request) -> d
                 ]
             }
         case "use":
-            daemon.choose("model", request.model)
+            await daemon.choose("model", request.model)
         case "refresh":
             daemon.models.refresh(stay_awake=daemon.status().power != "sleep")
         case "settings" | "set":
             editor = Editor(daemon.config, catalogue.allowed)
             if request.command == "set":
-                editor.set(request.key, request.value, request.was)
-            return editor.view()
+                await daemon.config.off_loop(lambda: editor.set(request.key, request.value, request.was))
+            return await daemon.config.off_loop(editor.view)
         case "models":
             return {"models": catalogue.listing()}
         case "download":

@@ -6,7 +6,6 @@ from typing import Any
 
 from saykey.desktop.interfaces import DesktopError
 from saykey.errors import SaykeyError
-from saykey.settings.collections import save_collection
 from saykey.settings.live import LiveConfig
 from saykey.settings.loading import load_settings
 from saykey.settings.saving import save_setting
@@ -22,7 +21,6 @@ EDITABLE = (
     *("text.vocabulary", "text.replacements", "text.commands", "text.spoken_punctuation"),
     *("text.remove_fillers", "feedback.overlay", "feedback.sounds", "history.save", "history.keep_days"),
 )
-_COLLECTIONS = ("text.vocabulary", "text.replacements")
 _FLAGS = ("model", "language", "hotkey.key")
 
 
@@ -34,7 +32,7 @@ class Editor:
     def view(self) -> dict[str, Any]:
         """`saved` is what the file says now. `values` differs where a flag beats it."""
         path = self._config.path
-        on_disk = load_settings(path) if path.exists() else Settings()
+        on_disk = load_settings(path, parse_model=self._config.parse_model) if path.exists() else Settings()
         saved = {key: _value(on_disk, key) for key in EDITABLE}
         values = saved | {key: _value(self._config.settings, key) for key in _FLAGS}
         return {"path": str(path), "values": values, "saved": saved}
@@ -49,15 +47,11 @@ class Editor:
                 f"{key} was changed elsewhere in the meantime, and that change was kept. "
                 "Set it again to replace it."
             )
-        if key in _COLLECTIONS:
-            save_collection(self._config.path, key, value)
-            self._config.reload()
-            return
         try:
             self._config.set(key, self._allowed_model(str(value)) if key == "model" else value)
         except DesktopError:
             # A hotkey that can't be had would keep the next daemon from starting.
-            save_setting(self._config.path, key, was)
+            save_setting(self._config.path, key, was, parse_model=self._config.parse_model)
             raise
 
 

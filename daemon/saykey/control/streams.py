@@ -16,7 +16,7 @@ from saykey.errors import SaykeyError
 from saykey.models.downloads import Catalogue
 from saykey.resources.scheduler import Turn
 from saykey.settings.schema import Settings
-from saykey.settings.values import Problem, convert_one
+from saykey.settings.values import Problem, read_setting
 from saykey.text.interpreting import interpret
 from saykey.transcription.events import Event, Final, Interim
 from saykey.transcription.options import stream_options
@@ -95,9 +95,9 @@ def _own_settings(settings: Settings, request: Request) -> Settings:
     language, commit = settings.language, settings.commit
     try:
         if request.language is not None:
-            language = convert_one(Settings, "language", request.language)[1]
+            language = read_setting("language", request.language)[1]
         if request.silence is not None:
-            silence_s = convert_one(Settings, "commit.silence_s", request.silence)[1]
+            silence_s = read_setting("commit.silence_s", request.silence)[1]
             commit = structs.replace(commit, silence_s=silence_s)
     except Problem as problem:
         raise SaykeyError(str(problem).replace("commit.silence_s", "silence", 1)) from None

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from saykey.app.config import load_settings
 from saykey.checks import Check
 from saykey.desktop.backends import check_desktop
 from saykey.doctor.engine import check_gpu, check_model
@@ -16,7 +17,6 @@ from saykey.doctor.microphone import ShowLevel, check_microphone
 from saykey.doctor.service import check_daemon, check_service
 from saykey.errors import SaykeyError
 from saykey.resources.hardware import detect_hardware
-from saykey.settings.loading import load_settings
 from saykey.settings.paths import config_file
 from saykey.settings.schema import Settings
 

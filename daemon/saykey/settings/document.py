@@ -10,7 +10,7 @@ from typing import Any
 
 from saykey.settings.problems import SettingsError
 
-MAX_BYTES = 256 * 1024
+MAX_BYTES = 4 << 20
 
 KeyPath = tuple[str | int, ...]
 
@@ -49,12 +49,12 @@ class Document:
         except UnicodeEncodeError:
             return text.encode()
 
-    def line_of(self, path: KeyPath) -> int:
-        """The first line of the statement that sets `path`. TOML parsers keep no positions."""
+    def place_of(self, path: KeyPath) -> str:
+        """The file's name and the line of the statement that sets `path`. TOML parsers keep no positions."""
         lines = self.text.split("\n")
         starts = _statement_starts(lines)
         found = bisect_left(starts, True, key=lambda end: _has(tomllib.loads("\n".join(lines[:end])), path))
-        return starts[found - 1] + 1
+        return f"{self.name}, line {starts[found - 1] + 1}" if found < len(starts) else self.name
 
     def _syntax_error(self, message: str) -> SettingsError:
         lines = self.text.split("\n")
@@ -76,7 +76,7 @@ def read_document(path: Path) -> Document | None:
     except OSError as error:
         raise SettingsError(f"Can't read the settings in {path}: {error.strerror}.") from error
     if len(data) > MAX_BYTES:
-        raise SettingsError(f"{path} is over {MAX_BYTES // 1024} KiB, the limit for a config file.")
+        raise SettingsError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a config file.")
     mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
     for encoding in [_MARKS[mark]] if mark else _likely_encodings(data):
         try:
@@ -123,7 +123,8 @@ def _statement_starts(lines: list[str]) -> list[int]:
 def _has(data: Any, path: KeyPath) -> bool:
     try:
         for step in path:
-            data = data[step]
+            # One table, or a text with commas, may stand for a list.
+            data = data if isinstance(step, int) and not isinstance(data, list) else data[step]
     except LookupError:
         return False
     return True

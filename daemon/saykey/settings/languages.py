@@ -1,4 +1,4 @@
-"""Whisper's languages, as people and locales name them."""
+"""The languages, as people and locales name them."""
 
 import locale
 import os
@@ -50,7 +50,7 @@ _CODES = {_fold(name): code for code, names in _NAMES.items() for name in (code,
 
 
 def language_code(text: str) -> str | None:
-    """Whisper's code for a name, a code or a locale such as fr_FR.UTF-8."""
+    """The code for a name, a code or a locale such as fr_FR.UTF-8."""
     name = _fold(text)
     return _CODES.get(name) or _CODES.get(re.split(r"[-_.@(]", name)[0].strip())
 
@@ -70,7 +70,7 @@ def parse_language(text: str) -> str | tuple[str, ...]:
             codes += filter(None, words)
         else:
             subject = "is" if len(names) == 1 else f'has "{name[:40]}", which is'
-            raise BadValue(f"{subject} not a language Whisper knows. {_advice(name)}")
+            raise BadValue(f"{subject} not a language Saykey knows. {_advice(name)}")
     unique = tuple(dict.fromkeys(codes))
     return unique[0] if len(unique) == 1 else unique
 

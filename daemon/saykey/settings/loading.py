@@ -1,6 +1,7 @@
 """Settings from the config file and from flags."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -8,39 +9,55 @@ from typing import Any
 from saykey.settings.document import Document, read_document
 from saykey.settings.paths import config_file
 from saykey.settings.problems import SettingsError
-from saykey.settings.schema import Settings
-from saykey.settings.values import Problem, convert, convert_one, plain_key, to_plain
-
-__all__ = ["SettingsError", "load_settings"]
+from saykey.settings.schema import HotkeySettings, Settings
+from saykey.settings.values import ParseModel, Problem, Reader, plain_key, read_setting, to_plain
 
 
 def load_settings(
-    path: Path | None = None, overrides: Mapping[str, object] = MappingProxyType({})
+    path: Path | None = None, flags: Mapping[str, object] = MappingProxyType({}), *, parse_model: ParseModel
 ) -> Settings:
-    """`overrides` maps dotted keys to the values of flags, which beat the file. None is a flag not given."""
+    """`flags` maps dotted keys to values that beat the file. None is a flag not given."""
     file = path or config_file()
     document = read_document(file)
     if document is None and path is not None:
         raise SettingsError(f"{path} does not exist. `saykey config path` shows where settings usually are.")
     document = document or Document(file.name, "")
     data = document.parse()
-    for dotted_key, given in overrides.items():
+    for dotted_key, given in flags.items():
         if given is not None:
             try:
-                keys, value = convert_one(Settings, dotted_key, given)
+                keys, value = read_setting(dotted_key, given, parse_model)
             except Problem as problem:
                 raise SettingsError(f"On the command line: {problem}") from None
             put(data, keys, to_plain(value))
     try:
-        settings: Settings = convert(data, Settings, (), Settings, file.parent)
+        settings: Settings = Reader(parse_model, file.parent).read(data, Settings)
     except Problem as problem:
-        raise SettingsError(f"{document.name}, line {document.line_of(problem.path)}: {problem}") from None
+        raise SettingsError(f"{document.place_of(problem.path)}: {problem}") from None
+    refuse_equal_hotkeys(data, document)
     return settings
 
 
+def refuse_equal_hotkeys(data: dict[str, Any], document: Document) -> None:
+    """`data` is what `document` says, with flags or a change laid over it. It may have other mistakes."""
+    table = spelling(data, "hotkey")
+    with suppress(Problem):
+        hotkey = Reader().read(data.get(table, {}), HotkeySettings)
+        if hotkey.translate_key == hotkey.key:
+            place = document.place_of((table, spelling(data[table], "translate_key")))
+            raise SettingsError(
+                f'{place}: hotkey.translate_key is the same as hotkey.key, "{hotkey.key}". Choose another.'
+            )
+
+
+def spelling(table: Mapping[str, object], key: str) -> str:
+    """The key as the file writes it."""
+    return key if key in table else next((each for each in table if plain_key(each) == key), key)
+
+
 def put(data: Any, keys: tuple[str, ...], value: object) -> bool:
-    """Set a key under the spelling that the file has for it. False if something there is not a table."""
-    key = keys[0] if keys[0] in data else next((k for k in data if plain_key(k) == keys[0]), keys[0])
+    """Sets a key. False if something on the way to it is not a table."""
+    key = spelling(data, keys[0])
     if len(keys) == 1:
         data[key] = value
         return True

@@ -7,41 +7,38 @@ import tempfile
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from saykey.settings.document import MAX_BYTES, Document, read_document
-from saykey.settings.loading import put
+from saykey.settings.loading import put, refuse_equal_hotkeys, spelling
 from saykey.settings.problems import SettingsError
 from saykey.settings.schema import Settings
-from saykey.settings.values import Problem, convert_one, to_plain
+from saykey.settings.values import ParseModel, read_setting, to_plain
 
 
 def example_config() -> str:
-    """The commented example. A wheel carries it in the package; a checkout has it under config/."""
-    here = Path(__file__).resolve()
-    packaged = here.with_name("config.toml")
-    source = packaged if packaged.exists() else here.parents[3] / "config" / "config.toml"
-    return source.read_text(encoding="utf-8")
+    return files("saykey.settings").joinpath("config.toml").read_text(encoding="utf-8")
 
 
 def ensure_config(path: Path) -> None:
     if read_document(path) is None:
-        write_atomically(path, example_config().encode())
+        _write_atomically(path, example_config().encode())
 
 
-def save_setting(path: Path, dotted_key: str, value: object) -> None:
+def save_setting(path: Path, dotted_key: str, value: object, *, parse_model: ParseModel) -> None:
     """`value` is a Python value, or the text typed on a command line."""
-    try:
-        keys, checked = convert_one(Settings, dotted_key, value)
-    except Problem as problem:
-        raise SettingsError(str(problem)) from None
+    keys, checked = read_setting(dotted_key, value, parse_model)
     document = read_document(path) or Document(path.name, example_config())
     plain, wanted = to_plain(checked), document.parse()
     if put(wanted, keys, plain):
+        if keys in (("hotkey", "key"), ("hotkey", "translate_key")):
+            refuse_equal_hotkeys(wanted, document)
         for text in _edits(document.text, keys, plain):
-            if reads_as(text, wanted):
-                write_atomically(path, document.encode(text))
-                return
+            with suppress(tomllib.TOMLDecodeError):
+                if tomllib.loads(text) == wanted:
+                    return _write_atomically(path, document.encode(text))
     raise SettingsError(f"Can't set {dotted_key} in {path} as it is laid out. Edit it under [{keys[0]}].")
 
 
@@ -58,22 +55,42 @@ def _edits(text: str, keys: tuple[str, ...], value: object) -> Iterator[str]:
     # A commented-out default is where the user will look for the setting.
     for match in re.finditer(rf"^# ?{re.escape(keys[-1])} = .*$", text, re.MULTILINE):
         yield text[: match.end()] + "\n" + tomlkit.dumps({keys[-1]: value}).rstrip() + text[match.end() :]
+    if isinstance(value, list | dict) and all(isinstance(item, str) for item in value):
+        # Entry by entry, so that the comments between the entries stay.
+        with suppress(tomlkit.exceptions.TOMLKitError, LookupError):
+            there: Any = (editable := tomlkit.parse(text))
+            for key in keys:
+                there = there[spelling(there, key)]
+            if isinstance(there, type(value)):
+                (_match_list if isinstance(value, list) else _match_table)(there, value)
+                yield editable.as_string()
     with suppress(tomlkit.exceptions.TOMLKitError):
         editable = tomlkit.parse(text)
         put(editable, keys, value)
         yield editable.as_string()
 
 
-def reads_as(text: str, wanted: object) -> bool:
-    try:
-        return tomllib.loads(text) == wanted
-    except tomllib.TOMLDecodeError:
-        return False
+def _match_list(there: Any, wanted: Any) -> None:
+    for index, item in enumerate(wanted):
+        while index < len(there) and there[index] not in wanted[index:]:
+            del there[index]
+        if index == len(there) or there[index] != item:
+            there.insert(index, item)
+    while len(there) > len(wanted):
+        del there[len(there) - 1]
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def _match_table(there: Any, wanted: Any) -> None:
+    for key, item in wanted.items():
+        if there.get(key) != item:
+            there[key] = item
+    for key in set(there) - set(wanted):
+        del there[key]
+
+
+def _write_atomically(path: Path, data: bytes) -> None:
     if len(data) > MAX_BYTES:
-        raise SettingsError(f"That would take {path} over {MAX_BYTES // 1024} KiB, the limit for a config.")
+        raise SettingsError(f"That would take {path} over {MAX_BYTES >> 20} MiB, the limit for a config.")
     target = path.resolve()  # So that a link into a dotfiles folder stays a link.
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise SettingsError(f"{target} is read-only. Make it writable, or change it where it comes from.")

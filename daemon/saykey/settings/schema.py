@@ -3,12 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Struct, field
 
-from saykey.models.names import parse_model
 from saykey.settings.hotkey import DEFAULT_HOTKEY, Hotkey, parse_hotkey
 from saykey.settings.languages import language_code, parse_language
 from saykey.settings.problems import BadValue
@@ -28,35 +26,29 @@ class Range:
 
 @dataclass(frozen=True)
 class Parsed:
-    """Reads a text that has many spellings, given the folder that relative paths start from."""
+    """Reads a text that has many spellings. On a table that the user fills, it reads the keys."""
 
-    parse: Callable[[str, Path], object]
+    parse: Callable[[str], object]
     takes_list: bool = False
 
 
-_LANGUAGE = Parsed(lambda text, _: parse_language(text), takes_list=True)
-_OPTIONAL_KEY = Parsed(lambda text, _: parse_hotkey(text) if text else "")
+# Stands for the parser that the caller hands in, as only `models` knows their names.
+MODEL_NAME = Parsed(str)
+_OPTIONAL_KEY = Parsed(lambda text: text and parse_hotkey(text))
 
 
-def _parse_line_break(text: str, _: Path) -> Hotkey | str:
+def _parse_line_break(text: str) -> Hotkey | str:
     return text.lower() if text.lower() in ("", "none") else parse_hotkey(text)
-
-
-@dataclass(frozen=True)
-class Keyed:
-    """Reads the keys of a table that the user names."""
-
-    parse: Callable[[str], str]
 
 
 def _parse_language_key(text: str) -> str:
     if code := language_code(text):
         return code
-    raise BadValue('is not under a language that Whisper knows. Use a code such as "fr".')
+    raise BadValue('is not under a language that Saykey knows. Use a code such as "fr".')
 
 
 class HotkeySettings(Struct, frozen=True):
-    key: Annotated[Hotkey, Parsed(lambda text, _: parse_hotkey(text))] = DEFAULT_HOTKEY
+    key: Annotated[Hotkey, Parsed(parse_hotkey)] = DEFAULT_HOTKEY
     translate_key: Annotated[Hotkey | Literal[""], _OPTIONAL_KEY] = ""
     mode: Literal["hold", "toggle"] = "hold"
     toggle_silence_s: Annotated[float, Range(0.5, 3600)] = 60.0
@@ -64,7 +56,7 @@ class HotkeySettings(Struct, frozen=True):
 
 
 class AudioSettings(Struct, frozen=True):
-    device: Annotated[str, Parsed(lambda text, _: text.replace("\u00a0", " ") or "default")] = "default"
+    device: Annotated[str, Parsed(lambda text: text.replace("\u00a0", " ") or "default")] = "default"
     keep_open: bool = False
 
 
@@ -126,9 +118,7 @@ class AppRule(Struct, frozen=True):
     method: Literal["", "auto", "type", "paste"] = ""
     paste_chord: Annotated[Hotkey | Literal[""], _OPTIONAL_KEY] = ""
     line_break: Annotated[Hotkey | Literal["", "none"], Parsed(_parse_line_break)] = ""
-    language: Annotated[
-        str | tuple[str, ...], Parsed(lambda text, _: text and parse_language(text), True)
-    ] = ""
+    language: Annotated[str | tuple[str, ...], Parsed(lambda text: text and parse_language(text), True)] = ""
     style: Literal["", "prose", "plain"] = ""
 
 
@@ -143,9 +133,9 @@ class HistorySettings(Struct, frozen=True):
 
 
 class Settings(Struct, frozen=True):
-    model: Annotated[str, Parsed(parse_model)] = "auto"
-    # "system", "auto", one Whisper code, or the codes to choose among.
-    language: Annotated[str | tuple[str, ...], _LANGUAGE] = "system"
+    model: Annotated[str, MODEL_NAME] = "auto"
+    # "system", "auto", one code, or the codes to choose among.
+    language: Annotated[str | tuple[str, ...], Parsed(parse_language, takes_list=True)] = "system"
     task: Literal["transcribe", "translate"] = "transcribe"
     hotkey: HotkeySettings = field(default_factory=HotkeySettings)
     audio: AudioSettings = field(default_factory=AudioSettings)
@@ -158,5 +148,5 @@ class Settings(Struct, frozen=True):
     text: TextSettings = field(default_factory=TextSettings)
     feedback: FeedbackSettings = field(default_factory=FeedbackSettings)
     history: HistorySettings = field(default_factory=HistorySettings)
-    spoken: Annotated[dict[str, SpokenWords], Keyed(_parse_language_key)] = field(default_factory=dict)
+    spoken: Annotated[dict[str, SpokenWords], Parsed(_parse_language_key)] = field(default_factory=dict)
     apps: tuple[AppRule, ...] = ()

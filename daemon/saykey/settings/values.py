@@ -3,72 +3,110 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
+import msgspec
 from msgspec import Struct, structs
 
 from saykey.settings.document import KeyPath
-from saykey.settings.problems import BadValue, nearest
-from saykey.settings.schema import NEVER, Keyed, Parsed, Range
+from saykey.settings.problems import BadValue, SettingsError, nearest
+from saykey.settings.schema import MODEL_NAME, NEVER, Parsed, Range, Settings
 
-_YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
+# From what the user wrote, and the folder that a relative path starts from, to a model's name.
+ParseModel = Callable[[str, Path], str]
+_TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
-class Problem(Exception):
+class Problem(SettingsError):
     def __init__(self, path: KeyPath, message: str) -> None:
         super().__init__(message)
         self.path = path
 
 
-def convert(value: object, kind: Any, path: KeyPath, root: type[Struct], base: Path) -> Any:
-    """`value`, found at `path` under `root`, as a `kind`. Relative folders start from `base`."""
-    try:
-        kind, *rules = get_args(kind) if get_origin(kind) is Annotated else (kind,)
-        if parsed := next((rule for rule in rules if isinstance(rule, Parsed)), None):
-            if parsed.takes_list and isinstance(value, list | tuple):
-                value = ", ".join(map(_text, value))
-            return parsed.parse(_text(value).strip(), base)
-        if _is_table(kind):
-            return _table(value, kind, path, root, base)
-        if get_origin(kind) in (tuple, list):
-            items = enumerate(_items(value))
-            return get_origin(kind)(convert(v, get_args(kind)[0], (*path, n), root, base) for n, v in items)
-        if get_origin(kind) in (dict, Mapping):
-            if not isinstance(value, Mapping):
-                raise BadValue(f'must be a table: [{_dotted(path)}], then lines of "name" = "value".')
-            named = next((rule.parse for rule in rules if isinstance(rule, Keyed)), str)
-            return {
-                named(key): convert(v, get_args(kind)[1], (*path, key), root, base)
-                for key, v in value.items()
-            }
-        return _scalar(value, kind, next((rule for rule in rules if isinstance(rule, Range)), None))
-    except BadValue as error:
-        raise Problem(path, f"{_dotted(path)} = {_shown(value)} {error}") from None
+@dataclass(frozen=True)
+class Reader:
+    """msgspec checks and builds each value. It has no hook for keys or built-in types, and its errors don't
+    say which entry of a table is wrong, so this walks down to each value and first mends its spelling."""
+
+    parse_model: ParseModel | None = None
+    folder: Path = Path()
+
+    def read(self, value: object, kind: Any, path: KeyPath = ()) -> Any:
+        kind, rule = get_args(kind) if get_origin(kind) is Annotated else (kind, None)
+        try:
+            if isinstance(rule, Parsed) and get_origin(kind) is not dict:
+                return self._parsed(value, rule)
+            result = msgspec.convert(self._mended(value, kind, rule, path), kind, strict=False)
+            if not isinstance(rule, Range) or rule.low <= result <= rule.high or result == rule.also:
+                return result
+        except BadValue as error:
+            raise Problem(path, f"{_dotted(path)} = {_shown(value)} {error}") from None
+        except msgspec.ValidationError as error:
+            if missing := re.search(r"missing required field `(\w+)`", str(error)):
+                raise Problem(path, f"this entry of {_dotted(path)} has no {missing[1]}. Add one.") from None
+        raise Problem(path, f"{_dotted(path)} = {_shown(value)} must be {_expected(value, kind, rule, path)}")
+
+    def _parsed(self, value: object, rule: Parsed) -> object:
+        parts = value if rule.takes_list and isinstance(value, list) else [value]
+        text = ", ".join(map(_text, parts)).strip()
+        if rule is MODEL_NAME and self.parse_model:
+            return self.parse_model(text, self.folder)
+        return rule.parse(text)
+
+    def _mended(self, value: object, kind: Any, rule: Any, path: KeyPath) -> object:
+        if kind is str:
+            return _text(value)
+        origin, inner = get_origin(kind), get_args(kind)
+        if _is_table(kind) and isinstance(value, dict):
+            given: dict[str, object] = {}
+            for key, item in value.items():
+                if (name := _field_name(kind, key, path)) in given:
+                    raise Problem((*path, key), f"{_dotted((*path, name))} is there twice. Keep one.")
+                given[name] = self.read(item, _fields(kind)[name], (*path, key))
+            return given
+        if origin is dict and isinstance(value, dict):
+            named = rule.parse if rule else str
+            return {named(key): self.read(item, inner[1], (*path, key)) for key, item in value.items()}
+        if origin is tuple and isinstance(value, str | list | dict):
+            if isinstance(value, str):
+                value = [item.strip() for item in value.split(",") if item.strip()]
+            items = value if isinstance(value, list) else [value]
+            return [self.read(item, inner[0], (*path, number)) for number, item in enumerate(items)]
+        word = str(value).strip().lower()
+        if kind in (int, float) and isinstance(value, str):
+            with suppress(ValueError):
+                # "0,8" is a decimal comma. "1,000" could be either, and is refused.
+                return NEVER if word == "never" else float(re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", word))
+        return _TRUTH.get(word) if kind is bool else word if origin is Literal else value
 
 
-def convert_one(root: type[Struct], dotted_key: str, value: object) -> tuple[tuple[str, ...], Any]:
+def read_setting(
+    dotted_key: str, value: object, parse_model: ParseModel | None = None
+) -> tuple[tuple[str, ...], Any]:
     """The proper path and value of one setting given outside the file, perhaps as typed text."""
-    kind: Any = root
+    kind: Any = Settings
     path: tuple[str, ...] = ()
     rest = dotted_key
     while _is_table(kind) and (rest or not path):
         key, _, rest = rest.partition(".")
-        kind = _field(kind, key, path, root).type
-        path = (*path, plain_key(key))
-    if rest and get_origin(kind) in (dict, Mapping):
+        path = (*path, _field_name(kind, key, path))
+        kind = _fields(kind)[path[-1]]
+    if rest and get_origin(kind) is dict:
         kind, path = get_args(kind)[1], (*path, rest)
     elif rest:
         raise Problem(path, f"{dotted_key[:80]} is not a setting. Did you mean {_dotted(path)}?")
     if _is_table(kind):
-        keys = ", ".join(_dotted((*path, field.name)) for field in structs.fields(kind))
+        keys = ", ".join(_dotted((*path, name)) for name in _fields(kind))
         raise Problem(path, f"{_dotted(path)} is a table. Name one of its settings: {keys}.")
     if isinstance(value, str) and value.lstrip().startswith(("[", "{", '"', "'")) and kind is not str:
         with suppress(ValueError, RecursionError):
             value = tomllib.loads(f"value = {value}")["value"]
-    return path, convert(to_plain(value) if value != NEVER else "never", kind, path, root, Path())
+    return path, Reader(parse_model).read(to_plain(value), kind, path)
 
 
 def to_plain(value: Any) -> Any:
@@ -94,83 +132,55 @@ def _is_table(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, Struct)
 
 
-def _table(value: object, kind: Any, path: KeyPath, root: type[Struct], base: Path) -> Any:
-    if not isinstance(value, Mapping):
-        names = ", ".join(field.name for field in structs.fields(kind))
-        raise BadValue(f"must be a table: the line [{_dotted(path)}], then any of {names}.")
-    given: dict[str, Any] = {}
-    for key, item in value.items():
-        field = _field(kind, key, path, root)
-        if field.name in given:
-            raise Problem((*path, key), f"{_dotted((*path, field.name))} is there twice. Keep one.")
-        given[field.name] = convert(item, field.type, (*path, key), root, base)
-    for field in structs.fields(kind):
-        if field.required and field.name not in given:
-            raise Problem(path, f"this entry of {_dotted(path)} has no {field.name}. Add one.")
-    return kind(**given)
+@cache
+def _fields(kind: Any) -> dict[str, Any]:
+    return {field.name: field.type for field in structs.fields(kind)}
 
 
-def _field(kind: Any, key: str, path: KeyPath, root: type[Struct]) -> structs.FieldInfo:
-    fields = {field.name: field for field in structs.fields(kind)}
-    name = plain_key(key)
+def _field_name(kind: Any, key: str, path: KeyPath) -> str:
+    fields, name = _fields(kind), plain_key(key)
     if name in fields:
-        return fields[name]
+        return name
     homes: dict[str, list[tuple[str, ...]]] = {}
-    for known in _known_paths(root):
+    for known in _known_paths():
         homes.setdefault(known[-1], []).append(known)
     match = name if name in homes else nearest(name, homes, 0.8) or nearest(name, fields)
     match = match or nearest(name, homes)
     if match is None:
         advice = f"Those known here are {', '.join(fields)}."
     elif match in fields:
-        advice = f"Did you mean {f'[{match}]' if _is_table(fields[match].type) else match}?"
+        advice = f"Did you mean {f'[{match}]' if _is_table(fields[match]) else match}?"
     else:
-        advice = f"Did you mean {' or '.join(_place(root, home) for home in homes[match])}?"
+        advice = f"Did you mean {' or '.join(map(_place, homes[match]))}?"
     raise Problem((*path, key), f"{_dotted((*path, key))[:80]} is not a setting. {advice}")
 
 
-def _known_paths(kind: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
-    for field in structs.fields(kind):
-        yield (*path, field.name)
-        for inner in (field.type, *get_args(field.type)):
-            if _is_table(inner):
-                yield from _known_paths(inner, (*path, field.name))
+def _known_paths(kind: Any = Settings, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    for name, field in _fields(kind).items():
+        yield (*path, name)
+        for inner in filter(_is_table, (field, *get_args(field))):
+            yield from _known_paths(inner, (*path, name))
 
 
-def _place(root: type[Struct], path: tuple[str, ...]) -> str:
-    if any(known[:-1] == path for known in _known_paths(root)):
+def _place(path: tuple[str, ...]) -> str:
+    if any(known[:-1] == path for known in _known_paths()):
         return f"[{_dotted(path)}]"
     return f"{path[-1]} under [{_dotted(path[:-1])}]" if path[1:] else f"{path[0]}, above the first [table]"
 
 
-def _items(value: object) -> list[Any]:
-    if isinstance(value, str):
-        return [item.strip() for item in value.split(",") if item.strip()]
-    if isinstance(value, list | tuple):
-        return list(value)
-    if isinstance(value, Mapping):
-        return [value]
-    raise BadValue('must be a list, such as ["one", "two"].')
-
-
-def _scalar(value: object, kind: Any, bounds: Range | None) -> object:
-    if kind is str:
-        return _text(value)
-    if kind in (int, float):
-        return _number(value, kind, bounds)
-    word = str(value).strip().lower()
-    if kind is bool:
-        if word not in (*_YES, *_NO):
-            raise BadValue("must be true or false.")
-        return word in _YES
-    if get_origin(kind) is not Literal:
-        raise TypeError(f"The settings can't hold a {kind}.")
-    choices = {str(choice).lower(): choice for choice in get_args(kind)}
-    if word in choices:
-        return choices[word]
-    match = nearest(word, choices)
-    advice = f' Did you mean "{match}"?' if match else ""
-    raise BadValue(f"must be {' or '.join(map(_shown, choices))}.{advice}")
+def _expected(value: object, kind: Any, rule: object, path: KeyPath) -> str:
+    if isinstance(rule, Range):
+        also = "" if rule.also is None else f", or {_shown(to_plain(rule.also))}"
+        number = "whole number" if kind is int else "number"
+        return f"a {number} from {to_plain(rule.low)} to {to_plain(rule.high)}{also}."
+    if get_origin(kind) is Literal:
+        match = nearest(str(value).strip(), get_args(kind))
+        return f"{' or '.join(map(_shown, get_args(kind)))}." + (f' Did you mean "{match}"?' if match else "")
+    if _is_table(kind):
+        return f"a table: the line [{_dotted(path)}], then any of {', '.join(_fields(kind))}."
+    if get_origin(kind) is dict:
+        return f'a table: [{_dotted(path)}], then lines of "name" = "value".'
+    return "true or false." if kind is bool else 'a list, such as ["one", "two"].'
 
 
 def _text(value: object) -> str:
@@ -179,22 +189,6 @@ def _text(value: object) -> str:
     if re.search("[\0\ud800-\udfff]", value):
         raise BadValue("holds bytes that are not text.")
     return value
-
-
-def _number(value: object, kind: Any, bounds: Range | None) -> object:
-    bounds = bounds or Range(-1e15, 1e15)
-    if isinstance(value, str):
-        # "0,8" is a decimal comma. "1,000" could be either, and is refused.
-        text = re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value.strip().lower())
-        with suppress(ValueError):
-            value = NEVER if text == "never" else float(text)
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        allowed = bounds.low <= value <= bounds.high or value == bounds.also
-        if allowed and (kind is float or value == int(value)):
-            return kind(value)
-    also = "" if bounds.also is None else f", or {_shown(to_plain(bounds.also))}"
-    number = "whole number" if kind is int else "number"
-    raise BadValue(f"must be a {number} from {to_plain(bounds.low)} to {to_plain(bounds.high)}{also}.")
 
 
 def _dotted(path: KeyPath) -> str:

@@ -28,9 +28,9 @@ class Utterance:
     language: str
     # How many earlier phrases to erase first.
     scratches: int = 0
-    # How Whisper carried on from the previous phrase's last word, if it was asked.
+    # How the recogniser carried on from the previous phrase's last word, if it was asked.
     bridge: str | None = None
-    # Its closing mark was spoken, so it is not Whisper's guess.
+    # Its closing mark was spoken, so it is not the recogniser's guess.
     firm_ending: bool = False
     # Words whose case is the user's own.
     keep_case: frozenset[str] = frozenset()
@@ -92,7 +92,7 @@ def _with_spoken_marks(text: str, words: SpokenWords) -> str:
             return f" {mark}{_FIRM}"
         return f"{mark}{_FIRM} {_CAPITAL if ends_sentence(mark) else ''}"
 
-    # Whisper puts marks of its own around the word.
+    # The recogniser puts marks of its own around the word.
     text = substitute(text, words.punctuation, rf"\s?[{MARKS}]*\s*", rf"\s?[{MARKS}]*\s*", write)
     return re.sub(rf"{_FIRM} {_CAPITAL}?(?=[{MARKS}”)]|$)", _FIRM, text)
 

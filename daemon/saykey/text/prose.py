@@ -87,7 +87,7 @@ class Prose:
         asks = text.startswith(tuple(_SPANISH_PAIRS)) and not self._unclosed()
         if utterance.bridge and utterance.bridge.strip() and not (text.startswith("\n") or asks):
             heard = opening_mark(utterance.bridge)
-            # An ellipsis is how Whisper writes a hesitation.
+            # An ellipsis is how the recogniser writes a hesitation.
             heard = "" if ".." in heard or "…" in heard else heard
             # The whole phrase tells a question from a statement better than its last seconds do.
             mark = held if ends_sentence(heard) and ends_sentence(held) and ".." not in held else heard

@@ -115,7 +115,7 @@ class TrayMenu:
         return self._doing(partial(self._set, key, list(value) if isinstance(value, tuple) else value))
 
     async def _set(self, key: str, value: object) -> None:
-        self._daemon.choose(key, value)
+        await self._daemon.choose(key, value)
         self.on_news(self._daemon.status())
 
     async def _resume(self) -> None:
@@ -125,5 +125,5 @@ class TrayMenu:
         await self._daemon.desktop.clipboard.copy(await self._daemon.controller.last())
 
     async def _edit_config(self) -> None:
-        ensure_config(self._daemon.config.path)
+        await self._daemon.config.off_loop(lambda: ensure_config(self._daemon.config.path))
         await open_file(self._daemon.config.path)

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from saykey.app.config import load_settings
 from saykey.control import client
 from saykey.errors import SaykeyError
-from saykey.settings.loading import load_settings
 
 _PATIENCE_S = 30
 
