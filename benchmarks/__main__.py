@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import accuracy, footprint, prose, stages, vocabulary, waits
 from benchmarks.peers import Peer, Stock
-from saykey.models.profiles import thread_count
+from saykey.models.choice import thread_count
 from saykey.resources.hardware import detect_hardware
 from saykey.settings.schema import LimitSettings
 from tests.rig.speech import clip, install_model

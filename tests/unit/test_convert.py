@@ -10,9 +10,8 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
 from saykey.engines.interfaces import ModelError
-from saykey.engines.whisper.convert.checkpoint import convert_checkpoint
-from saykey.engines.whisper.convert.weights import Weights
-from saykey.models.store import sha256_of
+from saykey.engines.manifest import sha256_of
+from saykey.engines.whisper.convert import Weights, convert_checkpoint
 
 REVISION = "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"
 # What CTranslate2's TransformersConverter makes of that revision with torch, as int8.

@@ -1,21 +1,29 @@
+"""No GPU is needed: CTranslate2 reads its allocator's settings, and libraries load, without one."""
+
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import ctranslate2
 import onnxruntime
 
-from saykey.engines.cuda import cuda_environment
+from saykey.engines.registry import cuda_environment
 
 
-def test_the_cache_is_capped_unless_the_user_chose_otherwise(monkeypatch):
-    monkeypatch.delenv("CT2_CUDA_ALLOCATOR", raising=False)
-    monkeypatch.delenv("CT2_CUDA_CACHING_ALLOCATOR_CONFIG", raising=False)
-    assert cuda_environment() == {
-        "CT2_CUDA_ALLOCATOR": "cub_caching",
-        "CT2_CUDA_CACHING_ALLOCATOR_CONFIG": "4,3,12,419430400",
-    }
+def test_the_cache_is_capped_in_the_words_that_ctranslate2_reads(monkeypatch):
+    monkeypatch.setattr(os, "environ", {})
+    [library] = Path(ctranslate2.__file__).parents[1].glob("ctranslate2.libs/libctranslate2*")
+    built_in = library.read_bytes()
+    environment = cuda_environment()
+    for word in (*environment, environment["CT2_CUDA_ALLOCATOR"]):
+        assert b"\0" + word.encode() + b"\0" in built_in
+    _growth, _smallest_bin, _largest_bin, cap = environment["CT2_CUDA_CACHING_ALLOCATOR_CONFIG"].split(",")
+    assert int(cap) / 2**20 == 400
+
+
+def test_the_users_own_allocator_stands(monkeypatch):
     monkeypatch.setenv("CT2_CUDA_ALLOCATOR", "cuda_malloc_async")
     assert cuda_environment()["CT2_CUDA_ALLOCATOR"] == "cuda_malloc_async"
 
@@ -27,10 +35,10 @@ def test_a_wheels_library_can_then_be_opened_by_name_and_a_broken_one_is_passed_
     folder.mkdir(parents=True)
     shutil.copy(stand_in, folder / "libcublas.so.12")
     (folder / "libcublasLt.so.12").write_text("broken")
-    script = (
-        "import ctypes; from saykey.engines.cuda import load_cuda_libraries;"
-        f"print(*load_cuda_libraries(), sep='\\n'); ctypes.CDLL('{stand_in.name}')"
-    )
-    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
-    loaded = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).splitlines()
-    assert [line for line in loaded if line.startswith(str(tmp_path))] == [str(folder / "libcublas.so.12")]
+
+    def opens_after(statement):
+        script = f"import ctypes, saykey.engines.cuda as cuda; {statement}; ctypes.CDLL('{stand_in.name}')"
+        environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+        return not subprocess.run([sys.executable, "-c", script], env=environment).returncode
+
+    assert (opens_after("pass"), opens_after("cuda.load_cuda_libraries()")) == (False, True)

@@ -5,6 +5,7 @@ import pytest
 
 from saykey.doctor import engine, examination
 from saykey.doctor.microphone import level_dbfs
+from saykey.engines import cuda
 from saykey.resources.hardware import Gpu, Hardware
 from saykey.settings.schema import EngineSettings, Settings
 
@@ -18,7 +19,7 @@ def test_the_level_of_a_sine_at_a_tenth_of_full_scale():
 
 
 def test_a_gpu_without_cublas_points_to_the_cuda_extra(monkeypatch):
-    monkeypatch.setattr(engine, "_CUBLAS", "libcublas.so.absent")
+    monkeypatch.setattr(cuda, "_CUBLAS", "libcublas.so.absent")
     check = engine.check_gpu(Settings(), WITH_GPU)
     assert (check.result, check.fix) == ("warning", "./installers/install.sh --cuda")
     assert "RTX 3060" in check.detail

@@ -2,11 +2,11 @@
 
 import pytest
 
-from saykey.models.profiles import PROFILES
+from saykey.engines.whisper.family import FAMILY
 from saykey.models.speeds import Speeds
 from saykey.transcription.timing import PhraseTiming, TimingMonitor
 
-ON_CPU = [profile for profile in PROFILES if profile.device == "cpu"]
+ON_CPU = [profile for profile in FAMILY.profiles if profile.device == "cpu"]
 *_, MEDIUM, SMALL, BASE, TINY = ON_CPU
 
 

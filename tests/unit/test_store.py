@@ -13,6 +13,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from saykey.engines.interfaces import ModelError
+from saykey.engines.manifest import MANIFEST, verify_model
 from saykey.models import store
 from saykey.models.download import fetch_model
 from tests.rig.hub import CHECKPOINT, READY, READY_FILES, Hub
@@ -42,7 +43,10 @@ def checkpoint():
 
 
 def leftovers():
-    return [path.name for path in store.store_dir().iterdir() if path.name != ".lock"]
+    """The store's folders and files, but for locks and empty staging folders."""
+    root = store.store_dir()
+    staged = [path for path in root.glob(".staging/*/**/*") if path.is_file()]
+    return [path.name for path in (*root.iterdir(), *staged) if path.name not in (".staging", ".lock")]
 
 
 @pytest.mark.parametrize("name", ["Small", "openai/whisper-small", "Systran/faster-whisper-small"])
@@ -86,15 +90,15 @@ def test_damage_is_named_and_mended(hub):
     hub.fetch()
     path = store.find_model("tiny")
     (path / "vocabulary.txt").write_text("ward")
-    store.verify_model(path, quick=True)
+    verify_model(path, quick=True)
     with pytest.raises(ModelError, match=r"vocabulary\.txt has changed.*`saykey models download tiny`"):
-        store.verify_model(path)
+        verify_model(path)
     (path / "config.json").write_text("")
     with pytest.raises(ModelError, match=r"config\.json has 0 bytes"):
-        store.verify_model(path, quick=True)
-    (path / store.MANIFEST).unlink()
+        verify_model(path, quick=True)
+    (path / MANIFEST).unlink()
     with pytest.raises(ModelError, match="download tiny"):
-        store.verify_model(path, quick=True)
+        verify_model(path, quick=True)
     hub.fetch()
     assert (path / "vocabulary.txt").read_text() == "word"
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from saykey.app.performance import performance_of
-from saykey.models.store import MANIFEST
+from saykey.engines.manifest import MANIFEST
 from saykey.resources.hardware import detect_hardware
 from saykey.transcription.timing import PhraseTiming, TimingMonitor
 from tests.rig.browser import STOP, Web, chromium, heard, rest_of

@@ -35,9 +35,9 @@ def transcribe_files(paths: Sequence[Path], settings: Settings, as_json: bool) -
     hardware = detect_hardware()
     plan = ModelPlan(settings, hardware)
     profile, _ = plan.choice()
-    if plan.model(profile) is None:
+    if plan.part(profile) is None:
         fetch_with_progress(profile.model)
-    model = plan.model(profile)
+    model = plan.part(profile)
     assert model
     options = stream_options(model, settings)
 

@@ -8,9 +8,9 @@ import click
 from saykey.app.config import load_settings, save_setting
 from saykey.cli.remote import tell_daemon_that_models_changed
 from saykey.control import client
-from saykey.engines.whisper.fast.cache import remove_derived
 from saykey.errors import SaykeyError
 from saykey.models import store
+from saykey.models.names import STANDARD_MODELS, canonical_name
 from saykey.settings.paths import config_file
 
 
@@ -62,7 +62,7 @@ def list_models() -> None:
     """Show the standard sizes and every installed model. A star marks the one in use."""
     sizes = {model.name: f"{model.bytes / 1e6:.0f} MB" for model in store.installed_models()}
     chosen = _in_use() or _resolved(None)
-    names = dict.fromkeys((*store.SIZES, *sizes, chosen))
+    names = dict.fromkeys((*STANDARD_MODELS, *sizes, chosen))
     width = max(map(len, names))
     for name in names:
         state = sizes.get(name) or ("your folder" if store.find_model(name) else "not installed")
@@ -96,10 +96,7 @@ def use(name: str) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Delete Saykey's copy of NAME."""
-    if store.canonical_name(name) == _in_use():
+    if canonical_name(name) == _in_use():
         raise SaykeyError(f'"{name}" is in use. Switch with `saykey models use`, or `saykey quit` first.')
-    path = store.find_model(name)
     store.remove_model(name)
-    if path:
-        remove_derived(path)
     click.echo(f"Removed {name}.")

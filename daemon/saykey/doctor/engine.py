@@ -1,14 +1,12 @@
 """The model, tried on the recording that comes with Saykey, and the GPU."""
 
-import ctypes
 import shlex
-import sys
 import wave
 
 from saykey.checks import Check
-from saykey.engines.cuda import load_cuda_libraries
 from saykey.engines.interfaces import Part
 from saykey.engines.messages import Transcribe, Transcript
+from saykey.engines.registry import gpu_problem
 from saykey.errors import SaykeyError
 from saykey.models.choice import SAMPLE, ModelPlan
 from saykey.resources.client import Worker, Workers
@@ -17,17 +15,12 @@ from saykey.resources.scheduler import Resources
 from saykey.settings.schema import NEVER, Settings, SleepSettings
 from saykey.transcription.stream import retrying
 
-_CUBLAS = "cublas64_12.dll" if sys.platform == "win32" else "libcublas.so.12"
-_CUDA_FIX = (
-    r"installers\install.ps1 -Extras cuda" if sys.platform == "win32" else "./installers/install.sh --cuda"
-)
-
 
 async def check_model(settings: Settings, hardware: Hardware) -> Check:
     plan = ModelPlan(settings, hardware)
     profile, _ = plan.choice()
     download = f"saykey models download {shlex.quote(profile.model)}"
-    if (model := plan.model(profile)) is None:
+    if (model := plan.part(profile)) is None:
         return Check("model", "failed", f"{profile.model} is not installed.", download)
     notices: list[str] = []
     try:
@@ -65,14 +58,6 @@ def check_gpu(settings: Settings, hardware: Hardware) -> Check:
     gpu = f"{hardware.gpus[0].name}, {hardware.gpus[0].memory_mb} MB"
     if settings.engine.device == "cpu":
         return Check("gpu", "ok", f'{gpu}; not used, as engine.device is "cpu"')
-    load_cuda_libraries()
-    try:
-        ctypes.CDLL(_CUBLAS, winmode=0)
-    except OSError:
-        return Check("gpu", "warning", f"{gpu}; not used, as {_CUBLAS} is missing.", _CUDA_FIX)
-    import ctranslate2
-
-    if not ctranslate2.get_cuda_device_count():
-        fix = "Install an NVIDIA driver for CUDA 12 (525 or later), and restart the computer."
-        return Check("gpu", "warning", f"{gpu}; not used, as CUDA can't reach it.", fix)
+    if problem := gpu_problem():
+        return Check("gpu", "warning", f"{gpu}; not used, as {problem[0]}.", problem[1])
     return Check("gpu", "ok", gpu)

@@ -1,10 +1,15 @@
 """What every model family has in common. The daemon imports this, so it needs no model library."""
 
-from typing import Literal
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
 from saykey.errors import SaykeyError
+
+if TYPE_CHECKING:
+    from saykey.settings.schema import EngineSettings
 
 
 class ModelError(SaykeyError):
@@ -44,3 +49,88 @@ class Part(Struct, frozen=True, kw_only=True):
     @property
     def on_gpu(self) -> bool:
         return self.device == "cuda"
+
+
+class Profile(Struct, frozen=True):
+    """One way to run a model."""
+
+    name: str
+    model: str
+    device: Literal["cpu", "cuda"]
+    compute_type: str
+    beam_size: int
+    # At its peak, on its device.
+    memory_mb: int
+    # Its time beside the other profiles'. Rough, and used only to guess at a model that is not installed.
+    cost: float = 1
+    # With this many cores it is a safe first download, before anything is measured. None for never.
+    safe_cores: int | None = None
+
+
+class StandardModel(NamedTuple):
+    # The first one that the hub serves is taken.
+    repos: tuple[str, ...]
+    download_mb: int
+
+
+class Source(NamedTuple):
+    """A repo or a folder. `get` gives a file's path, and downloads the file first if need be."""
+
+    name: str
+    files: Collection[str]
+    get: Callable[[str], Path]
+
+    @classmethod
+    def of(cls, folder: Path) -> "Source":
+        return cls(str(folder), [file.name for file in folder.glob("*")], folder.joinpath)
+
+
+class Family(Protocol):
+    """The light half of a family: all that is known of its models without loading one.
+
+    A model is either ready to run, or a checkpoint that has to be converted first.
+    """
+
+    # As in manifests. It is its folder's name too.
+    name: str
+    # By their standard names, in the order of listings.
+    models: Mapping[str, StandardModel]
+    # Other spellings of those names, in lower case. Their repos need not be listed.
+    aliases: Mapping[str, str]
+    # The few to name in help, and the one to suggest.
+    usual: Sequence[str]
+    suggested: str
+    # What "auto" chooses among, the most accurate first.
+    profiles: Sequence[Profile]
+    # Patterns of what a ready model must have. The first is its weights, which mark a folder as ready.
+    model_files: Sequence[str]
+    # What a checkpoint must have beside its weights, for a copy in the hub's cache to count as whole.
+    checkpoint_files: Sequence[str] = ()
+    # The size of a converted model, as a share of its checkpoint's.
+    converted_share: float = 1
+
+    def recognises(self, source: Source) -> bool:
+        """Whether a model with no standard name is this family's. The default family gets the rest."""
+        return False
+
+    def files_to_fetch(self, source: Source) -> list[str]:
+        """Raises ModelError if it holds no model of this family."""
+
+    def build(self, source: Path, target: Path, on_progress: Callable[[int, int], None]) -> None:
+        """Converts a checkpoint into the folder `target`, with progress in bytes. Raises ModelError.
+
+        A ready model is only checked and completed, and is in `target` already: the two are the same.
+        """
+
+    def profiles_for(self, model: str, folder: Path | None) -> Sequence[Profile]:
+        """The best first, and the CPU's last. `folder` is None if the model is not installed."""
+
+    def part(self, model: str, folder: Path, settings: "EngineSettings") -> Part:
+        """Its name, engine, abilities and options. It never raises: the worker explains a damaged model."""
+
+    def derived_dir(self, folder: Path) -> Path | None:
+        """Where it keeps what it derives from a model, and can make again."""
+        return None
+
+    def is_ready(self, folder: Path) -> bool:
+        return (folder / self.model_files[0]).is_file()

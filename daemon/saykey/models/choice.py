@@ -1,46 +1,70 @@
-"""From settings and hardware to the model to run."""
+"""From settings and hardware to the model to run, and how."""
 
 import math
 import wave
+from collections.abc import Iterable
 from functools import partial
 from importlib.resources import files
 
-from saykey.engines.interfaces import Part
+from msgspec.structs import replace
+
+from saykey.engines.interfaces import Part, Profile
 from saykey.engines.messages import Transcribe
-from saykey.models import profiles
-from saykey.models.profiles import DeviceChoice, Profile
+from saykey.engines.registry import FAMILIES
+from saykey.models.names import STANDARD_MODELS, canonical_name
 from saykey.models.speeds import Speeds
-from saykey.models.store import find_model
+from saykey.models.store import family_for, find_model, installed_models
 from saykey.resources.client import Worker
 from saykey.resources.hardware import Hardware
 from saykey.resources.scheduler import Resources
-from saykey.settings.schema import Settings
+from saykey.settings.languages import candidate_languages
+from saykey.settings.schema import LimitSettings, Settings
 from saykey.transcription.stream import retrying
 
 SAMPLE = files("saykey") / "audio" / "sample.wav"
 _TIMED_RUNS = 3
+_PROFILES = [profile for family in FAMILIES.values() for profile in family.profiles]
+# The rest is left to the desktop.
+_RAM_SHARE = 0.75
+_VRAM_SHARE = 0.9
+# One phrase has too little work to share among more.
+_MAX_THREADS = 8
+_FLOAT16_CAPABILITY = 7.0
+
+
+def thread_count(hardware: Hardware, limits: LimitSettings) -> int:
+    return min(hardware.physical_cores, _MAX_THREADS, limits.threads or _MAX_THREADS)
 
 
 class ModelPlan:
     def __init__(self, settings: Settings, hardware: Hardware, gpu_failed: bool = False) -> None:
         self._settings = settings
         self._hardware = hardware
-        self._device: DeviceChoice = "cpu" if gpu_failed else settings.engine.device
-        self.threads = profiles.thread_count(hardware, settings.limits)
+        self._device = "cpu" if gpu_failed else settings.engine.device
+        self.threads = thread_count(hardware, settings.limits)
         self.budget_s = settings.engine.budget_s
         self.speeds = Speeds(f"{hardware.fingerprint} {self.threads} {settings.engine.window}")
-        self.fitting = profiles.fitting_profiles(hardware, settings.limits, self._device)
+        usable = self._usable(_PROFILES)
+        on_gpu = [profile for profile in usable if profile.device == self._device == "cuda"]
+        # The most accurate first, and never none: the CPU stands in for a GPU, and the smallest for all.
+        self.fitting = on_gpu or usable or [min(_PROFILES, key=lambda profile: profile.memory_mb)]
 
     @property
     def installed(self) -> list[Profile]:
         return [profile for profile in self.fitting if find_model(profile.model)]
 
+    def fits(self, profile: Profile) -> bool:
+        ram_mb, gpus = self._hardware.ram_mb, self._hardware.gpus
+        # A model for the GPU also passes through RAM, when it loads and when it sleeps.
+        budget = min(ram_mb * _RAM_SHARE, self._settings.limits.ram_mb or ram_mb)
+        if profile.device == "cuda":
+            budget = min(budget, gpus[0].memory_mb * _VRAM_SHARE) if gpus else 0
+        return profile.memory_mb <= budget
+
     def choice(self) -> tuple[Profile, str]:
         """A profile, which may need downloading, and the reason for it."""
-        limits = self._settings.limits
         if self._settings.model != "auto":
-            named = profiles.profile_for(self._settings.model, self._hardware, limits, self._device)
-            return named, "it is named in the settings"
+            return self.profile_for(self._settings.model), "it is named in the settings"
         return self.automatic_choice()
 
     def automatic_choice(self) -> tuple[Profile, str]:
@@ -55,7 +79,8 @@ class ModelPlan:
                     f"it is the most accurate that takes at most {self.budget_s:g} s for a 5 s phrase",
                 )
             return best, f"it is the fastest, as none takes at most {self.budget_s:g} s for a 5 s phrase"
-        safe = profiles.first_download(self._hardware, self._settings.limits, self._device)
+        cores = min(self._hardware.cores, self._settings.limits.threads or self._hardware.cores)
+        safe = next((p for p in self.fitting if p.safe_cores and p.safe_cores <= cores), self.fitting[-1])
         if installed and safe not in installed:
             safe = min(installed, key=lambda profile: abs(profile.memory_mb - safe.memory_mb))
         return safe, "it suits the hardware"
@@ -64,25 +89,53 @@ class ModelPlan:
         automatic = self._settings.model == "auto"
         return self.speeds.next_to_measure(self.installed, self.budget_s) if automatic else None
 
-    def model(self, profile: Profile) -> Part | None:
+    def profile_for(self, model: str) -> Profile:
+        """The best way to run any model. If none fits, it is the CPU's."""
+        model = canonical_name(model)
+        folder = find_model(model)
+        profiles = family_for(model, folder).profiles_for(model, folder)
+        return next(iter(self._usable(profiles)), profiles[-1])
+
+    def stand_in(self) -> Profile | None:
+        """The best installed model, to serve while the chosen one is missing."""
+        if self.installed:
+            return self.automatic_choice()[0]
+        wanted = set(candidate_languages(self._settings.language))
+        profiles = [self.profile_for(model.name) for model in installed_models()]
+        knows = {p: len(wanted & part.abilities.languages) for p in profiles if (part := self.part(p))}
+
+        def merit(p: Profile) -> tuple[float, ...]:
+            size = p.memory_mb if self.fits(p) else -p.memory_mb
+            return self.fits(p), knows[p], p.model in STANDARD_MODELS, size
+
+        return max(knows, key=merit, default=None)
+
+    def part(self, profile: Profile) -> Part | None:
         """None if it is not installed."""
-        if (path := find_model(profile.model)) is None:
+        if (folder := find_model(profile.model)) is None:
             return None
-        return Part(
-            name=profile.model,
-            engine="saykey.engines.whisper.recogniser:Recogniser",
-            path=str(path),
+        return replace(
+            family_for(profile.model, folder).part(profile.model, folder, self._settings.engine),
+            path=str(folder),
             memory_mb=profile.memory_mb,
             device=profile.device,
             compute_type=profile.compute_type,
             beam_size=profile.beam_size,
             threads=self.threads,
-            options=self._settings.engine.window,
         )
+
+    def _usable(self, profiles: Iterable[Profile]) -> list[Profile]:
+        usable = [p for p in profiles if self.fits(p) and (p.device == "cpu" or self._device != "cpu")]
+        capability = self._hardware.gpus[0].compute_capability if self._hardware.gpus else None
+        if capability is None or capability >= _FLOAT16_CAPABILITY:
+            return usable
+        # Older GPUs refuse float16. "auto" is the fastest type that they have.
+        usable = [profile for profile in usable if profile.compute_type != "float16"]
+        return [replace(p, compute_type="auto") if p.device == "cuda" else p for p in usable]
 
     async def measure(self, profile: Profile, resources: Resources[Worker]) -> float:
         """The best of a few runs, as other programs only ever make one slower."""
-        model = self.model(profile)
+        model = self.part(profile)
         with SAMPLE.open("rb") as file, wave.open(file) as sample:
             pcm = sample.readframes(sample.getnframes())
 

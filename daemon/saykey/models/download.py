@@ -1,183 +1,186 @@
-"""Brings a model into the store: whole, or not at all."""
+"""Brings a model into the store: whole, or not at all. A download that is cut short is resumed."""
 
 import errno
 import os
 import shutil
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from saykey.engines.interfaces import ModelError
-from saykey.engines.whisper.convert.checkpoint import (
-    convert_checkpoint,
-    require_whisper,
-    shard_names,
-    weight_files,
-)
-from saykey.engines.whisper.convert.tokenizer import read_json, write_tokenizer
+from saykey.engines.interfaces import Family, ModelError, Source
+from saykey.engines.manifest import store_dir, verify_model, write_manifest
+from saykey.engines.registry import family_of
 from saykey.models import store
-from saykey.models.hub import SHARD_INDEX, HubRepo, RepoRefused, cached_snapshot
-from saykey.models.names import REPOS, is_repo, parse_model
+from saykey.models.hub import HubError, HubRepo, RepoRefused, cached_snapshot
+from saykey.models.names import STANDARD_FAMILY, SUGGESTED_MODEL, is_repo, parse_model
 from saykey.settings.problems import BadValue
 
 Progress = Callable[[str, int, int], None]
 
-_READY_FILES = (
-    *("model.bin", "config.json", "tokenizer.json", "preprocessor_config.json"),
-    *("vocabulary.json", "vocabulary.txt"),
-)
-_TOKENIZER_PARTS = ("vocab.json", "merges.txt", "added_tokens.json")
-# int8 from 16-bit weights, plus the tensors that stay floats.
-_CONVERTED_SHARE = 0.56
 _SPARE_BYTES = 10_000_000
+_PROGRESS_STEP = 1_000_000
+_STALE_AFTER_S = 7 * 24 * 3600
 
 
 def fetch_model(name: str, on_progress: Progress) -> Path:
-    """The model's CTranslate2 folder, downloaded, converted or mended as need be.
+    """The model's folder, downloaded, converted or mended as need be. It is safe to kill at any moment.
 
-    `on_progress(stage, bytes done, total)` hears of "waiting" (for another download; the total is 0),
-    "downloading" and "converting".
+    `on_progress(stage, bytes done, total)` hears of "waiting" (for another download of the same model; the
+    total is 0), "downloading" and "converting".
     """
     try:
         name = parse_model(name)
     except BadValue as error:
         raise ModelError(f'"{name}" {error}') from None
     if name == "auto":
-        raise ModelError('"auto" is a choice among models. Name one, such as "small".')
+        raise ModelError(f'"auto" is a choice among models. Name one, such as "{SUGGESTED_MODEL}".')
     try:
-        if Path(name).is_absolute() and (Path(name) / "model.bin").is_file():
-            store.verify_model(Path(name))
-            return Path(name)
         if path := _whole_model(name):
             return path
-        with _staging_dir(on_progress) as bench:
-            return _whole_model(name) or _install(name, bench, on_progress)
+        with _staging_dir(name, on_progress) as staging:
+            return _whole_model(name) or _install(name, staging, on_progress)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise ModelError(
-                f'The disk holding {store.store_dir()} filled up, so "{name}" was not installed. '
+                f'The disk holding {store_dir()} filled up, so "{name}" was not installed. '
                 "Free some space and try again."
             ) from error
         raise ModelError(
-            f'Can\'t install "{name}": {error.filename or store.store_dir()}: {error.strerror or error}.'
+            f'Can\'t install "{name}": {error.filename or store_dir()}: {error.strerror or error}.'
         ) from error
 
 
 def _whole_model(name: str) -> Path | None:
     if path := store.find_model(name):
-        with suppress(ModelError):
-            store.verify_model(path)
-            return path
-    return None
+        try:
+            verify_model(path)
+        except ModelError:
+            if path == Path(name):
+                raise  # The user's own folder is not ours to mend.
+            return None
+    return path
 
 
 @contextmanager
-def _staging_dir(on_progress: Progress) -> Iterator[Path]:
-    """An empty hidden folder in the store, used by one process at a time."""
-    root = store.store_dir()
-    root.mkdir(parents=True, exist_ok=True)
-    lock, bench = FileLock(root / ".lock"), root / ".unfinished"
+def _staging_dir(name: str, on_progress: Progress) -> Iterator[Path]:
+    """The model's own hidden folder in the store, which one process uses at a time."""
+    staging = store_dir() / ".staging" / store.store_path(name).name
+    staging.parent.mkdir(parents=True, exist_ok=True)
+    _clear_stale_staging()
+    lock = FileLock(f"{staging}.lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
         on_progress("waiting", 0, 0)
         lock.acquire()
     try:
-        for left_by_a_kill in (bench, *root.glob(".removed-*")):
-            shutil.rmtree(left_by_a_kill, ignore_errors=True)
-        bench.mkdir()
-        yield bench
+        (staging / "download").mkdir(parents=True, exist_ok=True)
+        yield staging
+    except (ModelError, OSError) as error:
+        # What is no use, or what the disk can't take, is not kept for another try.
+        if not isinstance(error, HubError):
+            shutil.rmtree(staging, ignore_errors=True)
+        raise
+    else:
+        shutil.rmtree(staging, ignore_errors=True)
     finally:
-        shutil.rmtree(bench, ignore_errors=True)
         lock.release()
 
 
-def _install(name: str, bench: Path, on_progress: Progress) -> Path:
-    source = _obtain(name, bench / "download", on_progress)
-    built = bench / "model"
-    built.mkdir()
-    if (source / "model.bin").is_file():
-        _take_ready(source, built, move=source.parent == bench)
-    else:
-        _require_space(int(sum(file.stat().st_size for file in weight_files(source)) * _CONVERTED_SHARE))
-        convert_checkpoint(source, built, lambda done, total: on_progress("converting", done, total))
-    store.write_manifest(built, name)
+def _clear_stale_staging() -> None:
+    root = store_dir()
+    # Earlier versions had one staging folder and one lock for all models.
+    stale = {root / ".unfinished": root / ".lock"} if (root / ".unfinished").exists() else {}
+    for folder in root.glob(".staging/*/"):
+        with suppress(OSError):
+            if time.time() - max(p.stat().st_mtime for p in (folder, *folder.rglob("*"))) > _STALE_AFTER_S:
+                stale[folder] = Path(f"{folder}.lock")
+    for folder, lock in stale.items():
+        with suppress(Timeout), FileLock(lock, blocking=False):
+            shutil.rmtree(folder, ignore_errors=True)
+    for left_by_a_kill in root.glob(".removed-*"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
+
+
+def _install(name: str, staging: Path, on_progress: Progress) -> Path:
+    family, source = _obtain(name, staging / "download", on_progress)
+    built = source
+    if not family.is_ready(source):
+        _require_space(_size_of(source.glob("*.safetensors")) * family.converted_share)
+        built = _emptied(staging / "model")
+    family.build(source, built, partial(on_progress, "converting"))
+    write_manifest(built, name, family.name, store.source_stamp(name))
     for path in built.iterdir():
-        with path.open("r+b") as file:
-            os.fsync(file.fileno())
-    target = store.store_path(name)
-    if target.exists():
+        with path.open("r+b") as stream:
+            os.fsync(stream.fileno())
+    if (target := store.store_path(name)).exists():
         store.discard(target)
     return built.rename(target)
 
 
-def _obtain(name: str, folder: Path, on_progress: Progress) -> Path:
-    """A folder with the model in either format."""
-    if not is_repo(name) and name not in REPOS:
-        return Path(name)
-    repos = REPOS.get(name, (name,))
+def _obtain(name: str, folder: Path, on_progress: Progress) -> tuple[Family, Path]:
+    """A checkpoint, wherever it is, or else a ready model in `folder`."""
+    if name not in STANDARD_FAMILY and not is_repo(name):
+        return store.family_for(name, Path(name)), Path(name)
+    repos = STANDARD_FAMILY[name].models[name].repos if name in STANDARD_FAMILY else (name,)
     for repo in repos:
-        if snapshot := cached_snapshot(repo):
-            return snapshot
+        if snapshot := cached_snapshot(name, repo):
+            if not (family := store.family_for(name, snapshot)).is_ready(snapshot):
+                return family, snapshot
+            files = [snapshot / file for file in family.files_to_fetch(Source.of(snapshot))]
+            _emptied(folder)
+            _require_space(_size_of(files))
+            for file in files:
+                shutil.copyfile(file, folder / file.name)
+            return family, folder
     for repo in repos[:-1]:
         with suppress(RepoRefused):
-            return _download(HubRepo(repo), folder, on_progress)
-    return _download(HubRepo(repos[-1]), folder, on_progress)
+            return _download(name, repo, folder, on_progress), folder
+    return _download(name, repos[-1], folder, on_progress), folder
 
 
-def _download(repo: HubRepo, folder: Path, on_progress: Progress) -> Path:
+def _download(model: str, repo_name: str, folder: Path, on_progress: Progress) -> Family:
+    repo = HubRepo(repo_name, folder)
+    family = STANDARD_FAMILY.get(model) or family_of(repo.source)
+    sizes = {name: repo.size_and_hash(name)[0] for name in family.files_to_fetch(repo.source)}
+    for unwanted in [file for file in folder.iterdir() if file.name not in sizes]:
+        unwanted.unlink()
+    done = {name: min(size, _size_of([folder / name])) for name, size in sizes.items()}
+    total, reported = sum(sizes.values()), sum(done.values())
+    _require_space(
+        total - reported + (0 if family.model_files[0] in sizes else total * family.converted_share)
+    )
+
+    def report(name: str, count: int) -> None:
+        nonlocal reported
+        done[name] = count
+        if abs(sum(done.values()) - reported) >= _PROGRESS_STEP:
+            on_progress("downloading", reported := sum(done.values()), total)
+
+    on_progress("downloading", reported, total)
+    for name in sizes:
+        repo.download(name, partial(report, name))
+    on_progress("downloading", total, total)
+    return family
+
+
+def _emptied(folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    ready = "model.bin" in repo.files
-    names = [n for n in _READY_FILES if n in repo.files] if ready else _checkpoint_files(repo, folder)
-    if "tokenizer.json" not in names:
-        names += [name for name in _TOKENIZER_PARTS if name in repo.files]
-    total = repo.size_of(names)
-    _require_space(total if ready else int(total * (1 + _CONVERTED_SHARE)))
-    before = 0
-
-    def report(done: int) -> None:
-        on_progress("downloading", before + done, total)
-
-    report(0)
-    for name in names:
-        repo.download(name, folder, report)
-        before += repo.size_of([name])
     return folder
 
 
-def _checkpoint_files(repo: HubRepo, folder: Path) -> list[str]:
-    if "config.json" not in repo.files or not repo.files & {"model.safetensors", SHARD_INDEX}:
+def _size_of(files: Iterable[Path]) -> int:
+    return sum(file.stat().st_size for file in files if file.is_file())
+
+
+def _require_space(size: float) -> None:
+    if (free := shutil.disk_usage(store_dir()).free) < (needed := int(size) + _SPARE_BYTES):
         raise ModelError(
-            f"{repo.name} holds neither a CTranslate2 model nor a safetensors checkpoint. "
-            'Choose another, such as "small".'
-        )
-    require_whisper(read_json(repo.download("config.json", folder)), repo.name)
-    extras = ("generation_config.json", "preprocessor_config.json", "tokenizer.json")
-    names = [name for name in extras if name in repo.files]
-    if "model.safetensors" in repo.files:
-        return [*names, "model.safetensors"]
-    return names + shard_names(repo.download(SHARD_INDEX, folder))
-
-
-def _take_ready(source: Path, target: Path, move: bool) -> None:
-    with (source / "model.bin").open("rb") as file:
-        if b"WhisperSpec" not in file.read(32) or not any(source.glob("vocabulary.*")):
-            raise ModelError('That is not a whole CTranslate2 Whisper model. Choose one such as "small".')
-    files = [source / name for name in _READY_FILES if name != "tokenizer.json" and (source / name).is_file()]
-    if not move:
-        _require_space(sum(file.stat().st_size for file in files))
-    write_tokenizer(source, target / "tokenizer.json")
-    for path in files:
-        (os.replace if move else shutil.copyfile)(path, target / path.name)
-
-
-def _require_space(needed: int) -> None:
-    needed += _SPARE_BYTES
-    if (free := shutil.disk_usage(store.store_dir()).free) < needed:
-        raise ModelError(
-            f"This model needs {needed // 10**6:,} MB in {store.store_dir()}, and the disk has "
+            f"This model needs {needed // 10**6:,} MB in {store_dir()}, and the disk has "
             f"{free // 10**6:,} MB free. Free some space, or choose a smaller model."
         )

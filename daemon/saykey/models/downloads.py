@@ -6,12 +6,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from saykey.app.daemon import Daemon
-from saykey.engines.interfaces import ModelError, Part
+from saykey.engines.interfaces import ModelError, Part, Profile
 from saykey.errors import SaykeyError
 from saykey.models.choice import ModelPlan
 from saykey.models.download_process import fetch_in_child
-from saykey.models.profiles import Profile, fits
-from saykey.models.store import SIZES, canonical_name, find_model, installed_models
+from saykey.models.names import STANDARD_MODELS, canonical_name
+from saykey.models.store import find_model, installed_models
 
 MOST_DOWNLOADS = 2
 
@@ -27,7 +27,7 @@ class Catalogue:
         """Its one spelling. Nothing else gets a client's word onto the disk or the network."""
         installed = [model.name for model in installed_models()]
         known = canonical_name(name)
-        if known in ("auto", self._daemon.config.settings.model, *SIZES, *installed):
+        if known in ("auto", self._daemon.config.settings.model, *STANDARD_MODELS, *installed):
             return known
         raise ModelError(
             f"{name[:80]!r} is neither an installed model nor a standard size (tiny, base, small, medium, "
@@ -44,12 +44,12 @@ class Catalogue:
                 "download": self._progress.get(name),
                 "error": None if name in sizes else self._failures.get(name),
             }
-            for name in dict.fromkeys((*SIZES, *sizes))
+            for name in dict.fromkeys((*STANDARD_MODELS, *sizes))
         ]
 
     def download(self, name: str) -> asyncio.Future[None]:
         """Done when the download has ended, well or not. It goes on if whoever asked hangs up."""
-        if name not in SIZES:
+        if name not in STANDARD_MODELS:
             raise ModelError(
                 f"Only a standard size is fetched on request. Run `saykey models download` for {name[:80]!r}."
             )
@@ -68,14 +68,14 @@ class Catalogue:
         if name == "auto" or (daemon.models.current and daemon.models.current.name == name):
             return await self._daemons_own()
         plan, profile = self._plan(name)
-        if not fits(profile, daemon.hardware, daemon.config.settings.limits):
+        if not plan.fits(profile):
             raise ModelError(
                 f'"{name}" needs about {profile.memory_mb} MB, more than this machine or limits.ram_mb '
                 "allows. Name a smaller model."
             )
         if not find_model(name):
             await asyncio.shield(self.download(name))
-        if model := plan.model(profile):
+        if model := plan.part(profile):
             return model
         raise ModelError(self._failures.get(name, f'"{name}" is gone. Run `saykey models download {name}`.'))
 

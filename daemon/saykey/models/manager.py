@@ -6,11 +6,10 @@ import math
 from collections.abc import Awaitable, Callable
 
 from saykey.desktop.interfaces import Notifier
-from saykey.engines.interfaces import ModelError, Part
+from saykey.engines.interfaces import ModelError, Part, Profile
 from saykey.errors import SaykeyError
 from saykey.models.choice import ModelPlan
 from saykey.models.download_process import fetch_in_child
-from saykey.models.profiles import Profile, fits
 from saykey.resources.client import Workers
 from saykey.resources.hardware import Hardware
 from saykey.resources.limits import apply_limits
@@ -58,7 +57,7 @@ class Models:
         # Chosen before anything is awaited, so that the very first key press has a model.
         plan = self._plan()
         self.profile, self.reason = plan.choice()
-        self.current = plan.model(self.profile)
+        self.current = plan.part(self.profile)
         self.configure(self._settings)
         self.refresh(stay_awake=False)
 
@@ -129,13 +128,13 @@ class Models:
             plan.speeds.record(profile, math.inf)
 
     async def _adopt(self, profile: Profile, reason: str) -> None:
-        if not fits(profile, self._hardware, self._settings.limits):
+        if not self._plan().fits(profile):
             self._notifier.notify(
                 "The model may not fit",
                 f'"{profile.model}" needs about {profile.memory_mb} MB, more than this machine or '
                 "limits.ram_mb allows. Choose a smaller one if it fails.",
             )
-        model = self._plan().model(profile) or await self._fetch(profile)
+        model = self._plan().part(profile) or await self._fetch(profile)
         if model != self.current:
             await self._between_dictations()
         previous = (self.current, self.profile, self.reason)
@@ -164,7 +163,7 @@ class Models:
             await fetch_in_child(profile.model, show)
         finally:
             self.download = None
-        if (model := self._plan().model(profile)) is None:
+        if (model := self._plan().part(profile)) is None:
             raise ModelError(
                 f'"{profile.model}" is gone again. Run `saykey models download {profile.model}`.'
             )

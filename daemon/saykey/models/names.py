@@ -1,56 +1,41 @@
-"""The ways to name a model: a size, a hub repo or a folder."""
+"""The ways to name a model: a standard name, a hub repo or a folder."""
 
 import os
 import re
 import unicodedata
 from pathlib import Path
-from typing import NamedTuple
 
+from saykey.engines.registry import DEFAULT_FAMILY, FAMILIES
 from saykey.settings.problems import BadValue, nearest
 
-
-class Repos(NamedTuple):
-    ready: str
-    checkpoint: str
-
-
-REPOS = {
-    **{
-        size: Repos(f"Systran/faster-whisper-{size}", f"openai/whisper-{size}")
-        for size in (
-            *("tiny", "tiny.en", "base", "base.en", "small", "small.en", "medium", "medium.en"),
-            *("large-v1", "large-v2", "large-v3"),
-        )
-    },
-    "large-v1": Repos("Systran/faster-whisper-large-v1", "openai/whisper-large"),
-    "large-v3-turbo": Repos("mobiuslabsgmbh/faster-whisper-large-v3-turbo", "openai/whisper-large-v3-turbo"),
-    **{
-        f"distil-{size}": Repos(f"Systran/faster-distil-whisper-{size}", f"distil-whisper/distil-{size}")
-        for size in ("small.en", "medium.en", "large-v2", "large-v3")
-    },
-    "distil-large-v3.5": Repos("distil-whisper/distil-large-v3.5-ct2", "distil-whisper/distil-large-v3.5"),
-}
-SIZES = tuple(REPOS)
+STANDARD_FAMILY = {name: family for family in FAMILIES.values() for name in family.models}
+STANDARD_MODELS = tuple(STANDARD_FAMILY)
+# For messages and help: the few to list, and the one to suggest.
+USUAL_MODELS = tuple(name for family in FAMILIES.values() for name in family.usual)
+SUGGESTED_MODEL = DEFAULT_FAMILY.suggested
 
 _SPELLINGS = {
-    "large": "large-v3",
-    "turbo": "large-v3-turbo",
-    **{size: size for size in SIZES},
-    **{size.replace(".en", "-en"): size for size in SIZES},
-    **{repo.lower(): size for size, repos in REPOS.items() for repo in repos},
+    **{alias: name for family in FAMILIES.values() for alias, name in family.aliases.items()},
+    **{
+        s.lower(): name
+        for name, family in STANDARD_FAMILY.items()
+        for s in (name, *family.models[name].repos)
+    },
 }
+_WITH_FAMILY = {f"{STANDARD_FAMILY[name].name}-{spelling}": name for spelling, name in _SPELLINGS.items()}
 _REPO = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 
 
 def canonical_name(name: str, base: Path | None = None) -> str:
-    """The one spelling of a model: its size, else its folder's absolute path, else its repo.
+    """The one spelling of a model: its standard name, else its folder's absolute path, else its repo.
 
     A relative folder is looked for in `base`, or in the working directory.
     """
     name = name.strip().removeprefix("https://huggingface.co/")
     folded = unicodedata.normalize("NFKC", name).lower()
-    if size := _SPELLINGS.get(re.sub(r"[\s_]+", "-", folded).removeprefix("whisper-")):
-        return size
+    spelling = re.sub(r"[\s_]+", "-", folded)
+    if standard := _SPELLINGS.get(spelling) or _WITH_FAMILY.get(spelling):
+        return standard
     if folded == "auto":
         return "auto"
     if not name.isprintable():
@@ -66,13 +51,12 @@ def is_repo(name: str) -> bool:
 
 def parse_model(text: str, base: Path | None = None) -> str:
     name = canonical_name(text, base)
-    if name == "auto" or name in REPOS or is_repo(name) or (name[:1] and os.path.isdir(name)):  # noqa: PTH112
+    if name in ("auto", *STANDARD_MODELS) or is_repo(name) or (name[:1] and os.path.isdir(name)):  # noqa: PTH112
         return name
     if name.startswith(("/", "~", ".")) or "\\" in name or name.count("/") > 1:
         raise BadValue("is not a folder. Name the folder that holds the model's config.json.")
     if match := nearest(name, ("auto", *_SPELLINGS)):
         raise BadValue(f'is not a model Saykey knows. Did you mean "{_SPELLINGS.get(match, match)}"?')
     raise BadValue(
-        "is not a model Saykey knows. Use tiny, base, small, medium, large-v3, large-v3-turbo, "
-        "a hub repo (owner/name) or a folder."
+        f"is not a model Saykey knows. Use {', '.join(USUAL_MODELS)}, a hub repo (owner/name) or a folder."
     )

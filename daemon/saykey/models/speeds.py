@@ -1,15 +1,18 @@
 """How long a 5 s phrase takes with each profile on this machine, and which profile that makes the best."""
 
-import json
 import math
 from collections.abc import Sequence
 from contextlib import suppress
 
-from saykey.models.profiles import Profile
+import msgspec
+
+from saykey.engines.interfaces import Profile
 from saykey.settings.paths import cache_dir
 
-# Rough, and used only to guess at a model that is not installed.
-_RELATIVE_COST = {"tiny": 1, "base": 2, "small": 6, "medium": 19, "large-v3-turbo": 28, "large-v3": 38}
+
+class _Stored(msgspec.Struct):
+    setup: str
+    seconds: dict[str, float]
 
 
 class Speeds:
@@ -19,10 +22,9 @@ class Speeds:
         self._setup = setup
         self._path = cache_dir() / "speeds.json"
         self._seconds: dict[str, float] = {}
-        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            stored = json.loads(self._path.read_bytes())
-            if stored["setup"] == setup:
-                self._seconds = {name: float(seconds) for name, seconds in stored["seconds"].items()}
+        with suppress(OSError, ValueError):
+            stored = msgspec.json.decode(self._path.read_bytes(), type=_Stored)
+            self._seconds = stored.seconds if stored.setup == setup else {}
 
     def of(self, profile: Profile) -> float | None:
         return self._seconds.get(profile.name)
@@ -34,7 +36,7 @@ class Speeds:
         # Where it can't be stored it is measured again at the next start.
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.write_text(json.dumps({"setup": self._setup, "seconds": lasting}))
+            self._path.write_bytes(msgspec.json.encode(_Stored(self._setup, lasting)))
 
     def next_to_measure(self, profiles: Sequence[Profile], budget_s: float) -> Profile | None:
         """`profiles` has the most accurate first. Nothing past one that meets the budget matters."""
@@ -55,12 +57,12 @@ class Speeds:
         self, fitting: Sequence[Profile], chosen: Profile, budget_s: float
     ) -> Profile | None:
         """The most accurate model that would likely meet the budget, if it would beat the choice."""
-        if (seconds := self.of(chosen)) is None or chosen.model not in _RELATIVE_COST:
+        if (seconds := self.of(chosen)) is None:
             return None
         for profile in fitting:
             if profile == chosen and seconds <= budget_s:
                 return None
-            guess = seconds * _RELATIVE_COST[profile.model] / _RELATIVE_COST[chosen.model]
+            guess = seconds * profile.cost / chosen.cost
             if self.of(profile) is None and (profile.device == "cuda" or guess <= budget_s):
                 return profile
         return None

@@ -9,7 +9,8 @@ from saykey.desktop.interfaces import MenuItem, TrayView
 from saykey.desktop.opening import open_file
 from saykey.dictation.history_item import HistoryItem
 from saykey.dictation.status import Status
-from saykey.models.store import SIZES, installed_models
+from saykey.models.names import STANDARD_MODELS
+from saykey.models.store import installed_models
 from saykey.settings.languages import LANGUAGES, candidate_languages
 from saykey.settings.saving import ensure_config
 from saykey.ui.web_page import WebPage
@@ -68,7 +69,7 @@ class TrayMenu:
         chosen = self._daemon.config.settings.model
         installed = [model.name for model in installed_models()]
         labels = {"auto": f"auto ({status.model})" if chosen == "auto" else "auto"}
-        for name in (*SIZES, *installed):
+        for name in (*STANDARD_MODELS, *installed):
             labels[name] = name if name in installed else f"{name} (download)"
         labels.setdefault(chosen, chosen)
         return tuple(

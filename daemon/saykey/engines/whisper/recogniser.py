@@ -11,6 +11,7 @@ import numpy as np
 from saykey.audio.pcm import RATE
 from saykey.engines.arrays import Floats, floats_of
 from saykey.engines.interfaces import ModelError, Part
+from saykey.engines.manifest import verify_model
 from saykey.engines.messages import Transcribe, Transcript
 from saykey.engines.whisper import judging
 from saykey.engines.whisper.decoding import Decoding, Engine, Interrupt, Job
@@ -21,7 +22,6 @@ from saykey.engines.whisper.fast.windows import CAUTIOUS, MEASURED
 from saykey.engines.whisper.stock import StockEngine
 from saykey.engines.whisper.tokens import Features, Tokens
 from saykey.engines.whisper.vocabulary import is_recited, vocabulary_prompt
-from saykey.models.store import verify_model
 from saykey.settings.languages import LANGUAGES
 
 _BRIDGE_TOKENS = 3

@@ -1,5 +1,6 @@
 """Writes Whisper as two ONNX graphs: one run per phrase, and one run per step of decoding."""
 
+import math
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -8,10 +9,42 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from saykey.engines.whisper.fast.weights import Weights
+from saykey.engines.arrays import Floats
+from saykey.engines.whisper.files import WEIGHTS_FILE, layers_of, read_index
 
 _RUNTIME_OPS = "com.microsoft"
 _PAGE = 65536  # The runtime maps tensors from the file only at offsets that every OS accepts.
+
+
+class Weights:
+    """The tensors of a model.bin, so that both engines run the very same weights. Raises ValueError."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.index = read_index(path)
+
+    def raw(self, name: str) -> NDArray[Any]:
+        if name not in self.index:
+            raise ValueError(f"{self._path} has no tensor {name}")
+        dtype, shape, offset = self.index[name]
+        return np.fromfile(self._path, dtype, math.prod(shape), offset=offset).reshape(shape)
+
+    def floats(self, name: str) -> Floats:
+        tensor = self.raw(name)
+        if tensor.dtype == np.uint16:
+            return (tensor.astype(np.uint32) << 16).view(np.float32)
+        values = tensor.astype(np.float32)
+        if tensor.dtype.kind == "i":
+            values /= self.floats(f"{name}_scale").reshape(-1, *[1] * (tensor.ndim - 1))
+        return values
+
+    def quantised(self, name: str) -> tuple[NDArray[np.int8], Floats]:
+        """A matrix in int8, and what one step is worth in each row."""
+        if (tensor := self.raw(name)).dtype == np.int8:
+            return tensor, np.reciprocal(self.floats(f"{name}_scale"))
+        values = self.floats(name)
+        steps = np.maximum(np.abs(values).max(axis=1), np.float32(1e-30)) / np.float32(127)
+        return np.rint(values / steps[:, None]).astype(np.int8), steps
 
 
 class _Graph:
@@ -119,7 +152,7 @@ def _encoder(g: _Graph) -> None:
     positions = g.weight("encoder/position_encodings/encodings")
     x = g.op("Add", x, g.op("Slice", positions, g.ints(0), g.op("Shape", x, end=1)))
     heads = int(g.weights.raw("encoder/num_heads"))
-    for layer in g.weights.layers("encoder"):
+    for layer in layers_of(g.weights.index, "encoder"):
         scope = f"{layer}/self_attention"
         fused = g.op("Unsqueeze", g.linear(g.norm(x, scope), f"{scope}/linear_0"), g.ints(0))
         mixed = g.op("MultiHeadAttention", *g.split(fused, 3, axis=2), num_heads=heads, domain=_RUNTIME_OPS)
@@ -128,7 +161,7 @@ def _encoder(g: _Graph) -> None:
     encoded = g.norm(x, "encoder")
     g.output("encoded", encoded)
     memory = g.quantise(g.op("Concat", encoded, g.input("tail"), axis=0))
-    for number, layer in enumerate(g.weights.layers("decoder")):
+    for number, layer in enumerate(layers_of(g.weights.index, "decoder")):
         keys, values = g.by_head(g.linear(memory, f"{layer}/attention/linear_1"), 2)
         g.output(f"audio_keys_{number}", g.op("Transpose", keys, perm=[0, 2, 1]))
         g.output(f"audio_values_{number}", values)
@@ -143,7 +176,7 @@ def _decoder(g: _Graph) -> None:
     positions = g.weight("decoder/position_encodings/encodings")
     x = g.op("Add", x, g.op("Gather", positions, g.input("positions", TensorProto.INT64)))
     mask, audio_bias = g.input("mask"), g.input("audio_bias")
-    for number, layer in enumerate(g.weights.layers("decoder")):
+    for number, layer in enumerate(layers_of(g.weights.index, "decoder")):
         scope = f"{layer}/self_attention"
         queries, keys, values = g.by_head(g.linear(g.norm(x, scope), f"{scope}/linear_0"), 3)
         keys = g.op("Concat", g.input(f"past_keys_{number}"), keys, axis=1)
@@ -165,7 +198,7 @@ def _decoder(g: _Graph) -> None:
 
 def write_graphs(model: Path, target: Path) -> int:
     """Returns the width of an encoded frame."""
-    weights = Weights(model / "model.bin")
+    weights = Weights(model / WEIGHTS_FILE)
     for name, build in (("encoder", _encoder), ("decoder", _decoder)):
         with (target / f"{name}.tensors").open("wb") as tensors:
             graph = _Graph(weights, tensors)

@@ -10,7 +10,7 @@ import numpy as np
 from filelock import FileLock
 
 from saykey.engines.whisper.decoding import FULL_WINDOW, Interrupt
-from saykey.engines.whisper.fast.cache import derived_dir
+from saykey.engines.whisper.family import FAMILY
 from saykey.engines.whisper.fast.network import Graph
 from saykey.engines.whisper.tokens import Features
 
@@ -22,7 +22,7 @@ _INDEX = "index.json"
 def prepared_graphs(model: Path, threads: int, features: Features, verify: bool) -> Path:
     """Raises OSError if they can't be stored, and ValueError if the model isn't understood."""
     weights = (model / "model.bin").stat()
-    parent = derived_dir(model)
+    parent = FAMILY.derived_dir(model)
     folder = parent / f"{_GRAPH_VERSION}-{weights.st_size}-{weights.st_mtime_ns}"
     if _is_whole(folder, verify):
         return folder

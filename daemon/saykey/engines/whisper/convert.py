@@ -1,26 +1,65 @@
-"""A Transformers Whisper checkpoint becomes an int8 CTranslate2 model, without torch."""
+"""Makes an int8 CTranslate2 model of a Transformers checkpoint, without torch."""
 
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 from ctranslate2.specs import WhisperSpec
-from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
-from saykey.engines.interfaces import ModelError
-from saykey.engines.whisper.convert.tokenizer import read_json, vocabulary_of, write_tokenizer
-from saykey.engines.whisper.convert.weights import Weights
+from saykey.engines.arrays import Floats
+from saykey.engines.interfaces import ModelError, Source
+from saykey.engines.whisper.files import OLDER_TOKENIZER, checkpoint_weights, read_config, read_json
 from saykey.settings.languages import LANGUAGES
+
+# numpy, and with it safetensors, knows bfloat16 only once ml_dtypes has been imported.
+_FLOATS = {"F64": np.float64, "F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
+
+
+class Weights:
+    """Tensors are read one at a time, and not mapped, so that a large model needs little memory."""
+
+    def __init__(self, files: Iterable[Path], on_progress: Callable[[int, int], None]) -> None:
+        self._places: dict[str, tuple[Path, Any, str]] = {}
+        self._on_progress = on_progress
+        self._done = self.total_bytes = 0
+        for file in files:
+            self.total_bytes += file.stat().st_size
+            try:
+                opened: Any = safe_open(file, "numpy", backend="pread")
+            except SafetensorError:
+                raise ModelError(f"{file} is damaged or cut short. Download or copy it again.") from None
+            self._places |= {key.removeprefix("model."): (file, opened, key) for key in opened.offset_keys()}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._places
+
+    def read(self, name: str) -> Floats:
+        if name not in self._places:
+            raise ModelError(f"This is not a whole Whisper checkpoint: it has no tensor {name}.")
+        file, opened, key = self._places[name]
+        if (kind := opened.get_slice(key).get_dtype()) not in _FLOATS:
+            raise ModelError(f"{file.name} is already quantised ({kind}). Use the unquantised checkpoint.")
+        values = opened.get_tensor(key)
+        self._done += values.nbytes
+        self._on_progress(self._done, self.total_bytes)
+        return np.asarray(values, np.float32)
 
 
 def convert_checkpoint(source: Path, target: Path, on_progress: Callable[[int, int], None]) -> None:
     """Fill the folder `target` from the folder `source`. Progress is in bytes of weights read."""
-    config = read_json(source / "config.json")
-    require_whisper(config, str(source))
-    weights = Weights(weight_files(source), on_progress)
+    config = read_config(Source.of(source))
+    if not (shards := checkpoint_weights(Source.of(source))):
+        raise ModelError(
+            f"{source} holds neither model.bin (CTranslate2) nor model.safetensors. "
+            "If it has pytorch_model.bin, save that as safetensors first."
+        )
+    weights = Weights(map(source.joinpath, shards), on_progress)
     try:
         spec = WhisperSpec(
             config["encoder_layers"],
@@ -29,7 +68,7 @@ def convert_checkpoint(source: Path, target: Path, on_progress: Callable[[int, i
             config["decoder_attention_heads"],
         )
         write_tokenizer(source, target / "tokenizer.json")
-        vocabulary = vocabulary_of(target / "tokenizer.json", config["vocab_size"])
+        vocabulary = _vocabulary_of(target / "tokenizer.json", config["vocab_size"])
         spec.register_vocabulary(vocabulary)
         _fill_encoder(spec.encoder, weights)
         _fill_decoder(spec.decoder, weights)
@@ -49,25 +88,33 @@ def convert_checkpoint(source: Path, target: Path, on_progress: Callable[[int, i
     on_progress(weights.total_bytes, weights.total_bytes)
 
 
-def require_whisper(config: dict[str, Any], name: str) -> None:
-    if (kind := config.get("model_type")) != "whisper":
-        raise ModelError(f'{name} is not a Whisper model (its type is {kind}). Choose one such as "small".')
+def write_tokenizer(source: Path, target: Path) -> None:
+    """Copy tokenizer.json, or build it from the older files, which are all that many fine-tunes have."""
+    older = [source / name for name in OLDER_TOKENIZER]
+    if (source / "tokenizer.json").is_file():
+        shutil.copyfile(source / "tokenizer.json", target)
+    elif all(file.is_file() for file in older):
+        lines = older[1].read_text(encoding="utf-8").split("\n")
+        merges = [line.partition(" ")[::2] for line in lines if line and not line.startswith("#version")]
+        tokenizer = Tokenizer(models.BPE(read_json(older[0]), merges))
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        tokenizer.decoder = decoders.ByteLevel()
+        added = read_json(older[2])
+        tokenizer.add_special_tokens(["<|endoftext|>", *sorted(added, key=added.__getitem__)])
+        target.write_text(tokenizer.to_str(), encoding="utf-8")
+    else:
+        raise ModelError(
+            "This model has no tokenizer.json. Put its files in a folder, add the tokenizer.json "
+            "of the Whisper model it was trained from, and name that folder."
+        )
 
 
-def weight_files(source: Path) -> list[Path]:
-    if (whole := source / "model.safetensors").is_file():
-        return [whole]
-    if (index := source / "model.safetensors.index.json").is_file():
-        return [source / name for name in shard_names(index)]
-    raise ModelError(
-        f"{source} holds neither model.bin (CTranslate2) nor model.safetensors. "
-        "If it has pytorch_model.bin, save that as safetensors first."
-    )
-
-
-def shard_names(index: Path) -> list[str]:
-    # Only the last part of each name: a repo must not choose where files are written.
-    return sorted({Path(name).name for name in read_json(index).get("weight_map", {}).values()})
+def _vocabulary_of(tokenizer_file: Path, size: int) -> list[str]:
+    tokenizer = read_json(tokenizer_file)
+    ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    tokens = sorted(ids, key=ids.__getitem__)[:size]
+    # Older tokenizers leave out the timestamps, which come last, one for every 20 ms.
+    return tokens + [f"<|{step / 50:.2f}|>" for step in range(size - len(tokens))]
 
 
 def _fill_encoder(encoder: Any, weights: Weights) -> None:
@@ -125,7 +172,7 @@ def _fill_norm(norm: Any, weights: Weights, name: str) -> None:
     norm.beta = weights.read(f"{name}.bias")
 
 
-def _quantise(layer: Any, weight: NDArray[np.float32]) -> None:
+def _quantise(layer: Any, weight: Floats) -> None:
     """Done here because CTranslate2's own pass needs the whole model in memory as floats."""
     rows = weight.reshape(len(weight), -1)
     peaks = np.maximum(rows.max(axis=1), -rows.min(axis=1))

@@ -1,10 +1,20 @@
 import pytest
 
-from saykey.models.profiles import first_download, fits, fitting_profiles, profile_for, thread_count
+from saykey.models.choice import ModelPlan, thread_count
 from saykey.resources.hardware import Gpu, Hardware
-from saykey.settings.schema import LimitSettings
+from saykey.settings.schema import EngineSettings, LimitSettings, Settings
 
 NO_LIMITS = LimitSettings()
+
+
+@pytest.fixture(autouse=True)
+def empty_store(tmp_path, monkeypatch):
+    for variable in ("XDG_DATA_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path))
+
+
+def plan(hardware, limits=NO_LIMITS, device="auto", **settings):
+    return ModelPlan(Settings(limits=limits, engine=EngineSettings(device=device), **settings), hardware)
 
 
 def machine(cores=4, ram=16_000, vram=0, capability=8.6):
@@ -29,16 +39,16 @@ def machine(cores=4, ram=16_000, vram=0, capability=8.6):
     ],
 )
 def test_the_first_download_suits_the_machine(hardware, limits, device, expected):
-    assert first_download(hardware, limits, device).name == expected
+    assert plan(hardware, limits, device).choice()[0].name == expected
 
 
 def test_a_ram_limit_narrows_the_profiles_most_accurate_first():
-    profiles = fitting_profiles(machine(), LimitSettings(ram_mb=1000), "auto")
+    profiles = plan(machine(), LimitSettings(ram_mb=1000)).fitting
     assert [profile.model for profile in profiles] == ["small", "base", "tiny"]
 
 
 def test_an_old_gpu_is_never_asked_for_float16():
-    profiles = fitting_profiles(machine(vram=8192, capability=6.1), NO_LIMITS, "cuda")
+    profiles = plan(machine(vram=8192, capability=6.1), device="cuda").fitting
     assert [(p.name, p.compute_type) for p in profiles] == [("balanced", "auto"), ("light", "auto")]
 
 
@@ -52,14 +62,14 @@ def test_an_old_gpu_is_never_asked_for_float16():
     ],
 )
 def test_any_named_model_gets_a_profile(model, vram, expected):
-    profile = profile_for(model, machine(vram=vram), NO_LIMITS, "auto")
+    profile, _ = plan(machine(vram=vram), model=model).choice()
     assert (profile.model, profile.device, profile.beam_size) == expected
 
 
 def test_a_named_model_is_kept_even_when_it_does_not_fit():
-    profile = profile_for("large-v3", machine(ram=1000), NO_LIMITS, "auto")
+    profile, _ = plan(machine(ram=1000), model="large-v3").choice()
     assert profile.model == "large-v3"
-    assert not fits(profile, machine(ram=1000), NO_LIMITS)
+    assert not plan(machine(ram=1000)).fits(profile)
 
 
 @pytest.mark.parametrize(("cores", "limit", "expected"), [(4, 0, 4), (4, 2, 2), (4, 16, 4), (64, 0, 8)])

@@ -1,1 +1,0 @@
-"""Converts a Transformers checkpoint."""

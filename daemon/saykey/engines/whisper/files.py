@@ -1,0 +1,88 @@
+"""Reads what a model's files say of it, with no model library."""
+
+import struct
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from saykey.engines.interfaces import ModelError, Source
+
+# By name: numpy's type, the shape, and the offset in the file.
+Index = dict[str, tuple[str, tuple[int, ...], int]]
+
+WEIGHTS_FILE = "model.bin"
+SHARD_INDEX = "model.safetensors.index.json"
+OLDER_TOKENIZER = ("vocab.json", "merges.txt", "added_tokens.json")
+_BINARY_VERSION = 6
+# In the order of CTranslate2's DataType. numpy has no bfloat16, so its bits are read as uint16.
+_DTYPES = ("<f4", "i1", "<i2", "<i4", "<f2", "<u2")
+
+
+class _Shards(msgspec.Struct):
+    weight_map: dict[str, str] = {}
+
+
+def read_json(path: Path, kind: Any = dict) -> Any:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except FileNotFoundError:
+        raise ModelError(f"{path} is missing, so that folder is not a whole Whisper model.") from None
+    except ValueError:
+        raise ModelError(f"{path} is damaged. Download or copy it again.") from None
+
+
+def read_config(checkpoint: Source) -> Any:
+    config = read_json(checkpoint.get("config.json"))
+    if (kind := config.get("model_type")) != "whisper":
+        raise ModelError(
+            f'{checkpoint.name} is not a Whisper model (its type is {kind}). Choose one such as "small".'
+        )
+    return config
+
+
+def checkpoint_weights(checkpoint: Source) -> list[str]:
+    if "model.safetensors" in checkpoint.files:
+        return ["model.safetensors"]
+    shards = read_json(checkpoint.get(SHARD_INDEX), _Shards) if SHARD_INDEX in checkpoint.files else _Shards()
+    # Only the last part of each name: a repo must not choose where files are written.
+    return sorted({Path(name).name for name in shards.weight_map.values()})
+
+
+def read_index(path: Path) -> Index:
+    """The tensors of a CTranslate2 model.bin. Raises ValueError for a file that it doesn't understand."""
+    index: Index = {}
+    with path.open("rb") as file:
+        try:
+            if _number(file, "I") != _BINARY_VERSION or _string(file) != "WhisperSpec":
+                raise ValueError(f"{path} is not a Whisper model in binary format {_BINARY_VERSION}")
+            _number(file, "I")  # the revision of the spec
+            for _ in range(_number(file, "I")):
+                name = _string(file)
+                shape = tuple(_number(file, "I") for _ in range(_number(file, "B")))
+                dtype, size = _DTYPES[_number(file, "B")], _number(file, "I")
+                index[name] = (dtype, shape, file.tell())
+                file.seek(size, 1)
+            for _ in range(_number(file, "I")):
+                alias, name = _string(file), _string(file)
+                index[alias] = index[name]
+                if f"{name}_scale" in index:
+                    index.setdefault(f"{alias}_scale", index[f"{name}_scale"])
+        except (struct.error, LookupError) as error:
+            raise ValueError(f"{path} is not laid out as expected") from error
+    return index
+
+
+def layers_of(index: Index, half: str) -> list[str]:
+    names = (f"{half}/layer_{number}" for number in range(len(index)))
+    return [name for name in names if f"{name}/ffn/linear_0/weight" in index]
+
+
+def _number(file: BinaryIO, code: str) -> int:
+    return int(struct.unpack(f"<{code}", file.read(struct.calcsize(code)))[0])
+
+
+def _string(file: BinaryIO) -> str:
+    # A length of 0, which counts no closing zero byte, raises: a damaged run of zeros must not be walked.
+    size = _number(file, "H")
+    return bytes(struct.unpack(f"{size - 1}sx", file.read(size))[0]).decode()
