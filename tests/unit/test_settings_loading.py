@@ -2,12 +2,14 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from saykey.app.config import load_settings
+from saykey.app.config import load_settings, save_setting
+from saykey.cli.config import check
 from saykey.settings import paths
-from saykey.settings.document import MAX_BYTES
+from saykey.settings.document import MAX_BYTES, read_document
 from saykey.settings.hotkey import Hotkey, parse_hotkey
 from saykey.settings.languages import LANGUAGES, candidate_languages
 from saykey.settings.problems import BadValue, SettingsError
@@ -33,10 +35,49 @@ def test_a_missing_default_file_means_defaults_but_a_named_one_is_an_error(tmp_p
         load_settings(paths.config_file())
 
 
+ENCODINGS = [
+    *((encoding, "") for encoding in ("utf-8", "cp1252", "utf-16-le", "utf-16-be")),
+    *((encoding, "\ufeff") for encoding in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")),
+]
+
+
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
-def test_any_editor_may_save_the_file(load, encoding, line_end):
-    assert load(f'# à moi{line_end}language = "français"{line_end}'.encode(encoding)).language == "fr"
+@pytest.mark.parametrize(("encoding", "mark"), ENCODINGS)
+def test_any_editor_may_save_the_file_and_it_stays_that_way(tmp_path, load, encoding, mark, line_end):
+    text = f'{mark}# à moi{line_end}language = "français"{line_end}'
+    assert load(text.encode(encoding)).language == "fr"
+    save_setting(tmp_path / "config.toml", "language", "de")
+    assert (tmp_path / "config.toml").read_bytes() == text.replace("français", "de").encode(encoding)
+
+
+@pytest.mark.parametrize(("encoding", "mark"), ENCODINGS)
+@pytest.mark.parametrize(
+    "text", ["", "#a", "#São", "# \u00a0\n", 'a="é"', f'a = "{"é " * 60}"', 'a = "é½€Œ"']
+)
+def test_short_files_and_odd_accents_are_not_misread(tmp_path, encoding, mark, text):
+    (tmp_path / "config.toml").write_bytes((mark + text).encode(encoding))
+    assert read_document(tmp_path / "config.toml").text == text
+
+
+@pytest.mark.parametrize(
+    ("content", "remark"),
+    [
+        ("# café\n".encode(), ""),
+        ("# café\n".encode("utf-8-sig"), ""),
+        ("# café\n".encode() + b"# \xe9\n", "It is read as Windows-1252, as line 2 is not UTF-8"),
+        ("# café\n".encode("utf-16-be"), "It is read as UTF-16-BE, not UTF-8"),
+    ],
+)
+def test_check_names_an_encoding_that_is_not_utf_8(tmp_path, content, remark):
+    (path := tmp_path / "config.toml").write_bytes(content)
+    result = CliRunner().invoke(check, ["--config", str(path)])
+    fine, _, rest = result.output.partition("\n")
+    assert (result.exit_code, fine, rest.partition(".")[0]) == (0, f"{path} is fine.", remark)
+
+
+def test_ten_thousand_replacements_load_even_in_the_widest_encoding(load):
+    lines = (f'"what the recogniser hears {n}" = "What I want written {n}"\n' for n in range(10_000))
+    assert len(load(f"[text.replacements]\n{''.join(lines)}".encode("utf-32")).text.replacements) == 10_000
 
 
 @pytest.mark.parametrize(
@@ -134,6 +175,7 @@ def test_an_error_names_the_line_the_value_and_the_way_out(load):
         ('model = "tiny"\nmodel = "base"\n', "line 2: .*twice"),
         ('\nlanguage = ["en",\n\n', "line 2: "),
         (b"\x89PNG\r\n\x1a\n\0\0\0\0\0\0", "not a text file"),
+        ("# 、、\n\n".encode("shift-jis"), "not a text file"),
         pytest.param("#" * (MAX_BYTES + 1), "over 4 MiB", id="huge"),
         pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
     ],

@@ -6,6 +6,7 @@ import click
 
 from saykey.app.config import load_settings, save_setting
 from saykey.cli.options import config_option
+from saykey.settings.document import read_document
 from saykey.settings.paths import config_file
 from saykey.settings.saving import dump_settings
 
@@ -34,7 +35,18 @@ def check(config_path: Path | None) -> None:
     """Say what is wrong with the settings, if anything."""
     load_settings(config_path)
     file = config_path or config_file()
-    click.echo(f"{file} is fine." if file.exists() else f"{file} does not exist, so the defaults apply.")
+    document = read_document(file)
+    click.echo(f"{file} is fine." if document else f"{file} does not exist, so the defaults apply.")
+    if document and document.encoding == "cp1252":
+        # One stray byte makes a UTF-8 file read so, and spoils every other accent in it.
+        before = document.text.encode("cp1252").decode(errors="replace").partition("\ufffd")[0]
+        line = before.count("\n") + 1
+        click.echo(
+            f"It is read as Windows-1252, as line {line} is not UTF-8. If `saykey config show` "
+            "has wrong accents, type that line again and save the file as UTF-8."
+        )
+    elif document and document.encoding != "utf_8":
+        click.echo(f"It is read as {document.encoding.upper().replace('_', '-')}, not UTF-8.")
 
 
 @config.command(name="set", context_settings={"ignore_unknown_options": True})

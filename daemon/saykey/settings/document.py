@@ -1,6 +1,6 @@
 """The config file as text: its encoding, its syntax, and the line that a key is on."""
 
-import codecs
+import math
 import re
 import tomllib
 from bisect import bisect_left
@@ -14,14 +14,9 @@ MAX_BYTES = 4 << 20
 
 KeyPath = tuple[str | int, ...]
 
-# UTF-32's mark begins with UTF-16's, so it goes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
+# With their byte order named, so that a file is saved in the order that it had.
+_ENCODINGS = ["utf_8", "cp1252", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+_MARK = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -30,8 +25,8 @@ class Document:
 
     name: str
     text: str
-    encoding: str = "utf-8"
-    mark: bytes = b""
+    encoding: str = "utf_8"
+    mark: str = ""
     line_end: str = "\n"
 
     def parse(self) -> dict[str, Any]:
@@ -43,9 +38,9 @@ class Document:
             raise SettingsError(f"{self.name} has a value nested too deeply or too long to read.") from None
 
     def encode(self, text: str) -> bytes:
-        text = text.replace("\n", self.line_end)
+        text = self.mark + text.replace("\n", self.line_end)
         try:
-            return self.mark + text.encode(self.encoding)
+            return text.encode(self.encoding)
         except UnicodeEncodeError:
             return text.encode()
 
@@ -77,17 +72,35 @@ def read_document(path: Path) -> Document | None:
         raise SettingsError(f"Can't read the settings in {path}: {error.strerror}.") from error
     if len(data) > MAX_BYTES:
         raise SettingsError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a config file.")
-    mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-    for encoding in [_MARKS[mark]] if mark else _likely_encodings(data):
-        try:
-            text = data[len(mark) :].decode(encoding).lstrip("\ufeff")
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            line_end = re.search(r"\r{0,2}\n|\r", text)
-            plain = _mend_spaces(re.sub(r"\r{0,2}\n|\r", "\n", text))
-            return Document(path.name, plain, encoding, mark, line_end[0] if line_end else "\n")
-    raise SettingsError(f"{path} is not a text file. Save it as plain text, in UTF-8.")
+    if not (reading := _decode(data)):
+        raise SettingsError(f"{path} is not a text file. Save it as plain text, in UTF-8.")
+    text, encoding = reading
+    mark = _MARK * text.startswith(_MARK)
+    line_end = re.search(r"\r{0,2}\n|\r", text)
+    plain = _mend_spaces(re.sub(r"\r{0,2}\n|\r", "\n", text.lstrip(_MARK)))
+    return Document(path.name, plain, encoding, mark, line_end[0] if line_end else "\n")
+
+
+def _decode(data: bytes) -> tuple[str, str] | None:
+    """The text, with its byte-order mark, and the encoding."""
+    from charset_normalizer import from_bytes  # Late, as most commands read no settings.
+
+    # Judging a config as prose, it takes some for Chinese or for mojibake. So it only lists what decodes.
+    found = from_bytes(
+        data,
+        cp_isolation=_ENCODINGS,
+        threshold=math.inf,
+        language_threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    matches = [match for group in found for match in (group, *group.submatch)]
+    readings = [(_MARK * match.bom + str(match), match.encoding) for match in matches]
+    # TOML's syntax is ASCII, which the wrong width or byte order turns into NULs or other scripts.
+    return max(
+        (each for each in readings if "\0" not in each[0] and re.search(f"[\1-~]|^{_MARK}*$", each[0])),
+        key=lambda each: (each[0][:1] == _MARK, each[1] == "utf_8", len(each[0].encode("latin-1", "ignore"))),
+        default=None,
+    )
 
 
 def _mend_spaces(text: str) -> str:
@@ -98,12 +111,6 @@ def _mend_spaces(text: str) -> str:
         except (ValueError, RecursionError):
             return re.sub(r"(?m)^[^\"'#\n]+|\u00a0+$", lambda part: part[0].replace("\u00a0", " "), text)
     return text
-
-
-def _likely_encodings(data: bytes) -> list[str]:
-    if b"\0" in data:
-        return ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
-    return ["utf-8", "cp1252"]
 
 
 def _statement_starts(lines: list[str]) -> list[int]:
