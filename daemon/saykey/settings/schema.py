@@ -93,7 +93,9 @@ class DesktopSettings(Struct, frozen=True):
     typist: Literal["auto", "x11", "virtual-keyboard", "portal"] = "auto"
 
 
-class TextSettings(Struct, frozen=True):
+class TextSettings(Struct, frozen=True, dict=True):
+    """With `dict`, here and below, `text` can keep the index of these lists on them."""
+
     vocabulary: tuple[str, ...] = ()
     commands: bool = True
     spoken_punctuation: bool = False
@@ -103,7 +105,7 @@ class TextSettings(Struct, frozen=True):
     replacements: dict[str, str] = field(default_factory=dict)
 
 
-class SpokenWords(Struct, frozen=True):
+class SpokenWords(Struct, frozen=True, dict=True):
     new_line: tuple[str, ...] = ()
     new_paragraph: tuple[str, ...] = ()
     scratch_that: tuple[str, ...] = ()

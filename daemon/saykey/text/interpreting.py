@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
+from typing import TypeVar
 
 from saykey.settings.schema import Settings, SpokenWords
 from saykey.text.casing import (
@@ -14,11 +17,14 @@ from saykey.text.casing import (
     split_closing_mark,
     with_capital,
 )
-from saykey.text.matching import substitute
-from saykey.text.spoken import spoken_words
+from saykey.text.matching import Phrases
+from saykey.text.spoken import SCRATCH, Spoken, spoken_words
 
-# Recognised text has no control characters, so these can stand for things.
-_SCRATCH, _CAPITAL, _FIRM = "\x01", "\x02", "\x03"
+# Recognised text has no control characters, so these, like SCRATCH, can stand for things.
+_CAPITAL, _FIRM = "\x02", "\x03"
+_NO_MORE_WORDS = SpokenWords()
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,11 @@ class Utterance:
 def interpret(
     text: str, language: str, settings: Settings, bridge: str | None = None, commands: bool = True
 ) -> Utterance:
-    words, options = spoken_words(language, settings.spoken), settings.text
+    options, theirs = settings.text, settings.spoken.get(language, _NO_MORE_WORDS)
+    words = _once(theirs, language, lambda: spoken_words(language, theirs))
+    replacements = _once(options, "phrases", lambda: Phrases(options.replacements))
+    their_words = chain(options.vocabulary, options.replacements.values())
+    keep = _once(options, "keep", lambda: frozenset(map(first_word, their_words)))
     text = unicodedata.normalize("NFC", text)
     if options.remove_fillers:
         text = _without_fillers(text, words)
@@ -47,20 +57,27 @@ def interpret(
         text = _with_spoken_marks(text, words)
     if options.commands and commands:
         text = _with_commands(text, words)
-    *scratched, text = text.split(_SCRATCH)
+    *scratched, text = text.split(SCRATCH)
     # A command that has words before it in its own phrase erases those.
     scratches = sum(not each.strip(" ") for each in scratched)
     text = re.sub(r" *\n *", "\n", text).strip(" ")
     firm_ending = text.endswith(_FIRM)
     first, *sentences = text.replace(_FIRM, "").replace("\n", f"\n{_CAPITAL}").split(_CAPITAL)
-    keep = frozenset(map(first_word, (*options.vocabulary, *options.replacements.values())))
     text = first + "".join(with_capital(sentence, True, keep) for sentence in sentences)
-    text = substitute(text, options.replacements)
+    text = replacements.substitute(text)
     text = re.sub("  +", " ", text).strip(" ")
     return Utterance(text, language, scratches, None if scratched else bridge, firm_ending, keep)
 
 
-def _without_fillers(text: str, words: SpokenWords) -> str:
+def _once(table: object, name: str, make: Callable[[], T]) -> T:
+    """The user's lists may be long, so what is made of a table is kept on it, until the file changes."""
+    kept: dict[str, T] = vars(table)
+    if name not in kept:
+        kept[name] = make()
+    return kept[name]
+
+
+def _without_fillers(text: str, words: Spoken) -> str:
     def write(_: str, found: re.Match[str]) -> str:
         matched, before = found.group(), text[: found.start()].rstrip()
         # "ER" in capitals is a place.
@@ -82,25 +99,23 @@ def _without_fillers(text: str, words: SpokenWords) -> str:
         return ", " if matched.startswith(",") and mark == "," else " "
 
     # A hyphen makes it part of a word, as in "uh-oh".
-    fillers = dict.fromkeys(words.fillers, "")
-    return substitute(text, fillers, r",?\s*[¿¡]?(?<!-)", rf"(?!-)(?:\s?[{MARKS}]+)?\s*", write).strip()
+    return words.fillers.substitute(text, r",?\s*[¿¡]?(?<!-)", rf"(?!-)(?:\s?[{MARKS}]+)?\s*", write).strip()
 
 
-def _with_spoken_marks(text: str, words: SpokenWords) -> str:
+def _with_spoken_marks(text: str, words: Spoken) -> str:
     def write(mark: str, _: re.Match[str]) -> str:
         if mark.strip() and mark.strip() in OPENERS:
             return f" {mark}{_FIRM}"
         return f"{mark}{_FIRM} {_CAPITAL if ends_sentence(mark) else ''}"
 
     # The recogniser puts marks of its own around the word.
-    text = substitute(text, words.punctuation, rf"\s?[{MARKS}]*\s*", rf"\s?[{MARKS}]*\s*", write)
+    text = words.punctuation.substitute(text, rf"\s?[{MARKS}]*\s*", rf"\s?[{MARKS}]*\s*", write)
     return re.sub(rf"{_FIRM} {_CAPITAL}?(?=[{MARKS}”)]|$)", _FIRM, text)
 
 
-def _with_commands(text: str, words: SpokenWords) -> str:
-    breaks = dict.fromkeys(words.new_line, "\n") | dict.fromkeys(words.new_paragraph, "\n\n")
+def _with_commands(text: str, words: Spoken) -> str:
     # "A new line of credit" is text. Erasing takes a whole sentence, unlike "If it itches, scratch that."
-    for meanings, marks in ((dict.fromkeys(words.scratch_that, _SCRATCH), SENTENCE_ENDS), (breaks, MARKS)):
-        before = rf"(?:^|(?<=[{marks}{_SCRATCH}])|(?<=[{marks}]{_FIRM}))[\s{_CAPITAL}]*[¿¡]?"
-        text = substitute(text, meanings, before, rf"(?:[\s,]*$|\s?[{marks}]+){_FIRM}?")
+    for phrases, marks in ((words.scratches, SENTENCE_ENDS), (words.breaks, MARKS)):
+        before = rf"(?:^|(?<=[{marks}{SCRATCH}])|(?<=[{marks}]{_FIRM}))[\s{_CAPITAL}]*[¿¡]?"
+        text = phrases.substitute(text, before, rf"(?:[\s,]*$|\s?[{marks}]+){_FIRM}?")
     return text

@@ -2,39 +2,57 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 
 # Chinese and Japanese have no spaces, so a word may start anywhere among their letters.
-_LETTER = r"[^\W\u3040-\u30ff\u3400-\u9fff]"
+# It has no case, and compiles far quicker for being told so.
+_LETTER = r"(?-i:[^\W\u3040-\u30ff\u3400-\u9fff])"
 _APOSTROPHE = "['’]"
+_WORD_START = f"(?!(?<={_LETTER}){_LETTER})"
+_WORD_END = rf"(?!(?<={_LETTER})(?:{_LETTER}|{_APOSTROPHE}t\b))"
+_OVERLOOKED = re.compile(r"[\s'’\u0307-]")
 
 
-@lru_cache(maxsize=32)
-def _compiled(phrases: tuple[str, ...], before: str, after: str) -> re.Pattern[str]:
+class Phrases:
+    """Phrases and their meanings. The time to search a text does not grow with their number."""
+
+    def __init__(self, meanings: Mapping[str, str]) -> None:
+        # The longest first, as that is the one to take where several match.
+        self._phrases = sorted(filter(str.strip, meanings), key=len, reverse=True)
+        self._meanings = meanings
+        self._ranks: dict[str, tuple[int, ...]] = {}
+        for rank, key in enumerate(map(_key, self._phrases)):
+            self._ranks[key] = (*self._ranks.get(key, ()), rank)
+        self._lengths = set(map(len, self._ranks))
+
+    def substitute(
+        self,
+        text: str,
+        before: str = "",
+        after: str = "",
+        write: Callable[[str, re.Match[str]], str] = lambda meaning, _: meaning,
+    ) -> str:
+        """In one pass. `before` and `after` are patterns without named groups."""
+        # Only the few phrases whose letters are in the text go into the pattern.
+        key = _key(text)
+        parts = {key[at : at + length] for length in self._lengths for at in range(len(key) - length + 1)}
+        ranks = sorted(rank for part in parts for rank in self._ranks.get(part, ()))
+        phrases = [self._phrases[rank] for rank in ranks]
+
+        def replacement(found: re.Match[str]) -> str:
+            assert found.lastgroup
+            return write(self._meanings[phrases[int(found.lastgroup[1:])]], found)
+
+        return _compiled(phrases, before, after).sub(replacement, text) if phrases else text
+
+
+def _key(text: str) -> str:
+    """Without all that a match overlooks. Going through capitals joins Turkish ı to i."""
+    return _OVERLOOKED.sub("", text.upper().casefold())
+
+
+def _compiled(phrases: list[str], before: str, after: str) -> re.Pattern[str]:
     def pattern(phrase: str) -> str:
-        body = r"[\s-]+".join(re.sub(_APOSTROPHE, _APOSTROPHE, re.escape(word)) for word in phrase.split())
-        opening = f"(?<!{_LETTER})" if re.match(_LETTER, phrase.strip()[0]) else ""
-        closing = f"(?!{_LETTER}|{_APOSTROPHE}t\\b)" if re.match(_LETTER, phrase.strip()[-1]) else ""
-        return f"{opening}{body}{closing}"
+        return r"[\s-]+".join(re.sub(_APOSTROPHE, _APOSTROPHE, re.escape(word)) for word in phrase.split())
 
     choices = "|".join(f"(?P<p{number}>{pattern(phrase)})" for number, phrase in enumerate(phrases))
-    return re.compile(f"{before}(?:{choices}){after}", re.IGNORECASE)
-
-
-def substitute(
-    text: str,
-    meanings: Mapping[str, str],
-    before: str = "",
-    after: str = "",
-    write: Callable[[str, re.Match[str]], str] = lambda meaning, _: meaning,
-) -> str:
-    """In one pass, the longest phrase first. `before` and `after` are patterns without named groups."""
-    phrases = tuple(sorted(filter(str.strip, meanings), key=len, reverse=True))
-    if not phrases:
-        return text
-
-    def replacement(found: re.Match[str]) -> str:
-        assert found.lastgroup
-        return write(meanings[phrases[int(found.lastgroup[1:])]], found)
-
-    return _compiled(phrases, before, after).sub(replacement, text)
+    return re.compile(f"{before}{_WORD_START}(?:{choices}){_WORD_END}{after}", re.IGNORECASE)

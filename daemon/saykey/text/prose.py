@@ -1,6 +1,7 @@
 """Joins phrases into prose, for one place in one window."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field, replace
 
 from saykey.text.casing import (
@@ -14,13 +15,14 @@ from saykey.text.casing import (
     with_capital,
 )
 from saykey.text.interpreting import Utterance
-from saykey.text.joining import separator
 from saykey.text.spoken import ends_with_abbreviation, is_a_filler, never_a_name
 
 _ERASABLE_PHRASES = 20
 # German closes a quotation with “, and French puts a space after «.
 _TIGHT_OPENERS = set(OPENERS) - set("“«")
 _SPANISH_PAIRS = {"¿": "?", "¡": "!"}
+_CLING_TO_THE_LEFT = ",.)]}…%"
+_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH")
 
 
 @dataclass
@@ -56,7 +58,7 @@ class Prose:
             self.held = ""
         clings = body.startswith("\n") or (opening_mark(body) and not body.lstrip()[1:2].isalnum())
         body = (
-            "" if clings or self.typed.endswith(tuple(_TIGHT_OPENERS)) else separator(self.typed, body)
+            "" if clings or self.typed.endswith(tuple(_TIGHT_OPENERS)) else _separator(self.typed, body)
         ) + body
         if len(self.phrases) >= _ERASABLE_PHRASES:
             self.before = (self.before + self.phrases.pop(0))[-200:]
@@ -106,7 +108,8 @@ class Prose:
 
     def _styled(self, utterance: Utterance) -> str:
         language = utterance.language
-        keep = utterance.keep_case | ({"I"} if language == "en" else set())
+        words = set(re.findall(r"\w+", utterance.text))
+        keep = {word for word in words if word in utterance.keep_case or (word, language) == ("I", "en")}
         text = utterance.text.removeprefix(self._unclosed())
         if self.plain:
             return _plain(text, language, keep)
@@ -128,7 +131,21 @@ class Prose:
         return with_capital(text, heard[0].isupper(), keep) if is_same_word else text
 
 
-def _plain(text: str, language: str, keep: frozenset[str]) -> str:
+def _separator(before: str, after: str) -> str:
+    if not before or not after or before[-1].isspace():
+        return ""
+    if after[0] in _CLING_TO_THE_LEFT and not after[1:2].isalnum():
+        return ""
+    # Chinese phrases often end in an ASCII mark, so the last letter decides.
+    last_letter = next((each for each in reversed(before) if each.isalnum()), before[-1])
+    return "" if _is_unspaced(before[-1]) or (_is_unspaced(last_letter) and _is_unspaced(after[0])) else " "
+
+
+def _is_unspaced(character: str) -> bool:
+    return unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
+
+
+def _plain(text: str, language: str, keep: set[str]) -> str:
     sentences, start = [], 0
     for end in re.finditer(rf"[{FULL_STOPS}](?=\s)|[!?\n]", text):
         if not ends_with_abbreviation(text[: end.end()], language):

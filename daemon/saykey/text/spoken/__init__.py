@@ -2,14 +2,24 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from saykey.settings.schema import SpokenWords
+from saykey.text.matching import Phrases
+
+# Stands in a text for the command to erase.
+SCRATCH = "\x01"
+
+
+class Spoken(NamedTuple):
+    fillers: Phrases
+    punctuation: Phrases
+    scratches: Phrases
+    breaks: Phrases
 
 
 @cache
@@ -18,14 +28,16 @@ def _built_in(language: str) -> dict[str, Any]:
     return tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
 
 
-def spoken_words(language: str, users: Mapping[str, SpokenWords]) -> SpokenWords:
-    ours, theirs = msgspec.convert(_built_in(language), SpokenWords), users.get(language, SpokenWords())
-    return SpokenWords(
-        ours.new_line + theirs.new_line,
-        ours.new_paragraph + theirs.new_paragraph,
-        ours.scratch_that + theirs.scratch_that,
-        ours.fillers + theirs.fillers,
-        ours.punctuation | theirs.punctuation,
+def spoken_words(language: str, theirs: SpokenWords) -> Spoken:
+    ours = msgspec.convert(_built_in(language), SpokenWords)
+    return Spoken(
+        Phrases(dict.fromkeys(ours.fillers + theirs.fillers, "")),
+        Phrases(ours.punctuation | theirs.punctuation),
+        Phrases(dict.fromkeys(ours.scratch_that + theirs.scratch_that, SCRATCH)),
+        Phrases(
+            dict.fromkeys(ours.new_line + theirs.new_line, "\n")
+            | dict.fromkeys(ours.new_paragraph + theirs.new_paragraph, "\n\n")
+        ),
     )
 
 

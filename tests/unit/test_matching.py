@@ -1,0 +1,87 @@
+import sys
+import tracemalloc
+
+import pytest
+from msgspec.structs import replace
+
+from saykey.settings.schema import Settings, SpokenWords, TextSettings
+from saykey.text.interpreting import interpret
+from saykey.text.matching import Phrases
+from saykey.text.prose import as_prose
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text", "expected"),
+    [
+        ("pie test", "PIE-test, pie  - test, pie tests, pietest", "X, X, pie tests, pietest"),
+        ("pie-test", "pie-test, pie test", "X, pie test"),
+        ("don", "Don, don't, Don’s, Madonna", "X, don't, X’s, Madonna"),
+        ("l'an", "L’an", "X"),
+        ("C++", "c++17, abc++", "X17, abc++"),
+        ("-", "a-b", "aXb"),
+        ("istanbul", "İstanbul, ıstanbul", "X, X"),
+        ("οδος", "ΟΔΟΣ", "X"),
+        ("東京", "私は東京に", "私はXに"),
+        (" ", "a b", "a b"),
+    ],
+)
+def test_a_phrase_matches_whole_words_in_any_case(phrase, text, expected):
+    assert Phrases({phrase: "X"}).substitute(text) == expected
+
+
+def test_the_longest_wins_then_the_first_and_nothing_is_replaced_twice():
+    phrases = Phrases({"new": "old", "New York": "NYC", "new york": "no", "old": "no"})
+    assert phrases.substitute("new york is new") == "NYC is old"
+
+
+def test_changed_settings_are_not_answered_from_the_old_index():
+    settings = Settings(text=TextSettings(replacements={"a": "b"}))
+    assert interpret("a", "en", settings).text == "b"
+    assert interpret("a", "en", Settings(text=replace(settings.text, replacements={"a": "c"}))).text == "c"
+
+
+def work_of_a_phrase(entries):
+    """The lines run and the most bytes held, once a first phrase has had the lists indexed."""
+
+    def many(kind):
+        return tuple(f"the {kind} {number:05}" for number in range(entries))
+
+    text = TextSettings(
+        vocabulary=tuple(f"Name{number}" for number in range(entries)),
+        spoken_punctuation=True,
+        remove_fillers=True,
+        replacements={heard: f"Written{heard[-5:]}" for heard in many("item")},
+    )
+    spoken = SpokenWords(*map(many, ("line", "gap", "slip", "noise")), dict.fromkeys(many("mark"), "!"))
+    settings, lines = Settings(text=text, spoken={"en": spoken}), 0
+
+    def dictate():
+        return as_prose([interpret("Send the noise 00001 the item 00007 the mark 00002", "en", settings)])
+
+    def count(*_):
+        nonlocal lines
+        lines += 1
+        return count
+
+    assert dictate() == "Send Written00007!"
+    tracemalloc.start()
+    sys.settrace(count)
+    try:
+        dictate()
+        return lines, tracemalloc.get_traced_memory()[1]
+    finally:
+        sys.settrace(None)
+        tracemalloc.stop()
+
+
+def test_a_phrase_takes_no_more_work_with_ten_thousand_entries_in_every_list():
+    (few_lines, few_bytes), (lines, most_bytes) = work_of_a_phrase(10), work_of_a_phrase(10_000)
+    assert lines == few_lines
+    assert most_bytes < few_bytes + 10_000
+
+
+def test_only_the_phrases_in_a_text_are_compiled():
+    patterns = []
+    phrases = Phrases({f"the item {number:05}": "" for number in range(10_000)})
+    phrases.substitute("the item 00007", write=lambda meaning, found: patterns.append(found.re) or meaning)
+    assert [pattern.groups for pattern in patterns] == [1]
