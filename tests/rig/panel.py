@@ -11,9 +11,9 @@ from jeepney.wrappers import unwrap_msg
 from Xlib import X, error
 from Xlib.display import Display
 
-from saykey.desktop.icons import draw_argb
 from saykey.desktop.interfaces import TrayState
 from tests.rig.desktop import wait_until
+from tools.draw_icons import draw_argb
 
 WATCHER = DBusAddress(
     "/StatusNotifierWatcher", "org.kde.StatusNotifierWatcher", "org.kde.StatusNotifierWatcher"

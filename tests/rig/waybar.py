@@ -6,9 +6,9 @@ import socket
 
 from PIL import Image, ImageColor
 
-from saykey.desktop.icons import COLOURS
 from saykey.desktop.linux.wayland.connection import BIND, DISPLAY, GET_REGISTRY, REGISTRY, request
 from tests.rig.desktop import wait_until
+from tools.draw_icons import COLOURS
 
 HEIGHT = 30
 STYLE = "window#waybar { background: black; } menu { background: #ff00ff; }"

@@ -12,9 +12,10 @@ import sys
 from ctypes import wintypes
 from pathlib import Path
 
-from saykey.control import client, pipe
-from saykey.desktop.backends import check_desktop, open_desktop
+from saykey.control import client
+from saykey.control.transport import transport
 from saykey.desktop.interfaces import MenuItem, TrayView
+from saykey.desktop.system import system
 from saykey.desktop.windows import clipboard as lender
 from saykey.desktop.windows import keyboard as sender
 from saykey.desktop.windows.api import advapi32, kernel32, user32
@@ -36,14 +37,16 @@ class Probe:
 
     async def open(self):
         self._seen = {"hotkeys": [], "translate_hotkeys": [], "session": [], "menu": []}
-        self._desktop = await self._stack.enter_async_context(open_desktop(DesktopSettings(), lambda: None))
+        self._desktop = await self._stack.enter_async_context(
+            system.open_desktop(DesktopSettings(), lambda: None)
+        )
         await self._desktop.session.watch(lambda event: self._seen["session"].append(event.name))
 
     async def close(self):
         await self._stack.aclose()
 
     async def checks(self):
-        return {check.name: check.result for check in await check_desktop(Settings(), False)}
+        return {check.name: check.result for check in await system.check_desktop(Settings(), False)}
 
     def seen(self, source="hotkeys"):
         return self._seen[source]
@@ -167,19 +170,19 @@ class Probe:
             return next(events)
 
     def send_raw(self, line):
-        with contextlib.closing(pipe.connect(60)) as connection:
+        with contextlib.closing(transport.connect(60)) as connection:
             connection.sendall(line.encode())
-            return connection.recv(4096).decode()
+            return connection.read(4096).decode()
 
     def hang_up(self, times):
         for _ in range(times):
-            pipe.connect(60).close()
+            transport.connect(60).close()
 
     def pipe_security(self):
         """Who may open the pipe, in the system's notation, with the user's SID as USER."""
         descriptor, text, dacl = wintypes.LPVOID(), wintypes.LPWSTR(), 0x4
-        with contextlib.closing(pipe.connect(60)) as connection:
-            handle = wintypes.HANDLE(connection._handle)
+        with contextlib.closing(transport.connect(60)) as connection:
+            handle = wintypes.HANDLE(connection.handle)
             assert not advapi32.GetSecurityInfo(handle, 6, dacl, *[None] * 4, ctypes.byref(descriptor))
         convert = advapi32.ConvertSecurityDescriptorToStringSecurityDescriptorW
         assert convert(descriptor, 1, dacl, ctypes.byref(text), None)

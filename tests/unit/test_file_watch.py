@@ -1,10 +1,15 @@
 import asyncio
-import ctypes
 import shutil
 
 import pytest
 
-from saykey import file_watch
+from saykey.desktop import file_watch
+from saykey.desktop.linux.freedesktop import inotify
+from saykey.desktop.system import system
+
+
+def refuse():
+    raise OSError
 
 
 @pytest.fixture(params=["inotify", "polling"])
@@ -12,12 +17,12 @@ async def watch(request, monkeypatch):
     """Starts a watch, and gives a coroutine for the file's text at the next notice."""
     monkeypatch.setattr(file_watch, "POLL_S", 0.02 if request.param == "polling" else 3600)
     if request.param == "polling":
-        monkeypatch.setattr(ctypes, "CDLL", lambda name: object())
+        monkeypatch.setattr(inotify, "INotify", refuse)
     stops = []
 
     def start(path):
         seen = asyncio.Queue()
-        stops.append(file_watch.watch_file(path, lambda: seen.put_nowait(path.exists() and path.read_text())))
+        stops.append(system.watch_file(path, lambda: seen.put_nowait(path.exists() and path.read_text())))
         return lambda: asyncio.wait_for(seen.get(), 20)
 
     yield start
@@ -68,7 +73,7 @@ async def test_a_link_is_followed_even_when_it_is_pointed_elsewhere(watch, tmp_p
 
 async def test_a_stopped_watch_says_nothing(watch, tmp_path):
     path, heard = tmp_path / "config.toml", []
-    stop = file_watch.watch_file(path, lambda: heard.append(True))
+    stop = system.watch_file(path, lambda: heard.append(True))
     stop()
     notice = watch(path)
     for text in ("one", "two"):
@@ -81,5 +86,5 @@ async def test_an_idle_watch_sets_no_timer(tmp_path, monkeypatch):
     timers = []
     with monkeypatch.context() as patch:
         patch.setattr(asyncio.get_running_loop(), "call_later", lambda *args: timers.append(args))
-        file_watch.watch_file(tmp_path / "missing" / "config.toml", lambda: None)()
+        system.watch_file(tmp_path / "missing" / "config.toml", lambda: None)()
     assert not timers

@@ -4,8 +4,9 @@ from typing import get_args
 import pytest
 from PIL import ImageChops, ImageColor, ImageStat
 
-from saykey.desktop.icons import COLOURS, draw_argb, draw_icon
+from saykey.desktop.icons import ICONS, icon_image, icon_pixels
 from saykey.desktop.interfaces import TrayState
+from tools.draw_icons import COLOURS, draw_icon
 
 STATES = get_args(TrayState)
 
@@ -30,8 +31,13 @@ def test_outlines_alone_tell_states_apart_at_16_pixels(one, other):
     assert pixels_that_differ >= 30
 
 
+@pytest.mark.parametrize(("state", "size"), ICONS)
+def test_the_shipped_pixels_are_the_drawn_ones(state, size):
+    assert icon_image(state, size) == draw_icon(state, size), "run tools/draw_icons.py"
+
+
 def test_argb_puts_alpha_first():
-    pixels = draw_argb("recording", 16)
+    pixels = icon_pixels("recording")[16]
     start = 4 * (8 * 16 + 1)
     assert tuple(pixels[start : start + 4]) == (255, *ImageColor.getrgb(COLOURS["recording"]))
     assert pixels[0] == 0

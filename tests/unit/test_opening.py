@@ -1,4 +1,4 @@
-from saykey.desktop.opening import open_file
+from saykey.desktop.system import system
 
 
 async def test_under_systemd_an_editor_is_started_outside_the_service(tmp_path, monkeypatch):
@@ -7,9 +7,9 @@ async def test_under_systemd_an_editor_is_started_outside_the_service(tmp_path, 
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("INVOCATION_ID", raising=False)
-    await open_file(tmp_path / "config.toml")
+    await system.open_file(tmp_path / "config.toml")
     monkeypatch.setenv("INVOCATION_ID", "1")
-    await open_file(tmp_path / "config.toml")
+    await system.open_file(tmp_path / "config.toml")
     plain, detached = (tmp_path / "calls").read_text().splitlines()
     assert plain == f"xdg-open {tmp_path}/config.toml"
     assert detached.startswith("systemd-run --user") and detached.endswith(plain)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ImageChops
 
-from saykey.desktop.overlay.screen import Monitor
+from saykey.desktop.screen import Monitor
 from saykey.transcription.events import Final, Interim, Level
 from saykey.ui.overlay.lettering import runs
 from saykey.ui.overlay.presenter import Presenter

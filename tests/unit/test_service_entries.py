@@ -3,18 +3,18 @@
 import plistlib
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from saykey import child
 from saykey.desktop.macos import login as launchd
-from saykey.service import command
 from tests.rig.desktop import Desktop, wait_until
 from tests.rig.speech import REPOSITORY
 
 ENTRY = "io.github.saykey.Saykey.desktop"
+UNIT = REPOSITORY / "daemon/saykey/desktop/linux/saykey.service"
 FOLDERS = ["plain", "My Programs", """it's 100% "$HOME" `é` \\ a"""]
 # No user manager can run here. This one answers for it, and leaves the unit files to the real systemctl.
 SYSTEMCTL = """#!/bin/sh
@@ -80,16 +80,15 @@ def account():
 
 def test_the_unit_in_the_repository_is_valid_as_it_stands(account):
     account.has_saykey_in("home/.local")
-    unit = REPOSITORY / "systemd/saykey.service"
-    verdict = account.verify(unit)
+    verdict = account.verify(UNIT)
     assert (verdict.returncode, verdict.stderr) == (0, "")
     account.unit.parent.mkdir(parents=True)
-    account.unit.write_text(unit.read_text().replace("KillMode", "KilMode"))
+    account.unit.write_text(UNIT.read_text().replace("KillMode", "KilMode"))
     assert account.verify(account.unit).returncode != 0
 
 
 def test_the_unit_needs_no_namespace_and_leaves_unheard_speech_alone():
-    lines = (REPOSITORY / "systemd/saykey.service").read_text().splitlines()
+    lines = UNIT.read_text().splitlines()
     banned = ("Private", "Protect", "ReadOnly", "ReadWrite", "Inaccessible", "Bind", "RuntimeDirectory")
     assert [line for line in lines if line.startswith(banned)] == []
 
@@ -185,12 +184,12 @@ def test_purge_deletes_settings_and_models_and_nothing_beside_them(account):
 def test_the_launch_agent_runs_this_saykey_and_is_loaded_afresh(tmp_path, monkeypatch):
     calls = []
 
-    def launchctl(words, **_):
+    def launchctl(*words, **_):
         calls.append(words[1])
-        return subprocess.CompletedProcess(words, 0, "state = running", "")
+        return child.Result(0, b"state = running")
 
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr(subprocess, "run", launchctl)
+    monkeypatch.setattr(child, "run", launchctl)
     monkeypatch.setattr(sys, "executable", "/Users/A & B/bin/python")
     agent = launchd.LaunchAgent()
     agent.install()
@@ -200,8 +199,3 @@ def test_the_launch_agent_runs_this_saykey_and_is_loaded_afresh(tmp_path, monkey
     assert not agent.start()()
     agent.uninstall()
     assert calls == ["enable", "bootout", "bootstrap", "print", "bootout"] and not agent.installed()
-
-
-def test_windows_runs_the_python_that_has_no_console(monkeypatch):
-    monkeypatch.setattr(sys, "platform", "win32")
-    assert Path(command.saykey_command("service", "run")[0]).name == "pythonw.exe"

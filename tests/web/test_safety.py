@@ -7,7 +7,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from saykey.control.editor import EDITABLE
-from saykey.web.access import is_another_users
+from saykey.desktop.system import system
 from tests.rig.browser import fetch
 
 
@@ -93,7 +93,7 @@ def test_a_connection_of_another_user_is_told_from_ones_own(monkeypatch):
         socket.create_connection(server.getsockname()) as own,
     ):
         ports = (own.getsockname()[1], server.getsockname()[1])
-        assert not is_another_users(*ports)
+        assert not system.is_another_users(*ports)
         someone_else = os.getuid() + 1
         monkeypatch.setattr(os, "getuid", lambda: someone_else)
-        assert is_another_users(*ports)
+        assert system.is_another_users(*ports)

@@ -11,7 +11,7 @@ from saykey.app.daemon import Daemon
 from saykey.audio.device import InputDevice, MicrophoneError
 from saykey.control.server import serving
 from saykey.desktop.headless import NO_DESKTOP, no_desktop
-from saykey.desktop.hosting import on_quit_signal
+from saykey.desktop.system import system
 from saykey.resources.hardware import Hardware
 from saykey.service.supervision import supervised
 from saykey.settings.live import LiveConfig
@@ -40,7 +40,7 @@ async def run_headless(config: LiveConfig, hardware: Hardware, stand_in: bool) -
         with suppress(RuntimeError):  # The loop has closed.
             loop.call_soon_threadsafe(daemon.quitting.set)
 
-    on_quit_signal(daemon.quitting.set)
+    system.on_quit_signal(daemon.quitting.set)
     if stand_in:
         threading.Thread(target=wait_for_parent, daemon=True).start()
     async with supervised(), serving(daemon, stand_in), daemon.running():

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from saykey.cli import bench, completion, config, doctor, models, remote, run, service, setup, transcribe, web
+from saykey.cli import bench, config, doctor, models, remote, run, service, setup, transcribe, web
 from saykey.control.client import NoDaemon, parse_reply
 from saykey.errors import SaykeyError
 from saykey.settings.problems import SettingsError
@@ -31,7 +31,7 @@ def saykey(context: click.Context, /, **options: object) -> None:
 
 for command in (run.run, *remote.COMMANDS, transcribe.transcribe, models.models, config.config, bench.bench):
     saykey.add_command(command)
-for command in (doctor.doctor, service.service, setup.setup, completion.completion, web.web):
+for command in (doctor.doctor, service.service, setup.setup, setup.completion, web.web):
     saykey.add_command(command)
 
 

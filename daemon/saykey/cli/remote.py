@@ -10,6 +10,7 @@ from saykey.cli.history import history
 from saykey.cli.options import json_option
 from saykey.cli.waybar import waybar_lines
 from saykey.control import client
+from saykey.control.instance import stop_daemon
 from saykey.control.quick import ACTIONS
 
 
@@ -82,11 +83,7 @@ def last(retype: bool) -> None:
 @click.command(name="quit")
 def quit_daemon() -> None:
     """End the daemon, once what was said has been typed."""
-    events = client.follow()
-    next(events)
-    client.request("quit")
-    for _ in events:
-        pass
+    stop_daemon()
 
 
 def _plain(name: str, summary: str) -> click.Command:

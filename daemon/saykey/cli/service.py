@@ -23,18 +23,19 @@ def install_login_entry(method: str | None = None) -> None:
 
     entry = login.install(method)
     click.echo(f"Saykey starts at login ({entry.name}: {entry.place}).")
-    if step := login.step_left_to_the_user(entry):
+    if step := entry.step_left_to_the_user():
         click.echo(step)
 
 
 def start_in_background() -> None:
-    from saykey.service import login, running
+    from saykey.desktop.system import system
+    from saykey.service import background
 
-    if not running.daemon_status():
+    if not background.daemon_status():
         load_settings()  # Here, their error reaches the person who can mend it.
-        if not login.has_desktop():
+        if not system.has_display():
             raise SaykeyError("There is no desktop here to type into. Start Saykey from a desktop session.")
-    status = running.start()
+    status = background.start()
     click.echo(f"Saykey is running, as process {status['pid']}.")
 
 
@@ -43,36 +44,36 @@ def start_in_background() -> None:
 @click.option("--no-start", is_flag=True, help="Leave the start to the next login.")
 def install(method: str | None, no_start: bool) -> None:
     """Start Saykey at every login, and now. Safe to repeat."""
+    from saykey.desktop.system import system
     from saykey.service import login
-    from saykey.service.launcher import install_launcher
 
     install_login_entry(method)
-    install_launcher()
-    if not no_start and login.has_desktop():
+    login.install_launcher()
+    if not no_start and system.has_display():
         start_in_background()
 
 
 @service.command()
 def uninstall() -> None:
     """Stop Saykey, and start it at login no more."""
-    from saykey.service import login, running
+    from saykey.service import background, login
 
     login.uninstall()
-    running.stop()
+    background.stop()
     click.echo("Saykey does not start at login, and is not running.")
 
 
 @service.command()
 def status() -> None:
     """Show how Saykey starts. Exits with 4 if not at login, or else 3 if it is not running."""
-    from saykey.service import login, running
+    from saykey.service import background, login
 
-    entry, daemon = login.installed_entry(), running.daemon_status()
+    entry, daemon = login.installed_entry(), background.daemon_status()
     starts = f"yes ({entry.name}: {entry.place})" if entry else "no; `saykey service install` sets that up"
     click.echo(f"at login  {starts}")
     click.echo(f"running   yes, as process {daemon['pid']}" if daemon else "running   no")
-    click.echo(f"log       {login.log_place(entry)}")
-    if entry and (step := login.step_left_to_the_user(entry)):
+    click.echo(f"log       {background.log_place(entry)}")
+    if entry and (step := entry.step_left_to_the_user()):
         click.echo(step)
     sys.exit(EXIT_NOT_INSTALLED if not entry else 0 if daemon else EXIT_NOT_RUNNING)
 
@@ -80,7 +81,7 @@ def status() -> None:
 @service.command()
 def start() -> None:
     """Start Saykey in the background, unless it is running."""
-    from saykey.service.alert import errors_shown_on_the_desktop
+    from saykey.service.background import errors_shown_on_the_desktop
 
     with errors_shown_on_the_desktop():
         start_in_background()
@@ -91,16 +92,15 @@ def run() -> None:
     """Be the daemon, as at login: wait for the display, and leave a running one alone."""
     do_without_tls()
     from saykey.app.launch import run_daemon
-    from saykey.service import background, running, supervision
-    from saykey.service.alert import errors_shown_on_the_desktop
+    from saykey.desktop.system import system
+    from saykey.service import background
 
-    if other := running.daemon_status():
+    if other := background.daemon_status():
         # Without this, systemd would count the clean exit as a failure, and try again.
         if address := os.environ.get("NOTIFY_SOCKET"):
-            supervision.notify(address, "READY=1")
+            system.tell_service_manager(address, "READY=1")
         click.echo(f"Saykey is already running, as process {other['pid']}.")
         return
     background.log_to_file()
-    supervision.mark_unattended()
-    with errors_shown_on_the_desktop():
-        run_daemon(None, {}, tray=True)
+    with background.errors_shown_on_the_desktop():
+        run_daemon(None, {}, tray=True, unattended=True)

@@ -1,7 +1,6 @@
-"""`saykey setup`: what the installers do once the package is in place."""
+"""`saykey setup`, which the installers run once the package is in place, and `saykey completion`."""
 
 import os
-import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import click
 
 from saykey.app.config import load_settings, save_setting
-from saykey.cli import completion, doctor, models, service
+from saykey.cli import doctor, models, service
 from saykey.errors import SaykeyError
 from saykey.settings.paths import cache_dir, config_file, data_dir
 
@@ -30,58 +29,83 @@ def setup(
     if remove:
         _remove(purge)
         return
-    from saykey.service import login, running
-    from saykey.service.launcher import install_launcher
+    from saykey.desktop.system import system
+    from saykey.service import background, login
 
     if model:
         model = load_settings(None, {"model": model}).model
-    install_launcher()
-    if os.name == "posix":
-        completion.install_completion()
+    login.install_launcher()
+    _install_completion()
     context.invoke(models.download, name=model)
     if model:
         save_setting(config_file(), "model", model)
     if not no_login:
         earlier = login.installed_entry()
         service.install_login_entry(earlier.name if earlier else None)
-    if not login.has_desktop():
+    if not system.has_display():
         _show_what_works_without_a_desktop()
         return
     # One that is running has the code from before an upgrade.
-    running.stop()
+    background.stop()
     _offer_shortcut(yes)
     service.start_in_background()
     _show_hotkey_and_what_is_amiss()
     click.echo(f"Try it in any text field. If nothing is typed, run: {_typed('doctor')}")
 
 
-def _offer_shortcut(accepted: bool) -> None:
-    if sys.platform == "linux":
-        from saykey.desktop.linux.backends import offer_shortcut
+@click.command()
+@click.argument("shell", type=click.Choice(("bash", "zsh", "fish")))
+def completion(shell: str) -> None:
+    """Print the completion script for a shell."""
+    click.echo(_completion_script(shell))
 
-        if offer := offer_shortcut(load_settings().hotkey.key):
-            click.echo(offer.description)
-            if accepted or (sys.stdin.isatty() and click.confirm("Add that shortcut?", default=True)):
-                offer.apply()
-            else:
-                click.echo(f"To add it later, run: {_typed('setup', '--yes')}")
+
+def _completion_script(shell: str) -> str:
+    from click.shell_completion import get_completion_class
+
+    kind = get_completion_class(shell)
+    assert kind
+    completer = kind(click.get_current_context().find_root().command, {}, "saykey", "_SAYKEY_COMPLETE")
+    # Not `source()`, which runs the shell to check its version, and the shell may not be installed.
+    return completer.source_template % completer.source_vars()
+
+
+def _install_completion() -> None:
+    from saykey.desktop.login import write
+    from saykey.desktop.system import system
+
+    for shell, path in system.completion_files().items():
+        write(path, _completion_script(shell))
+        if shell == "zsh" and os.environ.get("SHELL", "").endswith("zsh"):
+            click.echo(f'For completion, put this before compinit in ~/.zshrc: fpath+=("{path.parent}")')
+
+
+def _offer_shortcut(accepted: bool) -> None:
+    from saykey.desktop.system import system
+
+    if offer := system.offer_shortcut(load_settings().hotkey.key):
+        click.echo(offer.description)
+        if accepted or (sys.stdin.isatty() and click.confirm("Add that shortcut?", default=True)):
+            offer.apply()
+        else:
+            click.echo(f"To add it later, run: {_typed('setup', '--yes')}")
 
 
 def _show_hotkey_and_what_is_amiss() -> None:
     import asyncio
 
-    from saykey.desktop.backends import check_desktop
+    from saykey.desktop.system import system
 
-    for check in asyncio.run(check_desktop(load_settings(), True)):
+    for check in asyncio.run(system.check_desktop(load_settings(), True)):
         if check.name == "hotkey" or check.result != "ok":
             doctor.show_check(check)
 
 
 def _show_what_works_without_a_desktop() -> None:
     from saykey.models.choice import SAMPLE
-    from saykey.service import running
+    from saykey.service import background
 
-    if running.daemon_status():
+    if background.daemon_status():
         click.echo("The Saykey on your desktop runs on as it was, until it is started again.")
     click.echo("There is no desktop here, so Saykey was not started. It can transcribe files:")
     click.echo(f"\n    {_typed('transcribe', str(SAMPLE))}\n")
@@ -89,26 +113,23 @@ def _show_what_works_without_a_desktop() -> None:
 
 def _typed(*arguments: str) -> str:
     """A command line that works in the shell that ran this one, whose PATH may lack Saykey as yet."""
+    from saykey.desktop.system import system
+
     called = Path(sys.argv[0]).absolute()
-    found = shutil.which("saykey")
     program = [str(called)] if called.stem == "saykey" else [sys.executable, "-m", "saykey"]
-    if os.name != "posix":
-        return "& " + " ".join("'" + word.replace("'", "''") + "'" for word in (*program, *arguments))
-    return shlex.join([*(["saykey"] if found and called.samefile(found) else program), *arguments])
+    return system.shell_line([*program, *arguments])
 
 
 def _remove(purge: bool) -> None:
-    from saykey.service import login, running
-    from saykey.service.launcher import remove_launcher
+    from saykey.desktop.login import remove
+    from saykey.desktop.system import system
+    from saykey.service import background, login
 
     login.uninstall()
-    running.stop()
-    if sys.platform == "linux":
-        from saykey.desktop.linux.backends import remove_shortcut
-
-        remove_shortcut()
-    remove_launcher()
-    completion.remove_completion()
+    background.stop()
+    system.remove_shortcut()
+    for path in (*system.launcher_files(), *system.completion_files().values()):
+        remove(path)
     if not purge:
         click.echo(f"Settings stay in {config_file().parent}, and models in {data_dir()}.")
         return

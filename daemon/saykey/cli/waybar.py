@@ -1,5 +1,6 @@
 """`saykey status --waybar`: lines for a custom module of Waybar."""
 
+import html
 import json
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,8 +17,6 @@ _LABELS = {
     "error": "▲ error",
     "off": "× off",
 }
-# Waybar reads a tooltip as Pango markup.
-_MARKUP = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
 def waybar_line(status: dict[str, Any] | None) -> str:
@@ -25,7 +24,8 @@ def waybar_line(status: dict[str, Any] | None) -> str:
     if status:
         state = status["state"]
         notes = [status["error"], status["download"], status["model"] and f"Model: {status['model']}"]
-    tooltip = "\n".join(filter(None, notes)).translate(_MARKUP)
+    # Waybar reads a tooltip as Pango markup.
+    tooltip = html.escape("\n".join(filter(None, notes)), quote=False)
     line = {"text": _LABELS.get(state, state), "alt": state, "class": state, "tooltip": tooltip}
     return json.dumps(line, ensure_ascii=False)
 

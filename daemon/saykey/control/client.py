@@ -1,11 +1,12 @@
 """Talks to the running daemon."""
 
+import io
 import json
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from typing import Any
 
-from saykey.control.quick import connect
+from saykey.control.transport import transport
 from saykey.errors import SaykeyError
 
 _GONE = "Saykey stopped answering. If it is still running, end it and start it again."
@@ -41,15 +42,12 @@ def _connect(
     command: str, arguments: dict[str, object], timeout_s: float | None
 ) -> Generator[bytes, None, None]:
     try:
-        connection = connect(timeout_s)
+        connection = transport.connect(timeout_s)
     except OSError:
         raise NoDaemon from None
     with closing(connection):
         try:
             connection.sendall(json.dumps({"command": command, **arguments}).encode() + b"\n")
-            unfinished = b""
-            while more := connection.recv(1 << 16):
-                *lines, unfinished = (unfinished + more).split(b"\n")
-                yield from (line + b"\n" for line in lines)
+            yield from (line for line in io.BufferedReader(connection) if line.endswith(b"\n"))
         except OSError as error:
             raise SaykeyError(_GONE) from error

@@ -10,7 +10,7 @@ from typing import Any
 
 import pystray
 
-from saykey.desktop.icons import draw_icon
+from saykey.desktop.icons import icon_image
 from saykey.desktop.interfaces import MenuItem, TrayState, TrayView
 
 log = logging.getLogger(__name__)
@@ -95,7 +95,7 @@ class PystrayTray:
         view = self._latest or TrayView("sleep", "Saykey", (), lambda: None)
         icon = self._icon = self._icon or self._start()
         if view.state != self._drawn_state:
-            icon.icon = draw_icon(view.state, ICON_SIZE)
+            icon.icon = icon_image(view.state, ICON_SIZE)
             self._drawn_state = view.state
         if (looks := _looks(view.menu)) != self._drawn_menu:
             icon.menu = self._menu(view.menu, ())

@@ -11,12 +11,12 @@ from typing import Any
 
 from saykey.app.config import load_settings
 from saykey.checks import Check
-from saykey.desktop.backends import check_desktop
+from saykey.desktop.system import system
 from saykey.doctor.engine import check_gpu, check_model
 from saykey.doctor.microphone import ShowLevel, check_microphone
-from saykey.doctor.service import check_daemon, check_service
 from saykey.errors import SaykeyError
 from saykey.resources.hardware import detect_hardware
+from saykey.service import background, login
 from saykey.settings.paths import config_file
 from saykey.settings.schema import Settings
 
@@ -24,13 +24,13 @@ from saykey.settings.schema import Settings
 def examine(show_level: ShowLevel) -> Iterator[Check]:
     settings, settings_check = _check_settings()
     yield settings_check
-    running, daemon_check = check_daemon()
+    running, daemon_check = _check_daemon()
     hardware = detect_hardware()
-    yield from _guarded("desktop", lambda: asyncio.run(check_desktop(settings, running)))
+    yield from _guarded("desktop", lambda: asyncio.run(system.check_desktop(settings, running)))
     yield from _guarded("microphone", lambda: [check_microphone(settings.audio, show_level)])
     yield from _guarded("model", lambda: [asyncio.run(check_model(settings, hardware))])
     yield from _guarded("gpu", lambda: [check_gpu(settings, hardware)])
-    yield from _guarded("service", lambda: [check_service()])
+    yield from _guarded("service", lambda: [_check_service()])
     yield daemon_check
 
 
@@ -42,6 +42,34 @@ def _check_settings() -> tuple[Settings, Check]:
     except SaykeyError as error:
         fix = f"Mend that in {file}, or move the file away to get the defaults."
         return Settings(), Check("settings", "failed", str(error), fix)
+
+
+def _check_service() -> Check:
+    entry = login.installed_entry()
+    if entry is None:
+        return Check("service", "warning", "Saykey does not start at login.", "saykey service install")
+    if system.has_display() and (obstacle := entry.obstacle()):
+        fix = f"saykey service install --method {system.login_entries()[-1].name}"
+        return Check("service", "warning", obstacle, fix)
+    if step := entry.step_left_to_the_user():
+        return Check("service", "warning", "Saykey does not start at login.", step)
+    return Check("service", "ok", f"starts at login ({entry.name}); the log: {background.log_place(entry)}")
+
+
+def _check_daemon() -> tuple[bool, Check]:
+    """Also says whether one is running."""
+    try:
+        status = background.daemon_status()
+    except SaykeyError as error:
+        return True, Check("daemon", "failed", str(error), "End its process, then run: saykey service start")
+    if status is None:
+        return False, Check("daemon", "warning", "Saykey is not running.", "saykey service start")
+    if status["error"]:
+        fix = "Mend that, then run `saykey quit` and `saykey service start`."
+        return True, Check("daemon", "failed", status["error"], fix)
+    if status["paused"]:
+        return True, Check("daemon", "warning", "Saykey is paused.", "saykey resume")
+    return True, Check("daemon", "ok", f"process {status['pid']}, {status['state']}")
 
 
 def _guarded(name: str, run: Callable[[], list[Check]]) -> list[Check]:

@@ -2,8 +2,6 @@
 
 import math
 import queue
-import shutil
-import sys
 from array import array
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,8 +9,8 @@ from contextlib import suppress
 from saykey.audio.device import DEFAULT, InputDevice, MicrophoneError
 from saykey.audio.pcm import duration_s
 from saykey.checks import Check
+from saykey.desktop.system import system
 from saykey.errors import SaykeyError
-from saykey.resources.hardware.gpus import run_tool
 from saykey.settings.schema import AudioSettings
 
 # Gets dBFS as the audio comes, and None at its end.
@@ -22,16 +20,7 @@ LISTEN_S = 3.0
 # A Bluetooth headset can take seconds to switch to its microphone.
 _PATIENCE_S = 6.0
 _SILENT_DB, _FAINT_DB = -99.0, -50.0
-_WHERE = {
-    "win32": "Settings > System > Sound > Input",
-    "darwin": "System Settings > Sound > Input",
-}.get(sys.platform, "the desktop's sound settings, or `pavucontrol`")
-_PORTAUDIO_FIXES = {
-    "apt-get": "sudo apt-get install libportaudio2 libasound2-plugins",
-    "dnf": "sudo dnf install portaudio alsa-plugins-pulseaudio",
-    "pacman": "sudo pacman -S portaudio alsa-plugins",
-    "zypper": "sudo zypper install libportaudio2 alsa-plugins-pulse",
-}
+_WHERE = system.sound_settings
 
 
 def level_dbfs(pcm: bytes) -> float:
@@ -44,8 +33,7 @@ def check_microphone(settings: AudioSettings, show_level: ShowLevel) -> Check:
     try:
         device = InputDevice()
     except SaykeyError as error:
-        fix = next((fix for tool, fix in _PORTAUDIO_FIXES.items() if shutil.which(tool)), "")
-        return Check("microphone", "failed", str(error), fix)
+        return Check("microphone", "failed", str(error), system.portaudio_command())
     try:
         warning, loudest = _listen(device, settings.device, show_level)
     except MicrophoneError as error:
@@ -55,8 +43,8 @@ def check_microphone(settings: AudioSettings, show_level: ShowLevel) -> Check:
         return Check("microphone", "failed", "It opens, but no audio comes.", fix)
     if warning:
         return Check("microphone", "warning", warning, "saykey config set audio.device default")
-    if loudest <= _SILENT_DB and settings.device.casefold() == DEFAULT and _default_is_muted():
-        return Check("microphone", "failed", "It is muted.", "pactl set-source-mute @DEFAULT_SOURCE@ 0")
+    if loudest <= _SILENT_DB and settings.device.casefold() == DEFAULT and (fix := system.unmute_command()):
+        return Check("microphone", "failed", "It is muted.", fix)
     # Only a warning, as a noise gate sounds the same while nobody speaks.
     if loudest < _FAINT_DB:
         heard = "nothing at all" if loudest <= _SILENT_DB else f"at most {loudest:.0f} dBFS"
@@ -80,7 +68,3 @@ def _listen(device: InputDevice, name: str, show_level: ShowLevel) -> tuple[str,
         device.close()
         show_level(None)
     return warning, max(levels, default=None)
-
-
-def _default_is_muted() -> bool:
-    return "yes" in run_tool("env", "LC_ALL=C", "pactl", "get-source-mute", "@DEFAULT_SOURCE@")

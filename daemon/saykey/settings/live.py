@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from saykey.desktop.system import system
 from saykey.errors import SaykeyError
-from saykey.file_watch import watch_file
 from saykey.settings.loading import load_settings
 from saykey.settings.paths import config_file
 from saykey.settings.saving import save_setting
@@ -50,7 +50,7 @@ class LiveConfig:
 
         self._apply = apply
         reloads: set[asyncio.Task[None]] = set()
-        stop_watching = watch_file(self.path, start_reload)
+        stop_watching = system.watch_file(self.path, start_reload)
         return stop
 
     async def off_loop(self, work: Callable[[], T]) -> T:

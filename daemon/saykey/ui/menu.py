@@ -6,7 +6,7 @@ from typing import Any
 
 from saykey.app.daemon import Daemon, News
 from saykey.desktop.interfaces import MenuItem, TrayView
-from saykey.desktop.opening import open_file
+from saykey.desktop.system import system
 from saykey.dictation.history_item import HistoryItem
 from saykey.dictation.status import Status
 from saykey.models.names import STANDARD_MODELS
@@ -127,4 +127,4 @@ class TrayMenu:
 
     async def _edit_config(self) -> None:
         await self._daemon.config.off_loop(lambda: ensure_config(self._daemon.config.path))
-        await open_file(self._daemon.config.path)
+        await system.open_file(self._daemon.config.path)

@@ -1,16 +1,14 @@
 """Who may use the server: this machine, this page, and only with the token."""
 
-import os
 import secrets
-import sys
 import time
-from contextlib import suppress
-from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from saykey.desktop.system import system
 
 LOOPBACK = "127.0.0.1"
 _TICKET_S = 120
@@ -70,19 +68,9 @@ class Access:
         ticket = request.query_params.get("ticket", "")
         if ticket not in self._tickets or not request.client:
             return False
-        if is_another_users(request.client.port, self._port):
+        if system.is_another_users(request.client.port, self._port):
             return False
         return time.monotonic() < self._tickets.pop(ticket)
-
-
-def is_another_users(from_port: int, to_port: int, tables: Path = Path("/proc/net")) -> bool:
-    """Whether a loopback connection is known to come from another user. Only Linux tells."""
-    for table in ("tcp", "tcp6"):
-        with suppress(OSError):
-            for row in map(str.split, (tables / table).read_text().splitlines()[1:]):
-                if row[1].endswith(f":{from_port:04X}") and row[2].endswith(f"0100007F:{to_port:04X}"):
-                    return sys.platform == "linux" and int(row[7]) != os.getuid()
-    return False
 
 
 class Guard:

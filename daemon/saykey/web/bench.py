@@ -1,13 +1,13 @@
 """Runs `saykey bench` for the page, one at a time."""
 
 import asyncio
-import sys
-from asyncio.subprocess import DEVNULL, PIPE
-from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE
+from tempfile import TemporaryFile
 
 from starlette.websockets import WebSocket
 
+from saykey import child
 from saykey.errors import SaykeyError
 from saykey.web.link import ask
 from saykey.web.sockets import conversation, first_of, hung_up
@@ -28,19 +28,17 @@ class Bench:
 async def _run(socket: WebSocket) -> None:
     config = Path((await ask("settings"))["path"])
     flags = ("--json", "--config", str(config)) if config.exists() else ("--json",)
-    bench = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", "saykey", "bench", *flags, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
-    )
-    assert bench.stdout and bench.stderr
-    complaints = asyncio.create_task(bench.stderr.read())
-    try:
-        async for line in bench.stdout:
-            await socket.send_text(line.decode())
-        if await bench.wait():
-            last = (await complaints).decode(errors="replace").strip().rpartition("\n")[2]
-            raise SaykeyError(last.removeprefix("saykey: ") or "The benchmark failed. Run `saykey bench`.")
-    finally:
-        complaints.cancel()
-        with suppress(ProcessLookupError):
+    command = child.python_command("saykey", "bench", *flags)
+    with TemporaryFile() as errors, child.spawn(command, stdout=PIPE, stderr=errors) as bench:
+        assert bench.stdout
+        try:
+            while line := await asyncio.to_thread(bench.stdout.readline):
+                await socket.send_text(line.decode())
+            if await asyncio.to_thread(bench.wait):
+                errors.seek(0)
+                last = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise SaykeyError(
+                    last.removeprefix("saykey: ") or "The benchmark failed. Run `saykey bench`."
+                )
+        finally:
             bench.terminate()
-        await bench.wait()

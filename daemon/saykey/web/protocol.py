@@ -1,6 +1,7 @@
 """/ws: audio in, words out. docs/protocol.md is its promise."""
 
 import asyncio
+from contextlib import closing
 from typing import Literal
 
 import msgspec
@@ -9,7 +10,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from saykey.control.frames import as_frame
 from saykey.errors import SaykeyError
-from saykey.web.link import Link, linked
+from saykey.web.link import Link
 from saykey.web.sockets import conversation, first_of, hung_up
 
 LONGEST_FRAME = 4 << 20
@@ -31,7 +32,7 @@ class _Stop(Struct):
 async def transcribe(socket: WebSocket) -> None:
     async with conversation(socket):
         opening = await _opening(socket)
-        async with linked() as link:
+        with closing(Link()) as link:
             await link.ask("stream", msgspec.to_builtins(opening))
             await _Exchange(socket, link).run()
 

@@ -1,13 +1,15 @@
 """Everything that is served."""
 
-import json
+import mimetypes
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from pathlib import Path
+from importlib.resources import files
 from typing import Any
 
+import msgspec
 from fastapi import FastAPI, HTTPException, Request, WebSocket
 from fastapi.responses import HTMLResponse, JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
 
 from saykey.control.client import NoDaemon
 from saykey.errors import SaykeyError
@@ -17,9 +19,6 @@ from saykey.web.access import Access
 from saykey.web.bench import Bench
 from saykey.web.sockets import relay
 
-_STATIC = Path(__file__).with_name("static")
-# Not from `mimetypes`: Windows' registry may call a script plain text.
-_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _LONGEST_BODY = 64 * 1024
 # Nothing here types, records from the hotkey's microphone, or names any model it likes.
 _COMMANDS = (
@@ -30,7 +29,10 @@ _COMMANDS = (
 
 def routes(access: Access, in_use: Callable[[], AbstractContextManager[None]]) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    files = {file.name: file for file in _STATIC.iterdir() if file.suffix in _TYPES}
+    # Windows' registry may call a script plain text, which a browser then refuses to run.
+    for suffix, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(kind, suffix)
+    app.mount(access.files, StaticFiles(packages=[("saykey.web", "static")]))
     bench = Bench()
 
     @app.exception_handler(SaykeyError)
@@ -39,14 +41,8 @@ def routes(access: Access, in_use: Callable[[], AbstractContextManager[None]]) -
 
     @app.get("/")
     def page() -> Response:
-        html = (_STATIC / "index.html").read_text(encoding="utf-8")
+        html = files("saykey.web").joinpath("static/index.html").read_text(encoding="utf-8")
         return HTMLResponse(html.replace("{files}", access.files))
-
-    @app.get("/files/{token}/{name}")
-    def file(name: str) -> Response:
-        if name not in files:
-            raise HTTPException(404)
-        return Response(files[name].read_bytes(), media_type=_TYPES[files[name].suffix])
 
     @app.post("/api/languages")
     async def languages() -> Response:
@@ -85,9 +81,6 @@ async def _arguments(request: Request) -> dict[str, Any]:
         if len(body := body + piece) > _LONGEST_BODY:
             raise SaykeyError(f"The page can send {_LONGEST_BODY // 1024} KiB at most. Edit config.toml.")
     try:
-        arguments = json.loads(body or b"{}")
+        return msgspec.json.decode(body or b"{}", type=dict[str, Any])
     except (ValueError, RecursionError):
-        arguments = None
-    if not isinstance(arguments, dict):
-        raise SaykeyError("Send one JSON object.")
-    return arguments
+        raise SaykeyError("Send one JSON object.") from None

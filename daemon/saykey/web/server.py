@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 import uvicorn
 
-from saykey.desktop.opening import open_outside_service
+from saykey.desktop.system import system
 from saykey.errors import SaykeyError
 from saykey.web.access import LOOPBACK, Access, Guard
 from saykey.web.protocol import LONGEST_FRAME
@@ -78,9 +78,8 @@ class Server:
         def browse() -> None:
             address = f"{self.access.address_for_browser()}#{view}"
             # Only the tray's server, which lingers, runs inside the daemon's service.
-            if not (
-                (self._linger_s is not None and open_outside_service(address)) or webbrowser.open(address)
-            ):
+            is_open = self._linger_s is not None and system.open_outside_service(address)
+            if not (is_open or webbrowser.open(address)):
                 on_failure()
 
         # Looked for first: a thread that comes while another is still looking finds none.

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
 from saykey.errors import SaykeyError
-from saykey.web.link import linked
+from saykey.web.link import Link
 
 _REFUSED = 1008
 
@@ -47,11 +47,12 @@ async def hung_up(socket: WebSocket) -> None:
 
 async def relay(socket: WebSocket, command: str) -> None:
     """Pass on the events that follow `command`, for as long as both ends stay."""
-    async with conversation(socket), linked() as link:
 
-        async def pass_on() -> None:
-            await link.ask(command, {})
-            async for event in link.events():
-                await socket.send_json(event)
+    async def pass_on(link: Link) -> None:
+        await link.ask(command, {})
+        async for event in link.events():
+            await socket.send_json(event)
 
-        await first_of(pass_on(), hung_up(socket))
+    async with conversation(socket):
+        with closing(Link()) as link:
+            await first_of(pass_on(link), hung_up(socket))

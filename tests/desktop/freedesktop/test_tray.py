@@ -4,10 +4,10 @@ import sys
 import pytest
 from PIL import Image, ImageColor
 
-from saykey.desktop.icons import COLOURS
 from saykey.desktop.interfaces import MenuItem
 from tests.rig.desktop import wait_until
 from tests.rig.panel import ICON_AT, Panel
+from tools.draw_icons import COLOURS
 
 
 @pytest.fixture

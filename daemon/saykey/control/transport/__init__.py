@@ -1,10 +1,29 @@
-"""Accepts the connections of this user, and of nobody else, in this system's way."""
+"""The control channel, which only this user can reach, in this system's way.
+
+`saykey record` imports this package, so what only the daemon needs is imported late.
+"""
 
 import sys
 
-__all__ = ["listening"]
-
 if sys.platform == "win32":
-    from saykey.control.transport.windows import listening
+    from saykey.control.transport.windows import NamedPipe as Transport
+elif sys.platform == "darwin":
+    from saykey.control.transport.macos import MacSocket as Transport
 else:
-    from saykey.control.transport.unix import listening
+    from saykey.control.transport.linux import LinuxSocket as Transport
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from asyncio import StreamReader, StreamWriter
+    from collections.abc import Awaitable, Callable
+    from contextlib import AbstractAsyncContextManager
+
+    Welcome = Callable[[StreamReader, StreamWriter], Awaitable[None]]
+
+transport = Transport()
+
+
+def listening(welcome: "Welcome", limit: int) -> "AbstractAsyncContextManager[None]":
+    from contextlib import asynccontextmanager
+
+    return asynccontextmanager(transport.listen)(welcome, limit)

@@ -5,13 +5,11 @@ import logging
 import os
 import re
 import socket
-import subprocess
-import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-assert sys.platform == "linux"
+from saykey import child
 
 log = logging.getLogger(__name__)
 
@@ -28,28 +26,29 @@ DESKTOP_VARIABLES = (
 _LONGEST_PAUSE_S = 5.0
 
 
-async def display_answers() -> None:
+def has_display() -> bool:
+    return _adopt({})
+
+
+async def wait_for_display() -> None:
     """Afterwards, this process's environment names a display that is up."""
-    if _adopt({}):
+    if has_display():
         return
     log.info("waiting for the display")
     pause_s = 0.1
     # systemd announces no change of its environment, so it has to be asked.
-    while not (_adopt({}) or _adopt(_manager_environment())):
+    while not (has_display() or _adopt(await _manager_environment())):
         await asyncio.sleep(pause_s)
         pause_s = min(pause_s * 1.3, _LONGEST_PAUSE_S)
 
 
-def any_display_answers(environment: Mapping[str, str]) -> bool:
-    return _wayland_answers(environment) or _x_answers(environment.get("DISPLAY", ""))
-
-
 def _adopt(offered: Mapping[str, str]) -> bool:
     environment = {**os.environ, **offered}
-    if not any_display_answers(environment):
+    has_wayland = _wayland_answers(environment)
+    if not (has_wayland or _x_answers(environment.get("DISPLAY", ""))):
         return False
     os.environ.update(offered)
-    if not _wayland_answers(environment):
+    if not has_wayland:
         # Left from an earlier login: a compositor is always up before its XWayland.
         os.environ.pop("WAYLAND_DISPLAY", None)
     return True
@@ -77,11 +76,10 @@ def _listens(address: str) -> bool:
     return False
 
 
-def _manager_environment() -> dict[str, str]:
-    command = ("systemctl", "--user", "show-environment")
+async def _manager_environment() -> dict[str, str]:
     try:
-        listing = subprocess.run(command, capture_output=True, timeout=5, check=False).stdout
-    except (OSError, subprocess.TimeoutExpired):
+        listing = (await child.run_async("systemctl", "--user", "show-environment")).output
+    except OSError:
         return {}
     pairs = (line.partition("=") for line in os.fsdecode(listing).splitlines())
     return {name: _unquoted(value) for name, _, value in pairs if name in DESKTOP_VARIABLES}

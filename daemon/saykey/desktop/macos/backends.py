@@ -21,7 +21,7 @@ from saykey.settings.schema import DesktopSettings
 
 @asynccontextmanager
 async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -> AsyncIterator[Desktop]:
-    """It needs `hosting.run_main`. The desktop lasts as long as the process, so `on_lost` is never called."""
+    """It needs `system.run_main`. The desktop lasts as long as the process, so `on_lost` is never called."""
     require_automatic(settings)
     main_thread.call(permissions.ask_for_missing)
     async with AsyncExitStack() as stack:

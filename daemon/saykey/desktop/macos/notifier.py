@@ -3,6 +3,8 @@
 import asyncio
 from contextlib import suppress
 
+from saykey import child
+
 # The texts are arguments, never part of the script.
 _SCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
 LONGEST_TEXT = 1000
@@ -21,17 +23,5 @@ class MacNotifier:
 
 
 async def show(summary: str, body: str) -> None:
-    nowhere = asyncio.subprocess.DEVNULL
     with suppress(OSError, ValueError):
-        script = await asyncio.create_subprocess_exec(
-            "/usr/bin/osascript",
-            "-e",
-            _SCRIPT,
-            "--",
-            summary,
-            body,
-            stdin=nowhere,
-            stdout=nowhere,
-            stderr=nowhere,
-        )
-        await script.wait()
+        await child.run_async("/usr/bin/osascript", "-e", _SCRIPT, "--", summary, body, timeout_s=30)

@@ -8,7 +8,7 @@ import objc
 import Quartz
 from PIL import Image
 
-from saykey.desktop.overlay.screen import Box, Monitor
+from saykey.desktop.screen import Box, Monitor
 
 
 class Panel:

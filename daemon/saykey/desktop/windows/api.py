@@ -4,19 +4,7 @@ Handles are passed as `HANDLE(...)`: ctypes would cut a plain integer to 32 bits
 """
 
 import ctypes
-import sys
-from collections.abc import Callable
 from ctypes import wintypes
-from typing import Any
-
-advapi32: ctypes.CDLL
-kernel32: ctypes.CDLL
-user32: ctypes.CDLL
-wtsapi32: ctypes.CDLL
-last_error: Callable[[], OSError]
-WindowProcedure: Any
-
-assert sys.platform == "win32"
 
 advapi32, kernel32, user32, wtsapi32 = (
     ctypes.WinDLL(name, use_last_error=True) for name in ("advapi32", "kernel32", "user32", "wtsapi32")
@@ -25,11 +13,9 @@ _MESSAGE = (wintypes.HWND, wintypes.UINT, wintypes.WPARAM, wintypes.LPARAM)
 WindowProcedure = ctypes.WINFUNCTYPE(wintypes.LPARAM, *_MESSAGE)
 
 
-def _last_error() -> OSError:
+def last_error() -> OSError:
     return ctypes.WinError(ctypes.get_last_error())
 
-
-last_error = _last_error
 
 for _function in (
     *(kernel32.CreateNamedPipeW, kernel32.GetModuleHandleW, kernel32.OpenProcess),

@@ -1,23 +1,23 @@
 """A value under the user's Run key in the Windows registry."""
 
-import subprocess
 import sys
+import winreg
 from contextlib import suppress
+from pathlib import Path
+from subprocess import list2cmdline
 
+from saykey.desktop.login import LoginEntry
 from saykey.errors import SaykeyError
-from saykey.service.background import spawn_daemon
-from saykey.service.command import saykey_command
-from saykey.service.entry import HasEnded
-
-assert sys.platform == "win32"
-
-import winreg  # noqa: E402
 
 _KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 _VALUE = "Saykey"
 
 
-class RunKey:
+def saykey_command(*arguments: str) -> list[str]:
+    return [str(Path(sys.executable).with_name("pythonw.exe")), "-P", "-m", "saykey", *arguments]
+
+
+class RunKey(LoginEntry):
     name = "registry"
     place = rf"HKEY_CURRENT_USER\{_KEY}\{_VALUE}"
 
@@ -27,7 +27,7 @@ class RunKey:
         return False
 
     def install(self) -> None:
-        command = subprocess.list2cmdline(saykey_command("service", "run"))
+        command = list2cmdline(saykey_command("service", "run"))
         try:
             with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _KEY) as key:
                 winreg.SetValueEx(key, _VALUE, 0, winreg.REG_SZ, command)
@@ -40,6 +40,3 @@ class RunKey:
         if self.installed():
             with winreg.OpenKey(winreg.HKEY_CURRENT_USER, _KEY, access=winreg.KEY_SET_VALUE) as key:
                 winreg.DeleteValue(key, _VALUE)
-
-    def start(self) -> HasEnded:
-        return spawn_daemon()

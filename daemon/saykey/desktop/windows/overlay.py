@@ -6,7 +6,7 @@ from ctypes.wintypes import HANDLE
 
 from PIL import Image
 
-from saykey.desktop.overlay.screen import Box, Monitor
+from saykey.desktop.screen import Box, Monitor
 from saykey.desktop.windows.api import last_error, user32
 
 _TOPMOST, _TRANSPARENT, _TOOL_WINDOW, _LAYERED, _NO_ACTIVATE = 0x8, 0x20, 0x80, 0x80000, 0x8000000
@@ -39,8 +39,7 @@ class _BitmapHeader(ctypes.Structure):
 
 class LayeredWindow:
     def __init__(self) -> None:
-        # WinDLL, by a name that mypy knows on every platform.
-        self._gdi32, self._shcore = type(user32)("gdi32"), type(user32)("shcore")
+        self._gdi32, self._shcore = ctypes.WinDLL("gdi32"), ctypes.WinDLL("shcore")
         for function in (
             user32.MonitorFromWindow,
             self._gdi32.CreateCompatibleDC,

@@ -1,9 +1,9 @@
 """NVIDIA GPUs, as nvidia-smi lists them."""
 
 import os
-import subprocess
-from contextlib import suppress
 from dataclasses import dataclass
+
+from saykey import child
 
 QUERY_TIMEOUT_S = 5.0
 
@@ -50,29 +50,7 @@ def detect_gpus(ram_mb: int) -> tuple[Gpu, ...]:
 
 def _query(fields: str) -> dict[str, str]:
     """The rest of each GPU's row, by its index."""
-    output = run_tool("nvidia-smi", f"--query-gpu=index,{fields}", "--format=csv,noheader,nounits")
+    command = ("nvidia-smi", f"--query-gpu=index,{fields}", "--format=csv,noheader,nounits")
+    output = child.output_of(*command, timeout_s=QUERY_TIMEOUT_S) or ""
     rows = (line.strip().partition(", ") for line in output.splitlines())
     return {index: rest for index, _, rest in rows if index.isdigit()}
-
-
-def run_tool(*command: str) -> str:
-    """Its output; none if it is missing, fails or hangs."""
-    try:
-        process = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    except OSError:
-        return ""
-    try:
-        output, _ = process.communicate(timeout=QUERY_TIMEOUT_S)
-    except subprocess.TimeoutExpired:
-        process.kill()
-        # Stuck in a wedged driver it outlives even that, and subprocess.run would wait for ever.
-        with suppress(subprocess.TimeoutExpired):
-            process.communicate(timeout=0.5)
-        return ""
-    return "" if process.returncode else output.decode(errors="replace").strip()

@@ -2,13 +2,10 @@
 
 import ctypes
 import struct
-import sys
+import winreg
 from contextlib import suppress
-
-assert sys.platform == "win32"
-
-import winreg  # noqa: E402
-from ctypes import wintypes  # noqa: E402
+from ctypes import wintypes
+from pathlib import Path
 
 kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
 
@@ -20,7 +17,7 @@ _PROCESSOR_RECORD = struct.Struct("NiQQ")
 _MEMORY_STATUS = struct.Struct("II7Q")
 
 
-def cores() -> list[list[int]]:
+def cores(root: Path) -> list[list[int]]:
     """The logical processors that this process may use, grouped by physical core."""
     allowed, system = ctypes.c_size_t(), ctypes.c_size_t()
     kernel32.GetProcessAffinityMask(_THIS_PROCESS, ctypes.byref(allowed), ctypes.byref(system))
@@ -37,13 +34,17 @@ def cores() -> list[list[int]]:
     return [[bit for bit in range(mask.bit_length()) if mask >> bit & 1] for mask in masks if mask]
 
 
-def ram_bytes() -> int:
+def cpu_quota(root: Path) -> float:
+    return float("inf")
+
+
+def ram_bytes(root: Path) -> int:
     status = ctypes.create_string_buffer(struct.pack("I", _MEMORY_STATUS.size), _MEMORY_STATUS.size)
     kernel32.GlobalMemoryStatusEx(status)
     return int(_MEMORY_STATUS.unpack(status.raw)[2])
 
 
-def cpu_name() -> str:
+def cpu_name(root: Path) -> str:
     path = r"HARDWARE\DESCRIPTION\System\CentralProcessor\0"
     with suppress(OSError), winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, path) as key:
         return str(winreg.QueryValueEx(key, "ProcessorNameString")[0]).strip()

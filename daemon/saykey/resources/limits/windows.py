@@ -1,14 +1,11 @@
 """A Job Object for the cores, and a working-set cap for RAM."""
 
 import ctypes
-import sys
+from ctypes import wintypes
 from functools import cache
+from pathlib import Path
 
-assert sys.platform == "win32"
-
-from ctypes import wintypes  # noqa: E402
-
-from saykey.resources.hardware.windows import kernel32  # noqa: E402
+from saykey.resources.hardware.windows import kernel32
 
 _TERMINATE, _SET_QUOTA, _QUERY_LIMITED_INFORMATION = 0x1, 0x100, 0x1000
 _BASIC_LIMIT_INFORMATION = 2
@@ -34,7 +31,7 @@ class _BasicLimits(ctypes.Structure):
     )
 
 
-def limit_process(pid: int, cpus: tuple[int, ...], ram_bytes: int) -> tuple[bool, bool]:
+def limit_process(pid: int, cpus: tuple[int, ...], ram_bytes: int, root: Path) -> tuple[bool, bool]:
     """Whether the cores, and the RAM, were set. Zero bytes lifts the cap."""
     rights = _TERMINATE | _SET_QUOTA | _QUERY_LIMITED_INFORMATION
     process = wintypes.HANDLE(kernel32.OpenProcess(rights, False, pid))

@@ -4,7 +4,7 @@ import time
 
 import msgspec
 
-from saykey.desktop.overlay.picker import lower_priority, open_screen
+from saykey.desktop.system import system
 from saykey.ui.overlay.feed import Feed
 from saykey.ui.overlay.presenter import MONITOR_CHECK_S, Presenter
 from saykey.ui.overlay.scene import View
@@ -14,7 +14,7 @@ _FRAME_S = 0.06
 
 
 def main() -> None:
-    if not (screen := open_screen()):
+    if not (screen := system.open_screen()):
         return
     presenter, feed = Presenter(screen), Feed()
     decoder = msgspec.json.Decoder[View | None](View | None)
@@ -26,7 +26,7 @@ def main() -> None:
         presenter.present(view)
         if is_first:
             # Only now: starting at low priority beside a loading model would take seconds.
-            lower_priority()
+            system.lower_priority()
             is_first = False
         time.sleep(max(0, next_frame - time.monotonic()))
 

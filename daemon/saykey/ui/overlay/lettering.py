@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
-from saykey.desktop.overlay.fonts import FontFile, font_files
+from saykey.desktop.screen import FontFile
+from saykey.desktop.system import system
 
 Font = ImageFont.FreeTypeFont
 _IN_NO_FONT = "\U0010fffe"
@@ -47,7 +48,7 @@ def font_for(character: str, size: int) -> Font:
     for font in known:
         if _has(font, character):
             return font
-    for file in font_files(character):
+    for file in system.font_files(character):
         if (found := _load(file, size)) and _has(found, character):
             known.append(found)
             return found
@@ -57,7 +58,7 @@ def font_for(character: str, size: int) -> Font:
 @cache
 def _fonts_in_use(size: int) -> list[Font]:
     """The desktop's own font, then the fallbacks that were needed so far."""
-    first = next(filter(None, (_load(file, size) for file in font_files("a"))), None)
+    first = next(filter(None, (_load(file, size) for file in system.font_files("a"))), None)
     font = first or ImageFont.load_default(size)
     assert isinstance(font, Font)
     return [font]

@@ -2,7 +2,7 @@
 
 import time
 
-from saykey.desktop.overlay.screen import Monitor, Screen
+from saykey.desktop.screen import Monitor, Screen
 from saykey.ui.overlay.scene import View
 from saykey.ui.overlay.strip import Strip
 

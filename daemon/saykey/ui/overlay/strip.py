@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
-from saykey.desktop.overlay.screen import Box, Monitor
+from saykey.desktop.screen import Box, Monitor
 from saykey.ui.overlay.lettering import reads_leftwards, runs
 from saykey.ui.overlay.scene import BARS, STEPS, Phase, View
 

@@ -9,8 +9,7 @@ from typing import Any
 
 from saykey.desktop.interfaces import MenuItem
 from saykey.desktop.linux.freedesktop.bus import Bus
-from saykey.desktop.linux.freedesktop.objects import ERROR, BusError, Interface, Method, Variant
-from saykey.desktop.linux.freedesktop.strings import sendable
+from saykey.desktop.linux.freedesktop.objects import ERROR, BusError, Interface, Method, Variant, sendable
 
 PATH = "/MenuBar"
 INTERFACE = "com.canonical.dbusmenu"

@@ -7,8 +7,9 @@ from typing import Any
 
 from saykey.desktop.interfaces import DesktopError
 from saykey.desktop.linux.freedesktop.keys import FALLBACK_HOTKEY, keysym_name, modifiers_of
+from saykey.desktop.login import order
+from saykey.desktop.unix import saykey_command
 from saykey.errors import SaykeyError
-from saykey.service.command import order, saykey_command
 from saykey.settings.hotkey import Hotkey
 
 MEDIA_KEYS = "org.gnome.settings-daemon.plugins.media-keys"

@@ -1,67 +1,114 @@
-"""Learns that a socket or a device has been created, without polling for it."""
+"""Learns that a file, a socket or a device has changed, without polling for it."""
 
 import asyncio
-import contextlib
-import ctypes
 import os
 from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-IN_ATTRIB = 0x4
-IN_MOVED_TO = 0x80
-IN_CREATE = 0x100
-IN_DELETE_SELF = 0x400
+from inotify_simple import INotify, flags, masks
+
+from saykey.desktop.file_watch import FileWatch
+
+# A save is often several steps: rename, create, write, chmod.
+_SETTLE_S = 0.1
+_LOST = flags.DELETE_SELF | flags.MOVE_SELF | flags.UNMOUNT | flags.Q_OVERFLOW
+_ENTRIES = masks.MOVE | flags.CREATE | flags.DELETE | flags.DELETE_SELF | flags.MOVE_SELF
+_CONTENTS = _ENTRIES | flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE
+_MAX_LINKS = 40
+
+# A folder, the name in it that matters or else "" for all, and the events to hear.
+_Entry = tuple[Path, str, int]
 
 
-@contextlib.contextmanager
+class _Watches:
+    def __init__(self, on_event: Callable[[], None]) -> None:
+        self._on_event = on_event
+        self._loop = asyncio.get_running_loop()
+        self._watched: set[tuple[int, str]] = set()
+        self._inotify = None
+        with suppress(OSError):  # Other programs may have used up the user's allowance.
+            self._inotify = INotify()
+            self._loop.add_reader(self._inotify, self._read, self._inotify)
+
+    def watch(self, entries: list[_Entry]) -> bool:
+        """In place of those before. Returns whether they can all be watched."""
+        if self._inotify is None:
+            return False
+        before, added = self._watched, []
+        for folder, name, mask in entries:
+            with suppress(OSError):
+                added.append((self._inotify.add_watch(folder, mask | flags.MASK_ADD), name))
+        self._watched = set(added)
+        for watch in {watch for watch, _ in before} - {watch for watch, _ in added}:
+            with suppress(OSError):  # It went with its folder.
+                self._inotify.rm_watch(watch)
+        return len(added) == len(entries)
+
+    def close(self) -> None:
+        inotify, self._inotify = self._inotify, None
+        if inotify:
+            self._loop.remove_reader(inotify)
+            inotify.close()
+
+    def _read(self, inotify: INotify) -> None:
+        events = inotify.read(timeout=0)
+        if any(
+            mask & _LOST or {(watch, name), (watch, "")} & self._watched for watch, mask, _, name in events
+        ):
+            self._on_event()
+
+
+class InotifyFileWatch(FileWatch):
+    def __init__(self, path: Path, on_change: Callable[[], object]) -> None:
+        self._watches = _Watches(lambda: self._look_in(_SETTLE_S))
+        super().__init__(path, on_change)
+
+    def stop(self) -> None:
+        super().stop()
+        self._watches.close()
+
+    def _plan_next_look(self) -> None:
+        entries = _deciding_entries(self._path)
+        is_watched = self._watches.watch(entries)
+        if entries != _deciding_entries(self._path):
+            self._look_in(_SETTLE_S)  # A folder came or went meanwhile.
+        elif not is_watched:
+            super()._plan_next_look()
+
+
+@contextmanager
 def watching_for(path: Path, on_created: Callable[[], None]) -> Iterator[None]:
-    """Call back whenever `path` is made anew. Where there is no inotify, nothing is ever called."""
-    libc = ctypes.CDLL(None)
-    descriptor = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC) if hasattr(libc, "inotify_init1") else -1
-    if descriptor < 0:
+    """Calls back whenever `path` may have been made anew."""
+
+    def on_event() -> None:
+        watches.watch(_deciding_entries(path))
+        on_created()
+
+    with closing(_Watches(on_event)) as watches:
+        watches.watch(_deciding_entries(path))
         yield
-        return
-
-    def watch_nearest_folder() -> None:
-        for folder in path.parents:
-            mask = IN_CREATE | IN_MOVED_TO | IN_DELETE_SELF
-            if libc.inotify_add_watch(descriptor, os.fsencode(folder), mask) >= 0:
-                return
-
-    def on_readable() -> None:
-        events = os.read(descriptor, 65536)
-        watch_nearest_folder()
-        # Each event carries a name that ends in NUL. A false match costs only one early attempt.
-        if any(os.fsencode(part) + b"\0" in events for part in path.parts):
-            on_created()
-
-    loop = asyncio.get_running_loop()
-    watch_nearest_folder()
-    loop.add_reader(descriptor, on_readable)
-    try:
-        yield
-    finally:
-        loop.remove_reader(descriptor)
-        os.close(descriptor)
 
 
-@contextlib.contextmanager
+@contextmanager
 def watching_folder(folder: Path, on_change: Callable[[], None]) -> Iterator[None]:
-    """Call back when a file in `folder` is made, or has its permissions changed."""
-    libc = ctypes.CDLL(None)
-    if (descriptor := libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)) < 0:
+    """Calls back when a file in `folder` is made, or has its permissions changed."""
+    with closing(_Watches(on_change)) as watches:
+        watches.watch([(folder, "", flags.CREATE | flags.MOVED_TO | flags.ATTRIB)])
         yield
-        return
 
-    def on_readable() -> None:
-        os.read(descriptor, 65536)
-        on_change()
 
-    libc.inotify_add_watch(descriptor, os.fsencode(folder), IN_CREATE | IN_MOVED_TO | IN_ATTRIB)
-    loop = asyncio.get_running_loop()
-    loop.add_reader(descriptor, on_readable)
-    try:
-        yield
-    finally:
-        loop.remove_reader(descriptor)
-        os.close(descriptor)
+def _deciding_entries(path: Path) -> list[_Entry]:
+    """Each link on the way to the file, then the file or the first folder that is missing."""
+    folder, parts = Path("/"), list(path.absolute().parts[1:])
+    entries: list[_Entry] = []
+    while parts and len(entries) < _MAX_LINKS:
+        entry = folder / parts.pop(0)
+        try:
+            parts[:0] = entry.readlink().parts
+            entries.append((folder, entry.name, _ENTRIES))
+        except OSError:
+            if not parts or not os.path.isdir(entry):  # noqa: PTH112
+                return [*entries, (folder, entry.name, _ENTRIES if parts else _CONTENTS)]
+            folder = entry
+    return entries

@@ -1,11 +1,11 @@
 """Desktop notifications, through org.freedesktop.Notifications."""
 
+import html
 import logging
 import time
 
 from saykey.desktop.linux.freedesktop.bus import Bus, Remote
-from saykey.desktop.linux.freedesktop.objects import BusError
-from saykey.desktop.linux.freedesktop.strings import escape_markup, sendable
+from saykey.desktop.linux.freedesktop.objects import BusError, sendable
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +73,7 @@ class BusNotifier:
             return
         # A server without markup would show the escapes themselves. A summary is never markup.
         if "body-markup" in capabilities:
-            body = escape_markup(body)
+            body = html.escape(body, quote=False)
         notice = ("Saykey", self._shown.pop(summary, 0), "audio-input-microphone", summary, body)
         (self._shown[summary],) = await self._bus.call(
             SERVER, "Notify", "susssasa{sv}i", *notice, [], {}, SERVER_DECIDES_EXPIRY, returns="u"

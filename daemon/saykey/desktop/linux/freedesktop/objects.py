@@ -1,6 +1,7 @@
-"""Objects that other programs can call over the bus."""
+"""Objects that other programs can call over the bus, and the values that it carries."""
 
 import logging
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +18,16 @@ PEER = "org.freedesktop.DBus.Peer"
 ERROR = "org.freedesktop.DBus.Error."
 
 Variant = tuple[str, Any]
+
+_MAX_CHARACTERS = 1000
+# The bus hangs up on a NUL, a lone surrogate has no UTF-8, and markup parsers refuse control characters.
+_UNSENDABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+
+
+def sendable(text: str) -> str:
+    if len(text) > _MAX_CHARACTERS:
+        text = text[: _MAX_CHARACTERS - 1] + "…"
+    return _UNSENDABLE.sub("\ufffd", text)
 
 
 class BusError(DesktopError):

@@ -2,14 +2,15 @@
 
 import asyncio
 import contextlib
+import html
 import os
+from functools import cache
 
-from saykey.desktop.interfaces import TrayView
+from saykey.desktop.icons import TRAY_SIZES, icon_pixels
+from saykey.desktop.interfaces import TrayState, TrayView
 from saykey.desktop.linux.freedesktop import dbusmenu
 from saykey.desktop.linux.freedesktop.bus import DAEMON, Bus, Remote
-from saykey.desktop.linux.freedesktop.objects import BusError, Interface, Method, Variant
-from saykey.desktop.linux.freedesktop.pixmaps import Pixmaps
-from saykey.desktop.linux.freedesktop.strings import escape_markup, sendable
+from saykey.desktop.linux.freedesktop.objects import BusError, Interface, Method, Variant, sendable
 
 WATCHER = Remote("org.kde.StatusNotifierWatcher", "/StatusNotifierWatcher", "org.kde.StatusNotifierWatcher")
 PATH = "/StatusNotifierItem"
@@ -19,10 +20,9 @@ NAME_IS_TAKEN = 3
 
 
 class StatusItem:
-    def __init__(self, bus: Bus, view: TrayView, pixmaps: Pixmaps) -> None:
+    def __init__(self, bus: Bus, view: TrayView) -> None:
         self._bus = bus
         self._view = view
-        self._pixmaps = pixmaps
         self._name = f"{INTERFACE}-{os.getpid()}-1"
         self._menu = dbusmenu.DBusMenu(bus)
         self._menu.update(view.menu)
@@ -58,7 +58,7 @@ class StatusItem:
         asyncio.get_running_loop().call_soon(self._view.on_click)
 
     def _properties(self) -> dict[str, Variant]:
-        pixmaps = self._pixmaps.get(self._view.state, [])
+        tooltip = html.escape(sendable(self._view.tooltip), quote=False)
         return {
             "Category": ("s", "ApplicationStatus"),
             "Id": ("s", "saykey"),
@@ -66,15 +66,20 @@ class StatusItem:
             # Hosts hide a Passive item, and a sleeping Saykey still needs its menu.
             "Status": ("s", "Active"),
             "WindowId": ("i", 0),
-            "IconName": ("s", "" if pixmaps else "audio-input-microphone"),
-            "IconPixmap": ("a(iiay)", pixmaps),
+            "IconName": ("s", ""),
+            "IconPixmap": ("a(iiay)", _pixmaps(self._view.state)),
             "OverlayIconName": ("s", ""),
             "OverlayIconPixmap": ("a(iiay)", []),
             "AttentionIconName": ("s", ""),
             "AttentionIconPixmap": ("a(iiay)", []),
             "AttentionMovieName": ("s", ""),
             # Hosts differ on whether the title is markup, but agree that the description is.
-            "ToolTip": ("(sa(iiay)ss)", ("", [], "Saykey", escape_markup(sendable(self._view.tooltip)))),
+            "ToolTip": ("(sa(iiay)ss)", ("", [], "Saykey", tooltip)),
             "ItemIsMenu": ("b", True),
             "Menu": ("o", dbusmenu.PATH),
         }
+
+
+@cache
+def _pixmaps(state: TrayState) -> list[tuple[int, int, bytes]]:
+    return [(size, size, pixels) for size, pixels in icon_pixels(state).items() if size in TRAY_SIZES]

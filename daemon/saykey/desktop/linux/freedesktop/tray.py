@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from saykey.desktop.interfaces import TrayView
 from saykey.desktop.linux.freedesktop.bus import Bus
 from saykey.desktop.linux.freedesktop.objects import BusError
-from saykey.desktop.linux.freedesktop.pixmaps import load_pixmaps
 from saykey.desktop.linux.freedesktop.status_item import WATCHER, StatusItem
 
 if TYPE_CHECKING:
@@ -58,8 +57,7 @@ class FreedesktopTray:
             await item.withdraw()
 
     async def _follow_hosts(self) -> None:
-        pixmaps = await load_pixmaps()
-        self._item = item = StatusItem(self._bus, self._view, pixmaps)
+        self._item = item = StatusItem(self._bus, self._view)
         self._bus.watch_name(WATCHER.name, self._on_watcher)
         for member in ("StatusNotifierHostRegistered", "StatusNotifierHostUnregistered"):
             self._bus.subscribe(

@@ -7,9 +7,10 @@ import os
 import threading
 from typing import Any
 
+from PIL import Image
 from Xlib import X, error
 
-from saykey.desktop.icons import draw_icon
+from saykey.desktop.icons import icon_image
 from saykey.desktop.interfaces import TrayState, TrayView
 
 # With PyGObject installed pystray would choose a back end that makes a second StatusNotifierItem.
@@ -88,7 +89,8 @@ class XEmbedIcon:
         try:
             if self._view.state != self._state:
                 self._state = self._view.state
-                icon.icon = draw_icon(self._state, ICON_SIZE, BACKGROUND)
+                ground = Image.new("RGBA", (ICON_SIZE, ICON_SIZE), BACKGROUND)
+                icon.icon = Image.alpha_composite(ground, icon_image(self._state, ICON_SIZE))
             icon.visible = True
             title = self._view.tooltip[:MAX_TITLE].translate(PLAIN_PUNCTUATION)
             icon.title = title.encode("latin-1", "replace").decode("latin-1")

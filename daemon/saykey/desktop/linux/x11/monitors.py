@@ -7,7 +7,7 @@ from Xlib import X, Xatom
 from Xlib.display import Display
 from Xlib.error import XError
 
-from saykey.desktop.overlay.screen import Box, Monitor
+from saykey.desktop.screen import Box, Monitor
 
 
 def active_monitor(display: Display) -> Monitor:

@@ -13,7 +13,7 @@ from Xlib.ext import shape
 from saykey.desktop.interfaces import DesktopError
 from saykey.desktop.linux.x11.connection import open_display
 from saykey.desktop.linux.x11.monitors import active_monitor
-from saykey.desktop.overlay.screen import Box, Monitor
+from saykey.desktop.screen import Box, Monitor
 
 # python-xlib can't send a request of more than 256 KB.
 _MOST_PIXELS_AT_ONCE = 60_000

@@ -1,6 +1,8 @@
-"""The CPU and memory that Linux control groups, v1 or v2, allow this process."""
+"""Processors and memory on Linux, within what control groups, v1 or v2, allow this process."""
 
 import math
+import os
+import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
@@ -10,6 +12,20 @@ def read_text(path: Path) -> str:
         return path.read_text(errors="replace").strip()
     except OSError:
         return ""
+
+
+def cpu_name(root: Path) -> str:
+    model = re.search(r"^(?:model name|Model)\s*: (.+)", read_text(root / "proc/cpuinfo"), re.MULTILINE)
+    return model[1] if model else ""
+
+
+def cores(root: Path) -> list[list[int]]:
+    """The logical processors that this process may use, grouped by physical core."""
+    groups: dict[str, list[int]] = {}
+    for cpu in sorted(os.sched_getaffinity(0)):
+        siblings = read_text(root / f"sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
+        groups.setdefault(siblings or str(cpu), []).append(cpu)
+    return list(groups.values())
 
 
 def cpu_quota(root: Path) -> float:
@@ -23,14 +39,14 @@ def cpu_quota(root: Path) -> float:
     return min(quotas)
 
 
-def memory_limit(root: Path) -> float:
-    """In bytes; infinite when there is none."""
+def ram_bytes(root: Path) -> int:
     texts = (
         read_text(folder / name)
         for folder in (*group_folders(root, "memory"), *group_folders(root, ""))
         for name in ("memory.max", "memory.high", "memory.limit_in_bytes")
     )
-    return min((int(text) for text in texts if text.isdigit()), default=math.inf)
+    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return min([installed, *(int(text) for text in texts if text.isdigit())])
 
 
 def group_folders(root: Path, controller: str) -> Iterator[Path]:

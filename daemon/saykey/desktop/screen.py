@@ -1,11 +1,18 @@
 """What the overlay needs from a platform."""
 
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from PIL import Image
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 # Left, top, right, bottom.
 Box = tuple[int, int, int, int]
+
+
+class FontFile(NamedTuple):
+    path: str
+    # Which face of a collection.
+    face: int = 0
 
 
 class Monitor(NamedTuple):
@@ -26,8 +33,8 @@ class Screen(Protocol):
     def active_monitor(self) -> Monitor:
         """Called before `show`, and twice a second while a picture is shown."""
 
-    def show(self, picture: Image.Image, left: int, top: int) -> None:
+    def show(self, picture: "Image", left: int, top: int) -> None:
         """In place of the picture before, if any."""
 
-    def update(self, picture: Image.Image, changed: Box) -> None: ...
+    def update(self, picture: "Image", changed: Box) -> None: ...
     def hide(self) -> None: ...

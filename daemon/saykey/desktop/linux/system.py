@@ -1,0 +1,119 @@
+"""Linux."""
+
+import asyncio
+import os
+import shutil
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from saykey import APP_ID, child
+from saykey.checks import Check
+from saykey.desktop.icons import launcher_icon
+from saykey.desktop.linux import display, fonts, login
+from saykey.desktop.linux.freedesktop.inotify import InotifyFileWatch
+from saykey.desktop.login import LoginEntry
+from saykey.desktop.operating_system import Offer, OpenedDesktop
+from saykey.desktop.screen import Screen
+from saykey.desktop.unix import XDG, Unix, run_opener
+from saykey.settings.hotkey import Hotkey
+from saykey.settings.schema import DesktopSettings, Settings
+
+_PORTAUDIO_COMMANDS = {
+    "apt-get": "sudo apt-get install libportaudio2 libasound2-plugins",
+    "dnf": "sudo dnf install portaudio alsa-plugins-pulseaudio",
+    "pacman": "sudo pacman -S portaudio alsa-plugins",
+    "zypper": "sudo zypper install libportaudio2 alsa-plugins-pulse",
+}
+
+
+class Linux(Unix):
+    sound_settings = "the desktop's sound settings, or `pavucontrol`"
+    has_display = staticmethod(display.has_display)
+    wait_for_display = staticmethod(display.wait_for_display)
+    font_files = staticmethod(fonts.font_files)
+
+    def open_desktop(self, settings: DesktopSettings, on_lost: Callable[[], None]) -> OpenedDesktop:
+        from saykey.desktop.linux.backends import open_desktop
+
+        return open_desktop(settings, on_lost)
+
+    async def check_desktop(self, settings: Settings, daemon_is_running: bool) -> list[Check]:
+        from saykey.desktop.linux.checks import check_desktop
+
+        return await check_desktop(settings, daemon_is_running)
+
+    def on_quit_signal(self, callback: Callable[[], None]) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, callback)
+
+    def tell_service_manager(self, address: str, message: str) -> None:
+        with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+            manager.settimeout(1)
+            manager.sendto(message.encode(), "\0" + address[1:] if address.startswith("@") else address)
+
+    def show_alert(self, summary: str, body: str) -> None:
+        from saykey.desktop.linux.freedesktop.backends import open_freedesktop
+
+        async def send() -> None:
+            bus = open_freedesktop()
+            bus.notifier.notify(summary, body)
+            await bus.close()
+
+        asyncio.run(send())
+
+    def watch_file(self, path: Path, on_change: Callable[[], object]) -> Callable[[], None]:
+        return InotifyFileWatch(path, on_change).stop
+
+    def _open_in_editor(self, path: Path) -> bool:
+        return self.open_outside_service(str(path)) or run_opener("xdg-open", str(path))
+
+    def open_outside_service(self, target: str) -> bool:
+        run = ("systemd-run", "--user", "--collect", "--quiet", "--property=KillMode=process", "--")
+        command = (*run, "xdg-open", target.replace("$", "$$"))
+        return "INVOCATION_ID" in os.environ and child.output_of(*command, timeout_s=10) is not None
+
+    def is_another_users(self, from_port: int, to_port: int) -> bool:
+        for table in ("tcp", "tcp6"):
+            with suppress(OSError):
+                for row in map(str.split, Path("/proc/net", table).read_text().splitlines()[1:]):
+                    if row[1].endswith(f":{from_port:04X}") and row[2].endswith(f"0100007F:{to_port:04X}"):
+                        return int(row[7]) != os.getuid()
+        return False
+
+    def open_screen(self) -> Screen | None:
+        from saykey.desktop.linux.x11.overlay import open_x11
+
+        return open_x11()
+
+    def login_entries(self) -> list[LoginEntry]:
+        return [login.SystemdUnit(), login.AutostartEntry()]
+
+    def launcher_files(self) -> dict[Path, Callable[[], bytes]]:
+        theme = XDG.user_data_path / "icons/hicolor"
+        icons: dict[Path, Callable[[], bytes]] = {
+            theme / f"{size}x{size}/apps/{APP_ID}.png": partial(launcher_icon, size, "PNG")
+            for size in (32, 48, 128, 256)
+        }
+        # Portals know Saykey by this file's name.
+        return icons | {XDG.user_data_path / f"applications/{APP_ID}.desktop": login.launcher_entry}
+
+    def offer_shortcut(self, hotkey: Hotkey) -> Offer | None:
+        from saykey.desktop.linux.backends import offer_shortcut
+
+        return offer_shortcut(hotkey)
+
+    def remove_shortcut(self) -> None:
+        from saykey.desktop.linux.freedesktop.gnome_shortcut import remove_shortcut
+
+        remove_shortcut()
+
+    def portaudio_command(self) -> str:
+        return next((command for tool, command in _PORTAUDIO_COMMANDS.items() if shutil.which(tool)), "")
+
+    def unmute_command(self) -> str:
+        answer = child.output_of("env", "LC_ALL=C", "pactl", "get-source-mute", "@DEFAULT_SOURCE@")
+        return "pactl set-source-mute @DEFAULT_SOURCE@ 0" if "yes" in (answer or "") else ""

@@ -1,1 +1,0 @@
-"""Shows a picture above all windows. Only the overlay's own process imports this."""
