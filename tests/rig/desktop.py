@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -20,6 +21,11 @@ def wait_until(condition, what, timeout=30.0, interval=0.02):
             raise TimeoutError(f"waited {timeout} s for {what() if callable(what) else what}")
         time.sleep(interval)
     return value
+
+
+def listens(path):
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0
 
 
 class Desktop:
@@ -98,7 +104,8 @@ class Desktop:
         path = self.runtime / name
         path.unlink(missing_ok=True)
         bus = self.spawn("dbus-daemon", "--session", "--nofork", f"--address=unix:path={path}")
-        wait_until(path.exists, "the bus")
+        # Its socket exists a moment before it listens.
+        wait_until(lambda: listens(path), "the bus")
         return bus
 
     def start_sound(self):
