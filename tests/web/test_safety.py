@@ -8,7 +8,7 @@ from websockets.exceptions import InvalidStatus
 
 from saykey.control.editor import EDITABLE
 from saykey.desktop.system import system
-from tests.rig.browser import fetch
+from tests.rig.browser import Web, fetch
 
 
 def test_it_listens_on_loopback_only(headless):
@@ -26,6 +26,13 @@ def test_without_the_token_nothing_is_served(headless):
     for path in ("ws", "events", "meter", "bench"):
         with pytest.raises(InvalidStatus, match="403"):
             headless.connect(path, token="wrong")
+
+
+def test_a_script_keeps_its_type_where_the_system_calls_it_plain_text(headless, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import mimetypes; mimetypes.add_type('text/plain', '.js')")
+    web = Web(headless.saykey, env={"PYTHONPATH": str(tmp_path)})
+    script = fetch(f"http://{web.host}/files/{web.token}/main.js")
+    assert script.headers["Content-Type"].startswith("text/javascript")
 
 
 @pytest.mark.parametrize("origin", ["https://example.org", "null", "http://127.0.0.1:1"])

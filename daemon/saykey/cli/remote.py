@@ -1,6 +1,8 @@
 """The commands that ask the running daemon."""
 
+import html
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -8,10 +10,19 @@ import click
 
 from saykey.cli.history import history
 from saykey.cli.options import json_option
-from saykey.cli.waybar import waybar_lines
 from saykey.control import client
 from saykey.control.instance import stop_daemon
 from saykey.control.quick import ACTIONS
+
+_WAYBAR_LABELS = {
+    "sleep": "○ asleep",
+    "loading": "◐ loading",
+    "active": "● ready",
+    "recording": "◉ recording",
+    "paused": "⊘ paused",
+    "error": "▲ error",
+    "off": "× off",
+}
 
 
 @click.command()
@@ -31,7 +42,7 @@ def status(as_json: bool, follow: bool, text: bool, waybar: bool) -> None:
     if text and not follow:
         raise click.UsageError("--text goes with --follow.")
     if waybar:
-        for line in waybar_lines(follow):
+        for line in _waybar_lines(follow):
             click.echo(line)
         return
     if not follow:
@@ -51,6 +62,30 @@ def _line(event: dict[str, Any]) -> str:
     if event["type"] == "status":
         return f"{event['state']}: {event['error'] or event['download'] or event['model']}"
     return f"{event['type']}: {event['text']}"
+
+
+def waybar_line(status: dict[str, Any] | None) -> str:
+    state, notes = "off", ["Saykey is not running"]
+    if status:
+        state = status["state"]
+        notes = [status["error"], status["download"], status["model"] and f"Model: {status['model']}"]
+    # Waybar reads a tooltip as Pango markup.
+    tooltip = html.escape("\n".join(filter(None, notes)), quote=False)
+    line = {"text": _WAYBAR_LABELS.get(state, state), "alt": state, "class": state, "tooltip": tooltip}
+    return json.dumps(line, ensure_ascii=False)
+
+
+def _waybar_lines(follow: bool) -> Iterator[str]:
+    """With no daemon the last line says so, and Waybar's restart-interval brings the next try."""
+    with suppress(client.NoDaemon):
+        if not follow:
+            yield waybar_line(client.request("status"))
+            return
+        shown = ""
+        for event in client.follow():
+            if event["type"] == "status" and (line := waybar_line(event)) != shown:
+                yield (shown := line)
+    yield waybar_line(None)
 
 
 def _report(found: dict[str, Any]) -> str:

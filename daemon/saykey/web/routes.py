@@ -16,8 +16,7 @@ from saykey.errors import SaykeyError
 from saykey.settings.languages import LANGUAGES
 from saykey.web import link, protocol
 from saykey.web.access import Access
-from saykey.web.bench import Bench
-from saykey.web.sockets import relay
+from saykey.web.sockets import Bench, relay
 
 _LONGEST_BODY = 64 * 1024
 # Nothing here types, records from the hotkey's microphone, or names any model it likes.
