@@ -3,6 +3,7 @@
 It holds callers to the rules there: register first, bind once a session, use a restore token once.
 """
 
+import time
 import uuid
 
 from jeepney import DBusAddress, HeaderFields, new_signal
@@ -47,12 +48,12 @@ class Portal(StandIn):
             for name, details in session.get("bound", ())
         }
 
-    def trigger(self, trigger, down):
+    def trigger(self, trigger, down, stamp=None):
+        """Unless it is given, the timestamp is as GNOME's."""
         session, name = wait_until(lambda: self.bound().get(trigger), lambda: f"{trigger} in {self.bound()}")
         member = "Activated" if down else "Deactivated"
-        self._tell(
-            self.sessions[session]["owner"], PATH, "GlobalShortcuts", member, "osta{sv}", session, name, 0, {}
-        )
+        values = (session, name, int(time.monotonic() * 1000) % 2**32 if stamp is None else stamp, {})
+        self._tell(self.sessions[session]["owner"], PATH, "GlobalShortcuts", member, "osta{sv}", *values)
 
     def answer_dialogs(self, agrees):
         while self.open_dialogs:

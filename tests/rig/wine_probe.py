@@ -9,15 +9,15 @@ import json
 import os
 import subprocess
 import sys
+import time
 from ctypes import wintypes
 from pathlib import Path
 
 from saykey.control import client
 from saykey.control.transport import transport
-from saykey.desktop.interfaces import MenuItem, TrayView
+from saykey.desktop.interfaces import MenuItem, TrayView, TypingError
 from saykey.desktop.system import system
-from saykey.desktop.windows import clipboard as lender
-from saykey.desktop.windows import keyboard as sender
+from saykey.desktop.windows import clipboard, keyboard
 from saykey.desktop.windows.api import advapi32, kernel32, user32
 from saykey.desktop.windows.hidden_window import CLASS_NAME
 from saykey.desktop.windows.processes import user_sid
@@ -36,7 +36,7 @@ class Probe:
         self._seen = {}
 
     async def open(self):
-        self._seen = {"hotkeys": [], "translate_hotkeys": [], "session": [], "menu": []}
+        self._seen = {"hotkeys": [], "ages": [], "session": [], "menu": []}
         self._desktop = await self._stack.enter_async_context(
             system.open_desktop(DesktopSettings(), lambda: None)
         )
@@ -51,42 +51,47 @@ class Probe:
     def seen(self, source="hotkeys"):
         return self._seen[source]
 
-    def listen(self, hotkey, source="hotkeys"):
-        events = self._seen[source]
-        getattr(self._desktop, source).listen(parse_hotkey(hotkey), lambda event: events.append(event.name))
+    def listen(self, dictate, **others):
+        hotkeys = {name: parse_hotkey(keys) for name, keys in {"dictate": dictate, **others}.items()}
+        self._desktop.hotkeys.listen(hotkeys, self._on_key)
 
-    def stop_listening(self):
-        self._desktop.hotkeys.close()
+    def _on_key(self, event):
+        self._seen["hotkeys"].append(event.action.name)
+        self._seen["ages"].append(time.monotonic() - event.time)
 
     def set_recording(self, recording):
         self._desktop.hotkeys.set_recording(recording)
 
     async def type_text(self, text, method="auto", allowed=10**6, chord=None):
-        """`allowed` is how many times `may_continue` says yes."""
+        """`allowed` is how many batches the gate lets through."""
         answers = iter(range(allowed))
-        chord = chord and parse_hotkey(chord)
-        await self._desktop.typist.type_text(text, method, lambda: next(answers, None) is not None, chord)
+
+        async def gate():
+            if next(answers, None) is None:
+                raise TypingError("Typing was stopped.")
+
+        await self._desktop.typist.type_text(text, method, gate, chord and parse_hotkey(chord))
 
     async def start_typing(self, text):
         """Returns once the typist has looked at the keyboard twice, or is done."""
         asked = []
         self._typing = asyncio.create_task(
-            self._desktop.typist.type_text(text, "auto", lambda: not asked.append(True))
+            self._desktop.typist.type_text(text, "auto", lambda: asyncio.sleep(0, asked.append(True)))
         )
         while len(asked) < 2 and not self._typing.done():  # noqa: ASYNC110
             await asyncio.sleep(0.01)
         return self._typing.done()
 
     async def press(self, chord, times=1):
-        await self._desktop.typist.press(parse_hotkey(chord), times)
+        await self._desktop.typist.press(parse_hotkey(chord), times, lambda: asyncio.sleep(0))
 
     async def type_as_if_outranked(self, text):
         """Wine gives every process the same integrity level."""
-        real, sender.outranks_us = sender.outranks_us, lambda pid: True
+        real, keyboard.outranks_us = keyboard.outranks_us, lambda pid: True
         try:
             await self.type_text(text)
         finally:
-            sender.outranks_us = real
+            keyboard.outranks_us = real
 
     def inject(self, code, up=True):
         """As a pedal's driver would."""
@@ -110,8 +115,8 @@ class Probe:
         while not user32.OpenClipboard(None):
             pass
         if add:
-            lender._put(user32.RegisterClipboardFormatW("Test"), add.encode())
-        formats = {kind: data.hex() for kind, data in lender._snapshot().items()}
+            clipboard._put(user32.RegisterClipboardFormatW("Test"), add.encode())
+        formats = {kind: data.hex() for kind, data in clipboard._read_all().items()}
         user32.CloseClipboard()
         return formats
 

@@ -2,13 +2,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from saykey.desktop.interfaces import KeyEvent
+from saykey.desktop.interfaces import KeyAction, KeyEvent
 from saykey.dictation.gestures import Gestures
 from saykey.settings.hotkey import parse_hotkey
 from saykey.settings.schema import HotkeySettings
 
-KEYS = {"down": KeyEvent.PRESSED, "up": KeyEvent.RELEASED, "esc": KeyEvent.ESCAPE}
-KEYS |= {"other": KeyEvent.OTHER_INPUT, "wheel": KeyEvent.IDLE_INPUT}
+KEYS = {"down": KeyAction.PRESSED, "up": KeyAction.RELEASED, "esc": KeyAction.ESCAPE}
+KEYS |= {"other": KeyAction.OTHER_INPUT, "wheel": KeyAction.IDLE_INPUT}
 
 
 class Bench:
@@ -16,9 +16,6 @@ class Bench:
 
     def __init__(self):
         self.now, self.timers, self.calls, self.state = 0.0, [], [], "idle"
-
-    def time(self):
-        return self.now
 
     def call_later(self, delay, callback):
         timer = [self.now + delay, callback]
@@ -78,5 +75,5 @@ def test_gestures(key, mode, script, expected):
     bench = Bench()
     gestures = Gestures(bench, bench, HotkeySettings(key=parse_hotkey(key), mode=mode))
     for step in script.split():
-        gestures.on_key(KEYS[step]) if step in KEYS else bench.wait(float(step))
+        gestures.on_key(KeyEvent(KEYS[step], bench.now)) if step in KEYS else bench.wait(float(step))
     assert bench.calls == expected.split()

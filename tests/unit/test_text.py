@@ -31,7 +31,7 @@ class User:
         self.configures("")
 
     def starts(self):
-        self.delivery = Delivery(Desktop(*[self] * 8), self, lambda _: None)
+        self.delivery = Delivery(Desktop(*[self] * 7), self, lambda _: None)
         self.task = asyncio.create_task(self.delivery.run())
 
     def configures(self, toml):
@@ -47,14 +47,14 @@ class User:
     def notify(self, summary, body=""):
         self.notices.append(f"{summary}: {body}")
 
-    async def type_text(self, text, method, may_continue, paste_chord=None):
+    async def type_text(self, text, method, gate, paste_chord=None):
         assert text.replace("\u00a0", " ").isprintable()
         self.ways.add((method, str(paste_chord)))
         self.fields[self.window] = self.text + text[: self.fails_after]
         if self.fails_after is not None:
             raise TypingError("It broke.", self.fails_after)
 
-    async def press(self, chord, times=1):
+    async def press(self, chord, times, gate):
         self.fields[self.window] = (
             self.text[:-times] if chord.key == "backspace" else self.text + KEYS[str(chord)]
         )

@@ -2,17 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import partial
 
 from msgspec.structs import replace
 
-from saykey.desktop.interfaces import Desktop, DesktopError, KeyEvent
+from saykey.desktop.interfaces import Desktop, DesktopError, KeyAction, KeyEvent
 from saykey.dictation.caret import Caret
 from saykey.dictation.controller import DictationController
 from saykey.dictation.gestures import Gestures
 from saykey.settings.schema import HotkeySettings
-
-_SAME_PRESS_S = 0.05
 
 
 class Hotkeys:
@@ -20,42 +17,46 @@ class Hotkeys:
         self, desktop: Desktop, controller: DictationController, caret: Caret, available: Callable[[], bool]
     ) -> None:
         loop = asyncio.get_running_loop()
-        self._main, self._translating = desktop.hotkeys, desktop.translate_hotkeys
-        self._main_gestures = Gestures(controller, loop, HotkeySettings())
-        self._translate_gestures = Gestures(controller, loop, HotkeySettings(), translate=True)
+        self._source = desktop.hotkeys
+        self._gestures = {
+            name: Gestures(controller, loop, HotkeySettings(), translate=name == "translate")
+            for name in ("dictate", "translate")
+        }
         self._caret = caret
         self._available = available
         self._closed = False
 
     def listen(self, settings: HotkeySettings) -> None:
-        """On DesktopError the main hotkey stays as it was."""
+        """On DesktopError the hotkeys stay as they were."""
         if settings.translate_key == settings.key:
             raise DesktopError("hotkey.translate_key is the same as hotkey.key. Choose another.")
-        if second := settings.translate_key:
-            self._translating.listen(second, partial(self._on_key, self._translate_gestures))
-            self._translate_gestures.settings = replace(settings, key=second)
-        else:
-            self._translating.close()
-        self._main.listen(settings.key, partial(self._on_key, self._main_gestures))
-        self._main_gestures.settings = settings
+        keys = {"dictate": settings.key}
+        if settings.translate_key:
+            keys["translate"] = settings.translate_key
+        self._source.listen(keys, self._on_key)
+        for name, key in keys.items():
+            self._gestures[name].settings = replace(settings, key=key)
         if self._closed:
             self._closed = False
             self._caret.note_input()  # Whatever there was went unseen.
 
     def set_recording(self, held: bool) -> None:
-        self._main.set_recording(held and not self._translate_gestures.is_pressed)
-        self._translating.set_recording(held and self._translate_gestures.is_pressed)
+        self._source.set_recording(held)
 
     def close(self) -> None:
-        self._main.close()
-        self._translating.close()
+        self._source.close()
         self._closed = True
 
-    def _on_key(self, gestures: Gestures, event: KeyEvent) -> None:
-        if gestures is self._main_gestures and event in (KeyEvent.OTHER_INPUT, KeyEvent.ESCAPE):
+    def _on_key(self, event: KeyEvent) -> None:
+        if event.action in (KeyAction.OTHER_INPUT, KeyAction.ESCAPE):
             self._caret.note_input()
-        elif gestures is self._translate_gestures and event is KeyEvent.PRESSED:
-            # To the main hotkey's listener, this very press was other input.
-            self._caret.ignore_input_within(_SAME_PRESS_S)
-        if self._available():
-            gestures.on_key(event)
+        if not self._available():
+            return
+        for name, gestures in self._gestures.items():
+            if not event.hotkey:
+                gestures.on_key(event)
+            elif name != event.hotkey and event.action is KeyAction.PRESSED:
+                # Right Ctrl may have been only the start of the other hotkey.
+                gestures.on_key(KeyEvent(KeyAction.IDLE_INPUT, event.time))
+        if event.hotkey:
+            self._gestures[event.hotkey].on_key(event)

@@ -1,6 +1,6 @@
 """What the daemon needs from a desktop. Methods are called, and callbacks run, on the event loop."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal, Protocol
@@ -21,30 +21,41 @@ class TypingError(DesktopError):
         self.sent = sent
 
 
-class KeyEvent(Enum):
+class KeyAction(Enum):
     """Something the user did. Autorepeat and Saykey's own typing are never reported."""
 
     PRESSED = auto()
     RELEASED = auto()
     ESCAPE = auto()
-    OTHER_INPUT = auto()  # any other key, a click or the wheel
+    OTHER_INPUT = auto()  # any other key, or a click
     # Other input that is known to leave text and caret alone: the wheel, a modifier, a desktop shortcut.
     IDLE_INPUT = auto()
 
 
+@dataclass(frozen=True)
+class KeyEvent:
+    action: KeyAction
+    # When the user did it, on the clock of time.monotonic(). After a stall that is long ago.
+    time: float
+    # Its name, for PRESSED and RELEASED.
+    hotkey: str = ""
+
+
 class HotkeySource(Protocol):
+    """Each input is reported once, and every PRESSED gets its RELEASED unless `close` comes between."""
+
     @property
     def sees_other_input(self) -> bool:
         """Whether OTHER_INPUT is reported, so that its absence means the user has not typed or clicked."""
 
-    def listen(self, hotkey: Hotkey, on_event: Callable[[KeyEvent], None]) -> None:
-        """Start listening, or change the hotkey. On DesktopError the previous hotkey stays."""
+    def listen(self, hotkeys: Mapping[str, Hotkey], on_event: Callable[[KeyEvent], None]) -> None:
+        """Start listening, or change the hotkeys. On DesktopError all the previous ones stay."""
 
     def set_recording(self, recording: bool) -> None:
         """While a hold is being recorded, Escape is kept from applications."""
 
     def close(self) -> None:
-        """Free the hotkey. `listen` may be called again."""
+        """Free the hotkeys. `listen` may be called again."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +72,12 @@ class Focus(Protocol):
         """The window that keys go to, or None where that can't be known."""
 
 
+TypingMethod = Literal["auto", "type", "paste"]
+# Awaited before every batch of keys and before a paste's chord, perhaps more than once. It may wait for
+# as long as it likes, or raise TypingError to stop the typing.
+Gate = Callable[[], Awaitable[None]]
+
+
 class Typist(Protocol):
     @property
     def types_while_held(self) -> bool:
@@ -70,19 +87,15 @@ class Typist(Protocol):
         """Text is likely soon: do now whatever would delay it."""
 
     async def type_text(
-        self,
-        text: str,
-        method: Literal["auto", "type", "paste"],
-        may_continue: Callable[[], bool],
-        paste_chord: Hotkey | None = None,
+        self, text: str, method: TypingMethod, gate: Gate, paste_chord: Hotkey | None = None
     ) -> None:
-        """Deliver printable text exactly, or raise TypingError. It stops once `may_continue` is false."""
+        """Deliver printable text exactly, or raise TypingError."""
 
-    async def press(self, chord: Hotkey, times: int = 1) -> None:
+    async def press(self, chord: Hotkey, times: int, gate: Gate) -> None:
         """Press a key such as Backspace or Shift+Enter. The `sent` of a TypingError counts presses."""
 
     async def close(self) -> None:
-        """Put back whatever is still borrowed: keys, keymap, clipboard."""
+        """Put back whatever is still borrowed: keys, keymap, clipboard. It waits for text being typed."""
 
 
 class Clipboard(Protocol):
@@ -139,8 +152,6 @@ class Tray(Protocol):
 @dataclass(frozen=True)
 class Desktop:
     hotkeys: HotkeySource
-    # A second, independent hotkey.
-    translate_hotkeys: HotkeySource
     focus: Focus
     typist: Typist
     clipboard: Clipboard

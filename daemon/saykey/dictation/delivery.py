@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from saykey.desktop.interfaces import Desktop, DesktopError, Notifier, TypingError, Window
 from saykey.dictation.caret import Caret
@@ -137,10 +138,10 @@ class Delivery:
             for number, line in enumerate(text.split("\n")):
                 self._require_reachable(window)
                 if number and isinstance(rule.line_break, Hotkey):
-                    await self._typist.press(rule.line_break)
+                    await self._typist.press(rule.line_break, 1, partial(self._gate, window))
                     sent += 1
                 if line:
-                    await self._typist.type_text(line, method, lambda: not self._obstacle(window), chord)
+                    await self._typist.type_text(line, method, partial(self._gate, window), chord)
                     sent += len(line)
         except TypingError as error:
             raise TypingError(str(error), sent + error.sent) from error
@@ -150,7 +151,7 @@ class Delivery:
         self._require_reachable(focused)
         last = self.caret.erasable(focused)
         try:
-            await self._typist.press(Hotkey("backspace"), len(last))
+            await self._typist.press(Hotkey("backspace"), len(last), partial(self._gate, focused))
         except DesktopError:
             self.caret.prose = Prose()
             raise
@@ -169,6 +170,9 @@ class Delivery:
     async def _until_safe(self) -> None:
         if not self._typist.types_while_held:
             await self.keys_released.wait()
+
+    async def _gate(self, window: Window | None) -> None:
+        self._require_reachable(window)
 
     def _require_reachable(self, window: Window | None) -> None:
         if obstacle := self._obstacle(window):

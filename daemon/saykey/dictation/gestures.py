@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, Protocol
 
-from saykey.desktop.interfaces import KeyEvent
+from saykey.desktop.interfaces import KeyAction, KeyEvent
 from saykey.settings.schema import HotkeySettings
 
 # Until then a press may be a tap or the start of a shortcut, so nothing wakes or shows.
@@ -18,7 +18,6 @@ class Timer(Protocol):
 
 
 class Clock(Protocol):
-    def time(self) -> float: ...
     def call_later(self, delay: float, callback: Callable[[], None], /) -> Timer: ...
 
 
@@ -54,20 +53,20 @@ class Gestures:
         return self._press is not None
 
     def on_key(self, event: KeyEvent) -> None:
-        if event is KeyEvent.PRESSED:
-            self._pressed()
-        elif event is KeyEvent.RELEASED:
-            self._released()
-        elif event is KeyEvent.ESCAPE:
+        if event.action is KeyAction.PRESSED:
+            self._pressed(event.time)
+        elif event.action is KeyAction.RELEASED:
+            self._released(event.time)
+        elif event.action is KeyAction.ESCAPE:
             self._end_press()
             self._tapped_at = None
             self._recorder.cancel()
         else:
-            self._other_input()
+            self._other_input(event.time)
 
-    def _pressed(self) -> None:
+    def _pressed(self, now: float) -> None:
         self._end_press()
-        self._pressed_at = self._clock.time()
+        self._pressed_at = now
         bare = self.settings.key.is_bare_modifier
         if self._recorder.state != "idle":
             if bare:
@@ -85,9 +84,8 @@ class Gestures:
     def _confirm(self) -> None:
         self._recorder.confirm(hands_free=self.settings.mode == "toggle")
 
-    def _released(self) -> None:
+    def _released(self, now: float) -> None:
         press, tapped_at, self._tapped_at = self._end_press(), self._tapped_at, None
-        now = self._clock.time()
         if press == "stops":
             self._recorder.finish()
         elif press is None:
@@ -103,13 +101,13 @@ class Gestures:
             self._tapped_at = now
             self._recorder.discard()
 
-    def _other_input(self) -> None:
+    def _other_input(self, now: float) -> None:
         self._tapped_at = None
         if not self.settings.key.is_bare_modifier:
             return
         if self._press == "stops":
             self._end_press()
-        elif self._press == "starts" and self._clock.time() - self._pressed_at < SHORTCUT_S:
+        elif self._press == "starts" and now - self._pressed_at < SHORTCUT_S:
             self._end_press()
             self._recorder.discard()
 

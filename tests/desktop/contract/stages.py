@@ -4,6 +4,7 @@ import asyncio
 import os
 import struct
 import subprocess
+import time
 from contextlib import asynccontextmanager, contextmanager
 
 import pytest
@@ -38,6 +39,7 @@ class Stage:
         self._openers = openers
         self._settings = settings
         self._open = {}
+        self.only_pastes = settings.get("typist") == "portal"
 
     @asynccontextmanager
     async def opened(self):
@@ -97,25 +99,31 @@ class InputDevice:
     """A FIFO that carries the kernel's input events, in place of a device node."""
 
     def __init__(self, path):
-        self._path = path
+        self._path, self._down = path, set()
         draft = path.with_name(f"new-{path.name}")
         os.mkfifo(draft)
         self._descriptor = os.open(draft, os.O_RDWR)
         draft.rename(path)
 
     def send(self, kind, code, value):
-        os.write(
-            self._descriptor, struct.pack("llHHi", 0, 0, kind, code, value) + struct.pack("llHHi", *[0] * 5)
-        )
+        now = divmod(time.monotonic_ns() // 1000, 10**6)
+        event, end = struct.pack("llHHi", *now, kind, code, value), struct.pack("llHHi", *now, 0, 0, 0)
+        os.write(self._descriptor, event + end)
 
     def down(self, name):
-        self.send(1, min(codes_of(name)), 1)
-
-    def repeat(self, name):
-        self.send(1, min(codes_of(name)), 2)
+        self.send(1, min(codes_of(name)), 2 if name in self._down else 1)
+        self._down.add(name)
 
     def up(self, name):
         self.send(1, min(codes_of(name)), 0)
+        self._down.discard(name)
+
+    def click(self):
+        for value in (1, 0):
+            self.send(1, 0x110, value)
+
+    def wheel(self):
+        self.send(2, 8, -1)
 
     def unplug(self):
         self._path.unlink()

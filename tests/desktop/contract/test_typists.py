@@ -1,13 +1,16 @@
 """What every typist promises, checked in real applications."""
 
+import asyncio
 import random
 
 import pytest
 
 from saykey.desktop.interfaces import TypingError
 from tests.desktop.contract.stages import move_into, sway_stage, x11_stage
-from tests.desktop.x11.support import HAN, MIXED, always, chord, eventually
+from tests.desktop.x11.support import HAN, MIXED, always, chord, eventually, never
 
+LONG = "x" * 600
+HOLD_S = 0.3
 STAGES = {"x11": x11_stage, "virtual keyboard": sway_stage, "portal": lambda: sway_stage("portal")}
 
 
@@ -21,7 +24,7 @@ class TestTypist:
     @pytest.fixture
     async def backends(self, stage, monkeypatch):
         move_into(stage.desktop, monkeypatch)
-        monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.SNAPSHOT_S", 20)
+        monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.SAVING_S", 20)
         monkeypatch.setattr("saykey.desktop.linux.wayland.selection.TIMEOUT_S", 20)
         async with stage.opened() as backends:
             yield backends
@@ -37,22 +40,62 @@ class TestTypist:
     async def test_keys_are_pressed_after_the_text_before_them(self, stage, backends):
         field = stage.field("gtk")
         await backends.typist.type_text("déjà vu", "paste", always, chord("ctrl+v"))
-        await backends.typist.press(chord("backspace"), 3)
-        await backends.typist.press(chord("shift+enter"))
+        await backends.typist.press(chord("backspace"), 3, always)
+        await backends.typist.press(chord("shift+enter"), 1, always)
         await field.shows("déjà\n")
 
     async def test_what_is_refused_sends_nothing(self, stage, backends):
         field = stage.field("terminal")
-        refusals = [("secret\nline", always), ("secret" * 9000, always), ("secret", lambda: False)]
+        refusals = [("secret\nline", always), ("secret" * 9000, always), ("secret", never)]
         for method in ("type", "paste"):
-            for text, may_continue in refusals:
+            for text, gate in refusals:
                 with pytest.raises(TypingError) as refusal:
-                    await backends.typist.type_text(text, method, may_continue)
+                    await backends.typist.type_text(text, method, gate)
                 assert refusal.value.sent == 0
                 assert "secret" not in str(refusal.value)
             await backends.typist.type_text("", method, always)
-        await backends.typist.press(chord("z"))
+        await backends.typist.press(chord("z"), 1, always)
         await field.shows("z")
+
+    @pytest.mark.parametrize("by", ["text", "presses"])
+    async def test_a_cancel_from_the_loop_stops_it_partway_with_an_exact_count(self, stage, backends, by):
+        async def gate():
+            if cancelled.is_set():
+                await never()
+            asyncio.get_running_loop().call_soon(cancelled.set)
+
+        field, cancelled, typist = stage.field("terminal"), asyncio.Event(), backends.typist
+        with pytest.raises(TypingError, match="stopped") as stop:
+            await (
+                typist.type_text(LONG, "type", gate)
+                if by == "text"
+                else typist.press(chord("x"), len(LONG), gate)
+            )
+        await typist.press(chord("z"), 1, always)
+        # A paste is all or nothing.
+        assert (by == "text" and stage.only_pastes) or 0 < stop.value.sent < len(LONG)
+        await field.shows("x" * stop.value.sent + "z")
+
+    @pytest.mark.parametrize("method", ["type", "paste"])
+    async def test_a_hold_in_mid_text_keeps_the_rest_back_whatever_is_copied_meanwhile(
+        self, stage, backends, method
+    ):
+        async def gate():
+            asked.append(True)
+            if len(asked) > 1:
+                held.set()
+                await released.wait()
+
+        field, asked, held, released = stage.field("terminal"), [], asyncio.Event(), asyncio.Event()
+        typing = asyncio.create_task(backends.typist.type_text(LONG, method, gate))
+        await held.wait()
+        await stage.copy(b"the user's", "UTF8_STRING")
+        await stage.copy(b"the user's", "UTF8_STRING", "primary")
+        await asyncio.sleep(HOLD_S)
+        assert len(field.text) < len(LONG)
+        released.set()
+        await typing
+        await field.shows(LONG)
 
     async def test_an_image_and_the_selection_come_back_after_two_pastes(self, stage, backends):
         field = stage.field("terminal")

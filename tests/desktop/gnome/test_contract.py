@@ -18,7 +18,7 @@ class GnomeStage(Stage):
         super().__init__(
             gnome.desktop, {kind: lambda kind=kind: gnome.open(kind) for kind in ("terminal", "gtk")}
         )
-        self._gnome = gnome
+        self._gnome, self.only_pastes = gnome, True
 
     @asynccontextmanager
     async def opened(self):

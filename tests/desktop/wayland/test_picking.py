@@ -47,7 +47,7 @@ async def test_on_sway_the_doctor_gives_the_bindings_that_are_shipped(stage):
 
 
 async def test_a_setting_overrides_the_pick_and_what_is_missing_is_named(stage, monkeypatch, tmp_path):
-    monkeypatch.setattr("saykey.desktop.linux.evdev.devices.FOLDER", tmp_path)
+    monkeypatch.setattr("saykey.desktop.linux.evdev.FOLDER", tmp_path)
     assert "RemoteDesktop portal, version 2" in (await checks(typist="portal"))["typist"].detail
     assert "desktop.hotkeys auto" in (await checks(hotkeys="portal"))["hotkey"].fix
     assert "usermod" in (await checks(hotkeys="evdev"))["hotkey"].fix

@@ -1,14 +1,15 @@
 """Recent portal versions, against a stand-in on a real bus."""
 
 import asyncio
+import time
 
 import pytest
 
-from saykey.desktop.interfaces import KeyEvent, TypingError
+from saykey.desktop.interfaces import TypingError
 from saykey.desktop.linux.portal.remote_keyboard import token_file
 from saykey.desktop.linux.wayland.focus import UnknownFocus
 from tests.desktop.contract.stages import opening
-from tests.desktop.x11.support import always, chord, eventually
+from tests.desktop.x11.support import Heard, always, chord, eventually
 from tests.rig.notifications import Notifications
 from tests.rig.portal import Portal
 
@@ -32,7 +33,7 @@ async def test_consent_is_asked_once_as_each_start_renews_the_token(start_portal
     portal, tokens = start_portal(), set()
     for _ in range(3):
         async with opening(typist="portal") as backends:
-            await backends.typist.press(chord("enter"))
+            await backends.typist.press(chord("enter"), 1, always)
         tokens.add(token_file().read_text())
     assert (portal.dialogs_shown, len(tokens), portal.keys) == (1, 3, [ENTER] * 3)
     assert token_file().stat().st_mode & 0o077 == 0
@@ -47,10 +48,10 @@ async def test_an_idle_session_is_kept_only_if_it_would_cost_a_dialog(
     monkeypatch.setattr("saykey.desktop.linux.portal.remote_keyboard.IDLE_S", 0.3)
     portal = start_portal(remote_desktop=version)
     async with opening(typist="portal") as backends:
-        await backends.typist.press(chord("enter"))
+        await backends.typist.press(chord("enter"), 1, always)
         await asyncio.sleep(0.4)
         await eventually(lambda: len(portal.sessions), idle_sessions)
-        await backends.typist.press(chord("enter"))
+        await backends.typist.press(chord("enter"), 1, always)
     assert (portal.dialogs_shown, portal.keys) == (1, [ENTER] * 2)
 
 
@@ -74,46 +75,72 @@ async def test_no_key_is_sent_while_a_dialog_is_open(start_portal, monkeypatch, 
     portal = start_portal()
     async with opening(typist="portal", hotkeys="portal") as backends:
         if dialog == "shortcuts":
-            await backends.typist.press(chord("enter"))
+            await backends.typist.press(chord("enter"), 1, always)
             portal.keys.clear()
         portal.user = "waits"
-        backends.hotkeys.listen(chord("f9"), print) if dialog == "shortcuts" else backends.typist.prepare()
+        Heard().listen(backends.hotkeys, dictate="f9") if dialog == "shortcuts" else backends.typist.prepare()
         await eventually(lambda: len(portal.open_dialogs), 1)
         with monkeypatch.context() as impatient, pytest.raises(TypingError, match="Answer its dialog"):
             impatient.setattr("saykey.desktop.linux.portal.remote_keyboard.CONSENT_S", 0.3)
             await backends.typist.type_text("text", "auto", always)
         assert portal.keys == []
-        pressing = asyncio.create_task(backends.typist.press(chord("enter")))
+        pressing = asyncio.create_task(backends.typist.press(chord("enter"), 1, always))
         portal.answer_dialogs(agrees=True)
         await pressing
     assert portal.keys == [ENTER]
 
 
 async def test_keys_and_hotkey_work_again_after_the_portal_restarts_in_mid_hold(start_portal):
-    portal, events = start_portal(), []
+    portal, events = start_portal(), Heard()
     async with opening(typist="portal") as backends:
-        backends.hotkeys.listen(chord("ctrl_r"), events.append)
-        await backends.typist.press(chord("enter"))
+        events.listen(backends.hotkeys, dictate="ctrl_r")
+        await backends.typist.press(chord("enter"), 1, always)
         await asyncio.to_thread(portal.trigger, "F9", down=True)
-        await eventually(events.copy, [KeyEvent.PRESSED])
+        await events.shows("+dictate")
         portal = start_portal()
         await asyncio.to_thread(portal.trigger, "F9", down=True)
-        await eventually(events.copy, [KeyEvent.PRESSED, KeyEvent.RELEASED, KeyEvent.PRESSED])
-        await backends.typist.press(chord("enter"))
+        await events.shows("+dictate -dictate +dictate")
+        await backends.typist.press(chord("enter"), 1, always)
     assert portal.keys == [ENTER]
 
 
 async def test_a_session_that_the_desktop_ended_is_opened_again(start_portal):
-    portal, events = start_portal(), []
+    portal, events = start_portal(), Heard()
     async with opening(typist="portal") as backends:
-        backends.hotkeys.listen(chord("f9"), events.append)
-        await backends.typist.press(chord("enter"))
+        events.listen(backends.hotkeys, dictate="f9")
+        await backends.typist.press(chord("enter"), 1, always)
         await asyncio.to_thread(portal.trigger, "F9", down=True)
         portal.end_sessions()
-        await eventually(events.copy, [KeyEvent.PRESSED, KeyEvent.RELEASED])
+        await events.shows("+dictate -dictate")
         await asyncio.to_thread(portal.trigger, "F9", down=True)
-        await backends.typist.press(chord("enter"))
+        await backends.typist.press(chord("enter"), 1, always)
     assert portal.keys == [ENTER] * 2
+
+
+async def test_shortcuts_keep_the_ids_that_desktops_remember(start_portal):
+    portal = start_portal()
+    async with opening(hotkeys="portal") as backends:
+        Heard().listen(backends.hotkeys, dictate="ctrl_r", translate="alt_r")
+        await eventually(lambda: len(portal.bound()), 2)
+        (session,) = portal.sessions.values()
+        described = [(name, details["description"][1]) for name, details in session["bound"]]
+        assert described == [("dictate-f9", "Dictate"), ("translate-shift-f9", "Translate")]
+
+
+@pytest.mark.parametrize("stamp", [lambda: 0, lambda: int(time.monotonic())], ids=["KDE", "Hyprland"])
+async def test_with_no_timestamps_a_press_is_now_unless_it_was_queued_behind_a_release(
+    start_portal, monkeypatch, stamp
+):
+    monkeypatch.setattr("saykey.desktop.linux.portal.shortcuts.BACKLOG_S", 20)
+    portal = start_portal()
+    async with opening(hotkeys="portal") as backends:
+        events = Heard().listen(backends.hotkeys, dictate="f9")
+        await eventually(lambda: len(portal.bound()), 1)
+        began = time.monotonic()
+        for down in (True, False, True):
+            portal.trigger("F9", down, stamp())
+        await events.shows("+dictate -dictate +dictate")
+        assert events[2].time < began <= events[0].time
 
 
 async def test_a_refused_shortcut_is_told(stage, start_portal, monkeypatch):
@@ -122,6 +149,6 @@ async def test_a_refused_shortcut_is_told(stage, start_portal, monkeypatch):
     start_portal().user = "refuses"
     notifications = Notifications(stage.desktop)
     async with opening() as backends:
-        backends.hotkeys.listen(chord("f9"), print)
+        Heard().listen(backends.hotkeys, dictate="f9")
         await eventually(lambda: [summary for summary, _ in notifications.seen], ["Saykey has no hotkey"])
     notifications.stop()

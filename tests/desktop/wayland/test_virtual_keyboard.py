@@ -1,6 +1,10 @@
+import select
+
 import pytest
 
-from saykey.desktop.interfaces import DesktopError, TypingError, Window
+from saykey.desktop.interfaces import DesktopError, Window
+from saykey.desktop.linux.wayland import focus
+from saykey.desktop.linux.wayland.connection import open_wayland, request
 from saykey.desktop.linux.wayland.selection import MAX_BYTES, TEXT
 from tests.desktop.x11.support import HAN, MIXED, always, chord, eventually
 from tests.rig.sway import TERMINAL_SCRIPT
@@ -23,7 +27,7 @@ async def test_no_space_or_mark_is_lost_between_phrases_in_chromium(stage, backe
     ]
     for phrase in phrases:
         await backends.typist.type_text(phrase, "auto", always)
-    await backends.typist.press(chord("backspace"), 2)
+    await backends.typist.press(chord("backspace"), 2, always)
     await field.shows("".join(phrases)[:-2])
 
 
@@ -55,16 +59,6 @@ async def test_text_is_safe_from_held_modifiers(stage, backends):
     assert backends.typist.types_while_held
 
 
-async def test_a_stop_in_mid_text_says_exactly_how_much_was_sent(stage, backends):
-    field, text = stage.field("terminal"), "0123456789" * 50
-    answers = iter([True] * 3)
-    with pytest.raises(TypingError) as stopped:
-        await backends.typist.type_text(text, "type", lambda: next(answers, False))
-    await backends.typist.type_text("!", "type", always)
-    assert 0 < stopped.value.sent < len(text)
-    await field.shows(text[: stopped.value.sent] + "!")
-
-
 async def test_the_focus_is_followed(stage, backends):
     terminal = stage.field("terminal").app
     assert backends.focus.current() == Window(terminal.window, "foot", "foot")
@@ -72,6 +66,27 @@ async def test_the_focus_is_followed(stage, backends):
     assert backends.focus.current().id == other.window
     stage.sway.ask("workspace empty")
     assert backends.focus.current() is None
+
+
+async def test_sways_tree_is_read_only_when_the_focus_has_moved(stage, backends, monkeypatch):
+    questions, ask = [], focus.SwayFocus._ask
+    monkeypatch.setattr(focus.SwayFocus, "_ask", lambda self, what: questions.append(what) or ask(self, what))
+    for kind in ("terminal", "gtk"):
+        window = stage.field(kind).app.window
+        assert [backends.focus.current().id for _ in range(5)] == [window] * 5
+    assert questions.count(focus.GET_TREE) == 2
+
+
+@pytest.mark.parametrize("noticed_by", ["reading", "writing"])
+async def test_a_protocol_error_is_told_with_its_cause(stage, noticed_by):
+    connection = await open_wayland()
+    connection.send(request(999, 0))
+    if noticed_by == "writing":
+        hang_up = select.poll()
+        hang_up.register(connection._socket, select.POLLRDHUP)
+        hang_up.poll()
+    with pytest.raises(DesktopError, match="hung up on Saykey: invalid object 999"):
+        await connection.round_trip()
 
 
 async def test_a_clipboard_too_large_to_put_back_is_left_alone(stage, backends):

@@ -116,7 +116,7 @@ def test_a_bare_modifier_still_works_for_applications(probe, notepad, keyboard):
         keyboard.tap("a")
         keyboard.up(side)
     notepad.shows("AA")
-    reports(probe, "OTHER_INPUT", "OTHER_INPUT", "PRESSED", "OTHER_INPUT", "RELEASED")
+    reports(probe, "IDLE_INPUT", "OTHER_INPUT", "PRESSED", "OTHER_INPUT", "RELEASED")
 
 
 def test_alt_as_the_hotkey_does_not_open_the_menu_bar(probe, notepad, keyboard):
@@ -141,15 +141,13 @@ def test_a_chords_key_types_when_it_is_alone(probe, notepad, keyboard):
     reports(probe, "PRESSED", "RELEASED", "OTHER_INPUT")
 
 
-def test_the_two_hotkeys_are_independent_and_a_closed_one_is_free(probe, notepad, keyboard):
+def test_a_second_hotkey_is_swallowed_too_and_one_that_is_dropped_is_free(probe, notepad, keyboard):
     probe.listen("q")
-    probe.listen("w", "translate_hotkeys")
-    probe.stop_listening()
+    probe.listen("f9", translate="w")
     keyboard.tap("w")
     keyboard.tap("q")
     notepad.shows("q")
-    reports(probe, "PRESSED", "RELEASED", "OTHER_INPUT", source="translate_hotkeys")
-    assert probe.seen() == []
+    reports(probe, "PRESSED", "RELEASED", "OTHER_INPUT")
 
 
 def test_escape_clicks_and_a_pedals_injected_key_are_reported(probe, keyboard):
@@ -158,6 +156,7 @@ def test_escape_clicks_and_a_pedals_injected_key_are_reported(probe, keyboard):
     keyboard.tap("escape")
     keyboard.click()
     reports(probe, "PRESSED", "RELEASED", "ESCAPE", "OTHER_INPUT")
+    assert all(0 <= age < 5 for age in probe.seen("ages"))
 
 
 def test_the_focused_window_is_named(probe):

@@ -5,6 +5,7 @@ import time
 
 from Xlib.display import Display
 
+from saykey.desktop.interfaces import TypingError
 from saykey.desktop.linux.x11.wire import Wire
 from saykey.settings.hotkey import Hotkey
 from tests.rig import apps
@@ -16,8 +17,12 @@ MIXED = "Hi aqzy 1,.?@ é ç ñ ¿ ß € « » Éx привет Да 你好 "
 HAN = "".join(chr(0x4E00 + 7 * step) for step in range(90))
 
 
-def always():
-    return True
+async def always():
+    """A gate that is open."""
+
+
+async def never():
+    raise TypingError("Typing was stopped.")
 
 
 def chord(text):
@@ -34,6 +39,33 @@ async def eventually(read, expected, timeout=TIMEOUT_S):
         if value == expected or time.monotonic() > deadline:
             break
     assert value == expected, f"got {value!r}\nnot {expected!r}"
+
+
+def play(hands, script):
+    """Each word is "+key" for a press, "-key" for a release, "key" for both, "click" or "wheel"."""
+    for word in script.split():
+        if word in ("click", "wheel"):
+            getattr(hands, word)()
+            continue
+        if word[0] != "-":
+            hands.down(word.lstrip("+"))
+        if word[0] != "+":
+            hands.up(word.lstrip("-"))
+
+
+class Heard(list):
+    """A hotkey source's events. As text they read "+dictate other idle escape -dictate"."""
+
+    def listen(self, source, **hotkeys):
+        source.listen({name: chord(keys) for name, keys in hotkeys.items()}, self.append)
+        return self
+
+    def __str__(self):
+        words = {"PRESSED": "+", "RELEASED": "-", "OTHER_INPUT": "other", "IDLE_INPUT": "idle"}
+        return " ".join(words.get(event.action.name, "escape") + event.hotkey for event in self)
+
+    async def shows(self, expected):
+        await eventually(self.__str__, expected)
 
 
 class Field:

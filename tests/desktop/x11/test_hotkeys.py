@@ -4,13 +4,11 @@ import ctypes
 import pytest
 from Xlib import X
 
-from saykey.desktop.interfaces import DesktopError, KeyEvent
+from saykey.desktop.interfaces import DesktopError
 from saykey.desktop.linux.x11.wire import CORE_KEYBOARD
-from tests.desktop.x11.support import always, chord, eventually
+from tests.desktop.x11.support import Heard, always, eventually
 from tests.rig.keyboard import KEYCODES
 
-PRESSED, RELEASED, ESCAPE, OTHER = KeyEvent.PRESSED, KeyEvent.RELEASED, KeyEvent.ESCAPE, KeyEvent.OTHER_INPUT
-IDLE = KeyEvent.IDLE_INPUT
 # Time for a held key to repeat many times, at the rate set below.
 REPEATING_S = 0.25
 
@@ -25,9 +23,7 @@ def fast_autorepeat(desktop):
 
 
 def listen(x11, keys):
-    events = []
-    x11.hotkeys.listen(chord(keys), events.append)
-    return events
+    return Heard().listen(x11.hotkeys, dictate=keys)
 
 
 @pytest.mark.parametrize("locks", [0, X.LockMask | X.Mod2Mask])
@@ -37,11 +33,11 @@ async def test_a_long_hold_is_one_press_and_one_release_and_leaks_nothing(x11, u
     user.display.sync()
     events = listen(x11, keys)
     user.hold(keys)
-    await eventually(events.copy, [PRESSED])
+    await events.shows("+dictate")
     await x11.typist.type_text("a `b", "type", always)
     await asyncio.sleep(REPEATING_S)
     user.release(keys)
-    await eventually(events.copy, [PRESSED, RELEASED])
+    await events.shows("+dictate -dictate")
     await x11.typist.type_text(".", "type", always)
     await xterm.shows("a `b.")
     assert user.modifiers() == locks
@@ -50,34 +46,25 @@ async def test_a_long_hold_is_one_press_and_one_release_and_leaks_nothing(x11, u
 async def test_no_space_leaks_when_the_modifiers_come_up_first(x11, user, xterm):
     events = listen(x11, "ctrl+alt+space")
     user.hold("ctrl+alt+space")
-    await eventually(events.copy, [PRESSED])
+    await events.shows("+dictate")
     user.release("ctrl+alt")
     await asyncio.sleep(REPEATING_S)
     user.xtest("space", True)  # a remote keyboard's own repeat
     user.up("space")
-    await eventually(events.copy, [PRESSED, RELEASED])
+    await events.shows("+dictate -dictate")
     user.xtest("space", False)
     user.tap("x")
     user.tap("space")
     await xterm.shows("x ")
-    await eventually(events.copy, [PRESSED, RELEASED, OTHER, OTHER])
+    await events.shows("+dictate -dictate other other")
 
 
 async def test_right_ctrl_c_still_reaches_the_application(x11, user, xterm):
     events = listen(x11, "ctrl_r")
     user.hold("ctrl_r+c")
     user.release("ctrl_r+c")
-    await eventually(events.copy, [PRESSED, OTHER, RELEASED])
+    await events.shows("+dictate other -dictate")
     await xterm.shows("\x03")
-
-
-async def test_keys_clicks_and_the_wheel_are_reported_between_holds(x11, user, xterm):
-    events = listen(x11, "f9")
-    user.tap("a")
-    user.click()
-    user.wheel()
-    user.tap("escape")
-    await eventually(events.copy, [OTHER, OTHER, IDLE, ESCAPE])
 
 
 @pytest.mark.parametrize("keys", ["ctrl_r", "f9", "ctrl+alt+space"])
@@ -87,25 +74,25 @@ async def test_a_hold_through_xtest_survives_typing(x11, user, xterm, keys):
         events.clear()
         for key in keys.split("+"):
             user.xtest(key, True)
-        await eventually(events.copy, [PRESSED])
+        await events.shows("+dictate")
         await x11.typist.type_text("Où ça", "type", always)
         await xterm.shows("Où ça" * count)
-        assert events == [PRESSED]
+        assert str(events) == "+dictate"
         for key in reversed(keys.split("+")):
             user.xtest(key, False)
-        await eventually(events.copy, [PRESSED, RELEASED])
+        await events.shows("+dictate -dictate")
         await eventually(user.stuck_keys, [])
 
 
 @pytest.mark.parametrize("keys", ["ctrl_r", "f9"])
 async def test_escape_is_kept_from_the_application_only_while_recording(x11, user, xterm, keys):
-    events = listen(x11, keys)
+    events = Heard().listen(x11.hotkeys, translate="f8", dictate=keys)
     user.hold(keys)
-    await eventually(events.copy, [PRESSED])
+    await events.shows("+dictate")
     x11.hotkeys.set_recording(True)
     user.tap("escape")
     user.release(keys)
-    await eventually(events.copy, [PRESSED, ESCAPE, RELEASED])
+    await events.shows("+dictate escape -dictate")
     x11.hotkeys.set_recording(False)
     user.tap("x")
     user.tap("escape")
@@ -119,7 +106,7 @@ async def test_the_other_sides_modifier_is_left_to_the_application(x11, user, xt
     user.up("ctrl_l")
     await xterm.shows("\x02")
     user.hold("ctrl_r+b")
-    await eventually(events.copy, [IDLE, OTHER, PRESSED])
+    await events.shows("idle other +dictate")
 
 
 @pytest.mark.parametrize(
@@ -135,11 +122,11 @@ async def test_the_hotkey_follows_a_change_of_layout(x11, user, xterm, layout, h
     events = listen(x11, hotkey)
     user.set_layout(layout)
     user.tap("space")
-    await eventually(events.copy, [OTHER])
+    await events.shows("other")
     await xterm.shows(" ")
     user.hold(keys)
     user.release(keys)
-    await eventually(events.copy, [OTHER, PRESSED, RELEASED])
+    await events.shows("other +dictate -dictate")
 
 
 async def test_a_taken_hotkey_is_refused_and_the_previous_one_stays(x11, user, xterm):
@@ -147,30 +134,24 @@ async def test_a_taken_hotkey_is_refused_and_the_previous_one_stays(x11, user, x
     user.display.screen().root.grab_key(KEYCODES["f8"], 0, False, X.GrabModeAsync, X.GrabModeAsync)
     user.display.sync()
     with pytest.raises(DesktopError, match="taken the hotkey f8"):
-        listen(x11, "f8")
+        Heard().listen(x11.hotkeys, dictate="f7", translate="f8")
+    user.tap("f7")
     user.tap("f9")
-    await eventually(events.copy, [PRESSED, RELEASED])
+    await events.shows("other +dictate -dictate")
+    await xterm.shows("\x1b[18~")
 
 
-@pytest.mark.parametrize(
-    ("first", "second"), [("ctrl_r", "f9"), ("f9", "shift+f9"), ("ctrl_l+b", "ctrl_r+b"), ("f8", "alt_r")]
-)
-async def test_two_hotkeys_work_at_once_and_closing_one_leaves_the_other(x11, user, xterm, first, second):
-    events = []
-    for source, keys in ((x11.hotkeys, first), (x11.translate_hotkeys, second)):
-        source.listen(
-            chord(keys), lambda event, keys=keys: event in (OTHER, IDLE) or events.append((keys, event))
-        )
-    for keys in (first, second, first):
-        events.clear()
-        user.hold(keys)
-        await eventually(events.copy, [(keys, PRESSED)])
-        user.release(keys)
-        await eventually(events.copy, [(keys, PRESSED), (keys, RELEASED)])
-    x11.hotkeys.close()
-    events.clear()
-    user.hold(second)
-    await eventually(events.copy, [(second, PRESSED)])
-    user.release(second)
-    user.tap("x")
-    await xterm.shows("x")
+async def test_a_key_that_another_program_has_the_keyboard_for_is_no_hotkey(x11, user, xterm):
+    events = listen(x11, "f9")
+    user.display.screen().root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
+    user.tap("f9")
+    user.tap("escape")
+    await events.shows("escape")
+
+
+async def test_sticky_keys_press_a_chord(x11, user, xterm):
+    events = listen(x11, "ctrl+space")
+    user.wire.lock(X.ControlMask, X.ControlMask)
+    user.display.sync()
+    user.tap("space")
+    await eventually(lambda: str(events).endswith("+dictate -dictate"), True)

@@ -2,15 +2,16 @@ import asyncio
 import ctypes
 import signal
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
 from Xlib import X
 
-from saykey.desktop.interfaces import DesktopError, KeyEvent, TypingError, Window
+from saykey.desktop.interfaces import DesktopError, TypingError, Window
 from saykey.desktop.linux.x11.backends import open_x11
 from saykey.desktop.linux.x11.keysyms import character_of
-from tests.desktop.x11.support import always, chord, eventually
+from tests.desktop.x11.support import Heard, always, eventually
 from tests.rig.desktop import Desktop
 
 ENDLESS_TYPIST = """
@@ -21,7 +22,7 @@ async def main():
     x11 = open_x11(print)
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, asyncio.current_task().cancel)
     with contextlib.suppress(asyncio.CancelledError):
-        await x11.typist.type_text("Ab 你好 " * 8000, "type", lambda: True)
+        await x11.typist.type_text("Ab 你好 " * 8000, "type", lambda: asyncio.sleep(0))
     await x11.close()
 
 asyncio.run(main())
@@ -49,7 +50,7 @@ async def test_ending_in_mid_typing_leaves_the_keyboard_as_it_was(user, desktop,
 
 async def test_nothing_stays_running_when_idle(x11, xterm, monkeypatch):
     monkeypatch.setattr("saykey.desktop.linux.x11.crash_restore.LINGER_S", 0.05)
-    monkeypatch.setattr("saykey.desktop.linux.x11.typist.KEEP_BORROWED_S", 0.2)
+    monkeypatch.setattr("saykey.desktop.linux.x11.keyboard.KEEP_BORROWED_S", 0.2)
     before = psutil.Process().children()
     x11.typist.prepare()
     assert psutil.Process().children() != before
@@ -58,16 +59,21 @@ async def test_nothing_stays_running_when_idle(x11, xterm, monkeypatch):
 
 
 async def test_focus_names_the_top_level_window_even_during_our_grab(x11, user, apps):
-    events = []
-    x11.hotkeys.listen(chord("f9"), events.append)
-    for name, window_class in (("xterm", "XTerm"), ("tk", "Tk"), ("gtk", "")):
-        app = apps.field(name).app
-        user.down("f9")
-        during = x11.focus.current()
-        user.up("f9")
-        await eventually(lambda: events[-1:], [KeyEvent.RELEASED])
+    events = Heard()
+    events.listen(x11.hotkeys, dictate="f9")
+    python = Path(sys.executable).resolve().name
+    for name, window_class, program in (
+        ("xterm", "XTerm", "xterm"),
+        ("tk", "Tk", ""),
+        ("gtk", Path(sys.executable).name.capitalize(), python),
+    ):
+        expected = Window(apps.field(name).app.window, window_class, program)
         events.clear()
-        assert during == x11.focus.current() == Window(app.window, window_class or during.app, during.program)
+        user.down("f9")
+        assert x11.focus.current() == expected
+        user.up("f9")
+        await events.shows("+dictate -dictate")
+        assert x11.focus.current() == expected
 
 
 @pytest.mark.parametrize("display", ["", "nonsense"])

@@ -12,8 +12,8 @@ from tests.desktop.x11.support import APPS, MIXED, always, chord, eventually, se
 
 @pytest.fixture(autouse=True)
 def patience(monkeypatch):
-    """On a busy machine, a slow snapshot would turn a paste into typing."""
-    monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.SNAPSHOT_S", 20)
+    """On a busy machine, a slow save would turn a paste into typing."""
+    monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.SAVING_S", 20)
 
 
 @pytest.fixture

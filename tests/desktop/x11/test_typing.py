@@ -5,8 +5,8 @@ import subprocess
 import pytest
 from Xlib import X
 
-from saykey.desktop.interfaces import KeyEvent, TypingError
-from tests.desktop.x11.support import APPS, HAN, MIXED, always, chord, eventually
+from saykey.desktop.interfaces import TypingError
+from tests.desktop.x11.support import APPS, HAN, MIXED, Heard, always, chord, eventually
 from tests.rig.apps import App
 
 TEXTS = (
@@ -23,20 +23,20 @@ async def test_text_is_exact_whatever_is_locked_or_held(x11, user, apps, app, la
     field, expected = apps.field(app), ""
     states = [(None, False), (None, True), ("ctrl_r", False), ("f9", True), ("ctrl+alt+space", False)]
     for hotkey, caps_lock in states:
-        events = []
-        x11.hotkeys.listen(chord(hotkey or "ctrl_r"), events.append)
+        events = Heard()
+        events.listen(x11.hotkeys, dictate=hotkey or "ctrl_r")
         user.wire.lock(X.LockMask, X.LockMask * caps_lock)
         user.display.sync()
         if hotkey:
             user.hold(hotkey)
-            await eventually(events.copy, [KeyEvent.PRESSED])
+            await events.shows("+dictate")
         for text in TEXTS:
             await x11.typist.type_text(text, "auto", always)
             expected += text
             await field.shows(expected)
         if hotkey:
             user.release(hotkey)
-            await eventually(events.copy, [KeyEvent.PRESSED, KeyEvent.RELEASED])
+            await events.shows("+dictate -dictate")
         assert user.modifiers() == X.LockMask * caps_lock
         await eventually(user.stuck_keys, [])
 
@@ -64,7 +64,7 @@ async def test_zenity_gets_german_text(x11, user, desktop):
     zenity = desktop.spawn("zenity", "--entry", "--title=zenity-target", stdout=subprocess.PIPE)
     App(desktop, "zenity-target", zenity).focus()
     await x11.typist.type_text("Yvonne zählt süße Grüße 你好", "type", always)
-    await x11.typist.press(chord("enter"))
+    await x11.typist.press(chord("enter"), 1, always)
     assert zenity.communicate(timeout=30)[0].decode() == "Yvonne zählt süße Grüße 你好\n"
 
 
@@ -106,8 +106,8 @@ async def test_press_sends_a_chord_without_the_held_modifier(x11, user, apps):
     field = apps.field("gtk")
     user.down("ctrl_r")
     await x11.typist.type_text("one two", "type", always)
-    await x11.typist.press(chord("backspace"), 2)
-    await x11.typist.press(chord("shift+enter"))
+    await x11.typist.press(chord("backspace"), 2, always)
+    await x11.typist.press(chord("shift+enter"), 1, always)
     await field.shows("one t\n")
 
 
@@ -132,14 +132,6 @@ async def test_a_character_with_no_key_is_reported_with_the_count_sent(x11, user
     await xterm.shows("caf")
 
 
-async def test_typing_stops_when_told_to(x11, xterm):
-    answers = iter([True, False])
-    with pytest.raises(TypingError) as failure:
-        await x11.typist.type_text("x" * 1000, "type", lambda: next(answers))
-    assert 0 < failure.value.sent < 1000
-    await xterm.shows("x" * failure.value.sent)
-
-
 @pytest.mark.parametrize("method", ["type", "paste"])
 async def test_nothing_is_typed_into_another_clients_grab(x11, user, xterm, method):
     user.display.screen().root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
@@ -161,7 +153,7 @@ async def test_typing_causes_no_focus_event(x11, user, xterm):
 
 
 async def test_borrowed_keys_outlast_a_frozen_application_and_then_go_back(x11, user, apps, monkeypatch):
-    monkeypatch.setattr("saykey.desktop.linux.x11.typist.KEEP_BORROWED_S", 0)
+    monkeypatch.setattr("saykey.desktop.linux.x11.keyboard.KEEP_BORROWED_S", 0)
     field, before = apps.field("gtk"), user.keymap()
     field.app.process.send_signal(signal.SIGSTOP)
     try:

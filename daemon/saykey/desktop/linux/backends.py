@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from saykey.desktop.interfaces import Desktop, DesktopError
 from saykey.desktop.linux.checks import check_desktop
 from saykey.desktop.linux.freedesktop.gnome_shortcut import ShortcutOffer, make_offer, remove_shortcut
-from saykey.desktop.linux.picker import ANSWER_S, is_gnome, picking
+from saykey.desktop.linux.picker import ANSWER_S, HOTKEYS, TYPISTS, connecting, is_gnome, pick
 from saykey.settings.hotkey import DEFAULT_HOTKEY, Hotkey
 from saykey.settings.schema import DesktopSettings
 
@@ -19,16 +19,19 @@ GLANCE_S = 0.3
 
 @asynccontextmanager
 async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -> AsyncIterator[Desktop]:
-    async with picking(settings, on_lost, GLANCE_S) as picked:
-        yield picked.desktop
+    async with connecting(on_lost, GLANCE_S) as host:
+        typing = (await pick(TYPISTS, settings.typist, host)).open(host)
+        hotkeys, advice = (await pick(HOTKEYS, settings.hotkeys, host)).open(host)
+        host.stack.callback(hotkeys.close)
+        yield Desktop(hotkeys, *typing, host.bus.tray, host.bus.notifier, host.bus.session, advice)
 
 
 def offer_shortcut(hotkey: Hotkey = DEFAULT_HOTKEY) -> ShortcutOffer | None:
     """A custom shortcut, on a GNOME that gives Saykey no other hotkey. Call it outside an event loop."""
 
     async def lacks_hotkey() -> bool:
-        async with picking(DesktopSettings(), lambda: None, ANSWER_S) as picked:
-            return picked.hotkeys == "none"
+        async with connecting(lambda: None, ANSWER_S) as host:
+            return await pick(HOTKEYS, "auto", host) is HOTKEYS["none"]
 
     try:
         return make_offer(hotkey) if is_gnome() and asyncio.run(lacks_hotkey()) else None

@@ -4,7 +4,7 @@ import AppKit
 import Quartz
 
 from saykey.checks import Check
-from saykey.desktop.hooked_checks import check_hotkey, check_settings
+from saykey.desktop.hooks import check_hotkey, check_settings
 from saykey.desktop.macos import permissions
 from saykey.desktop.macos.keys import MacKeys
 from saykey.settings.schema import Settings

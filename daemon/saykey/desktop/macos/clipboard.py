@@ -1,10 +1,15 @@
-"""Borrows the pasteboard for a paste, and puts back every item that was on it."""
+"""Copies text, and borrows the pasteboard for a paste. Every item that was on it comes back."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
 import AppKit
 import objc
+
+from saykey.desktop.typist import CannotLend, Pasted
+from saykey.settings.hotkey import Hotkey
 
 MOST_BYTES = 64 << 20
 # The pasteboard does not tell when it has been read.
@@ -15,29 +20,34 @@ _TRANSIENT = "org.nspasteboard.TransientType"
 Items = list[dict[str, Any]]
 
 
-class MacLender:
+class MacClipboard:
     def __init__(self) -> None:
         self._board = AppKit.NSPasteboard.generalPasteboard()
-        self._saved: Items | None = None
-        self._our_change = 0
 
-    async def lend(self, text: str) -> bool:
+    async def copy(self, text: str) -> None:
+        self._board.clearContents()
+        self._board.setString_forType_(text, AppKit.NSPasteboardTypeString)
+
+    @asynccontextmanager
+    async def lending(self, text: str, chord: Hotkey) -> AsyncIterator[Pasted]:
         # Reading blocks while the owner makes what it had only promised.
-        self._saved = await asyncio.to_thread(self._snapshot)
-        if self._saved is not None:
-            self._write([{AppKit.NSPasteboardTypeString: text.encode(), _TRANSIENT: b""}])
-        return self._saved is not None
+        if (saved := await asyncio.to_thread(self._read_all)) is None:
+            raise CannotLend("The pasteboard could not be saved.")
+        self._write([{AppKit.NSPasteboardTypeString: text.encode(), _TRANSIENT: b""}])
+        our_change = self._board.changeCount()
+        try:
+            yield lambda: asyncio.sleep(READING_TIME_S)
+        finally:
+            if self._board.changeCount() == our_change:
+                self._write(saved)
 
-    async def was_read(self) -> bool:
-        await asyncio.sleep(READING_TIME_S)
-        return True
+    async def settled(self) -> None:
+        """A paste is over when `lending` ends."""
 
-    async def give_back(self) -> None:
-        saved, self._saved = self._saved, None
-        if saved is not None and self._board.changeCount() == self._our_change:
-            self._write(saved)
+    async def close(self) -> None:
+        """Nothing stays borrowed."""
 
-    def _snapshot(self) -> Items | None:
+    def _read_all(self) -> Items | None:
         saved: Items = []
         room = MOST_BYTES
         with objc.autorelease_pool():
@@ -59,4 +69,3 @@ class MacLender:
             # Universal Clipboard would carry it to the user's other devices.
             self._board.prepareForNewContentsWithOptions_(AppKit.NSPasteboardContentsCurrentHostOnly)
             self._board.writeObjects_(made)
-            self._our_change = self._board.changeCount()

@@ -2,18 +2,21 @@
 
 import asyncio
 import os
+import time
 from typing import Any
 
 import Quartz
 from pynput import keyboard
 
-from saykey.desktop.hooked_keys import KeyRouter
+from saykey.desktop.hooks import HookedHotkeys
+from saykey.desktop.hotkeys import EventClock
 from saykey.desktop.interfaces import Notifier
-from saykey.desktop.macos import key_codes, permissions
+from saykey.desktop.macos import keys, permissions
 
 # macOS does not say when a permission is given, so the tap is tried again for as long as it is refused.
 RETRY_S = 2.0
 
+_TICK_NS = 125 / 3
 _KEYS = (Quartz.kCGEventKeyDown, Quartz.kCGEventKeyUp, Quartz.kCGEventFlagsChanged)
 _POINTER = (
     *(Quartz.kCGEventLeftMouseDown, Quartz.kCGEventRightMouseDown),
@@ -30,10 +33,11 @@ class _Listener(keyboard.Listener):  # type: ignore[misc]
 
     _EVENTS = sum(1 << kind for kind in (*_KEYS, *_POINTER))
 
-    def __init__(self, router: KeyRouter) -> None:
+    def __init__(self, hotkeys: HookedHotkeys) -> None:
         super().__init__(suppress=True)  # For a tap that may swallow. `_handler` says which events.
         self.tap: Any = None
-        self._router = router
+        self._hotkeys = hotkeys
+        self._clock = EventClock()
 
     def _run(self) -> None:
         try:
@@ -57,21 +61,28 @@ class _Listener(keyboard.Listener):  # type: ignore[misc]
     def _handler(self, _proxy: Any, kind: int, event: Any, _context: Any) -> Any:
         if kind in _DISABLED:
             if self.running:
-                self._router.forget()
+                self._hotkeys.forget()
                 Quartz.CGEventTapEnable(self.tap, True)
         elif kind in _POINTER:
-            self._router.on_pointer()
+            self._hotkeys.on_pointer(kind == Quartz.kCGEventScrollWheel, self._time_of(event))
         elif Quartz.CGEventGetIntegerValueField(event, Quartz.kCGEventSourceUnixProcessID) != os.getpid():
             return None if self._swallows(kind, event) else event
         return event
 
     def _swallows(self, kind: int, event: Any) -> bool:
         code = Quartz.CGEventGetIntegerValueField(event, Quartz.kCGKeyboardEventKeycode)
-        held = key_codes.modifiers_in(Quartz.CGEventGetFlags(event))
+        held = keys.modifiers_in(Quartz.CGEventGetFlags(event))
+        when = self._time_of(event)
         if kind != Quartz.kCGEventFlagsChanged:
-            return self._router.on_key(code, kind == Quartz.kCGEventKeyDown, held)
+            return self._hotkeys.on_key(code, kind == Quartz.kCGEventKeyDown, held, when)
         # Caps Lock and Fn come this way too.
-        return code in key_codes.MODIFIER_CODES and self._router.on_key(code, code in held, held - {code})
+        return code in keys.MODIFIER_CODES and self._hotkeys.on_key(code, code in held, held - {code}, when)
+
+    def _time_of(self, event: Any) -> float:
+        stamp_ms = Quartz.CGEventGetTimestamp(event) / 1e6
+        # It should be in nanoseconds, but Apple silicon gives some in ticks. Others would lie far ahead.
+        in_ticks = stamp_ms * _TICK_NS < (time.monotonic() + 1) * 1000
+        return self._clock.time_of(stamp_ms * _TICK_NS if in_ticks else stamp_ms)
 
 
 class MacHook:
@@ -84,10 +95,10 @@ class MacHook:
     def sees_everything(self) -> bool:
         return permissions.may_type() and not permissions.input_is_secure()
 
-    def start(self, router: KeyRouter) -> None:
+    def start(self, hotkeys: HookedHotkeys) -> None:
         # Without the permission a tap may still be made, with the keys left out.
         if permissions.may_type():
-            listener = _Listener(router)
+            listener = _Listener(hotkeys)
             listener.start()
             listener.wait()
             if listener.tap:
@@ -96,7 +107,7 @@ class MacHook:
         if self._retry is None:
             pane = "Input Monitoring" if permissions.may_type() else "Accessibility"
             self._notifier.notify("Saykey can't see the hotkey yet", permissions.how_to_allow(pane))
-        self._retry = router.loop.call_later(RETRY_S, self.start, router)
+        self._retry = asyncio.get_running_loop().call_later(RETRY_S, self.start, hotkeys)
 
     def stop(self) -> None:
         if self._retry:

@@ -5,12 +5,13 @@ from typing import Any
 import Quartz
 
 from saykey.desktop.interfaces import TypingError
-from saykey.desktop.macos import key_codes, permissions
-from saykey.desktop.macos.keys import MacKeys
+from saykey.desktop.macos import permissions
+from saykey.desktop.macos.keys import MacKeys, flags_of
+from saykey.desktop.typist import Keyboard
 from saykey.settings.hotkey import Hotkey
 
 
-class MacSender:
+class MacKeyboard(Keyboard):
     paste_chord = Hotkey("v", ("super",))
 
     def __init__(self, keys: MacKeys) -> None:
@@ -18,13 +19,13 @@ class MacSender:
         # A state of its own, which the keyboard's Caps Lock and modifiers don't reach.
         self._source = Quartz.CGEventSourceCreate(Quartz.kCGEventSourceStatePrivate)
 
-    def obstacle(self) -> str:
+    def is_free(self) -> bool:
         # Without the permission, events are dropped in silence.
-        if permissions.may_type():
-            return ""
-        return f"macOS does not let Saykey type. {permissions.how_to_allow('Accessibility')}"
+        if not permissions.may_type():
+            raise TypingError(f"macOS does not let Saykey type. {permissions.how_to_allow('Accessibility')}")
+        return not self._keys.held()
 
-    def send_text(self, text: str) -> int:
+    async def type(self, text: str) -> int:
         # An event has room for 20 units, but some applications read only its first character.
         for character in text:
             for down in (True, False):
@@ -34,7 +35,7 @@ class MacSender:
                 Quartz.CGEventPost(Quartz.kCGSessionEventTap, event)
         return len(text)
 
-    def send_chord(self, chord: Hotkey, times: int) -> int:
+    async def press(self, chord: Hotkey, times: int) -> None:
         key, *modifiers = (self._keys.codes(name) for name in (chord.key, *chord.modifiers))
         if not key:
             raise TypingError(f"The keyboard layout has no keys for {chord}. Choose another chord.")
@@ -42,8 +43,7 @@ class MacSender:
         downs = [(code, True, codes[: place + 1]) for place, code in enumerate(codes)]
         ups = [(code, False, codes[:place]) for place, code in enumerate(codes)]
         for code, down, held in (downs + ups[::-1]) * times:
-            Quartz.CGEventPost(Quartz.kCGSessionEventTap, self._event(code, down, key_codes.flags_of(held)))
-        return times
+            Quartz.CGEventPost(Quartz.kCGSessionEventTap, self._event(code, down, flags_of(held)))
 
     def _event(self, code: int, down: bool, flags: int) -> Any:
         event = Quartz.CGEventCreateKeyboardEvent(self._source, code, down)

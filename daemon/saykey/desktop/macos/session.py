@@ -6,7 +6,7 @@ from typing import Any
 import AppKit
 import Quartz
 
-from saykey.desktop.hooked_keys import KeyRouter
+from saykey.desktop.hooks import HookedHotkeys
 from saykey.desktop.interfaces import SessionEvent
 from saykey.desktop.macos import main_thread
 
@@ -29,8 +29,8 @@ class SaykeySessionObserver(AppKit.NSObject):  # type: ignore[misc]
 
 
 class MacSession:
-    def __init__(self, router: KeyRouter) -> None:
-        self._router = router
+    def __init__(self, hotkeys: HookedHotkeys) -> None:
+        self._hotkeys = hotkeys
         self._observer = SaykeySessionObserver.alloc().init()
         self._screen = AppKit.NSDistributedNotificationCenter.defaultCenter()
         self._workspace = AppKit.NSWorkspace.sharedWorkspace().notificationCenter()
@@ -38,9 +38,9 @@ class MacSession:
     async def watch(self, on_event: Callable[[SessionEvent], None]) -> None:
         def report(event: SessionEvent) -> None:
             on_event(event)
-            self._router.forget()
+            self._hotkeys.forget()
 
-        self._observer.on_event = lambda event: self._router.post(lambda: report(event))
+        self._observer.on_event = lambda event: self._hotkeys.post(lambda: report(event))
         main_thread.call(self._subscribe)
         if _is_locked():
             on_event(SessionEvent.LOCKED)

@@ -4,10 +4,10 @@ import time
 from ctypes.wintypes import HANDLE
 
 from saykey.checks import Check
-from saykey.desktop.hooked_checks import check_hotkey, check_settings
+from saykey.desktop.hooks import check_hotkey, check_settings
 from saykey.desktop.windows.api import user32
 from saykey.desktop.windows.hook import WindowsHook
-from saykey.desktop.windows.keyboard import WindowsSender
+from saykey.desktop.windows.keyboard import WindowsKeyboard
 from saykey.desktop.windows.keys import WindowsKeys
 from saykey.settings.schema import Settings
 
@@ -39,7 +39,7 @@ def _desktop() -> Check:
 
 
 def _typist(keys: WindowsKeys) -> Check:
-    if obstacle := WindowsSender(keys).obstacle():
+    if obstacle := WindowsKeyboard(keys).obstacle():
         fix = "Click in an ordinary window, and run `saykey doctor` from there."
         return Check("typist", "warning", obstacle, fix)
     return Check("typist", "ok", "SendInput; windows that run as administrator can't be typed into")

@@ -1,16 +1,19 @@
-"""Borrows the clipboard for a paste, and puts back every format that was on it."""
+"""Copies text, and borrows the clipboard for a paste. Every format that was on it comes back."""
 
 import asyncio
 import ctypes
 import logging
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from ctypes.wintypes import HANDLE
 
+from saykey.desktop.interfaces import DesktopError, TypingError
+from saykey.desktop.typist import CannotLend, Pasted
 from saykey.desktop.windows.api import kernel32, user32
 from saykey.desktop.windows.hidden_window import HiddenWindow
+from saykey.settings.hotkey import Hotkey
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +34,7 @@ _UNCOPYABLE = frozenset({3, 14, *range(0x80, 0x8F), *range(0x200, 0x400)})
 _PRIVATE = "ExcludeClipboardContentFromMonitorProcessing"
 
 
-class WindowsLender:
+class WindowsClipboard:
     """Calls block while the clipboard's owner renders, so they are made off the loop."""
 
     def __init__(self, window: HiddenWindow) -> None:
@@ -42,32 +45,50 @@ class WindowsLender:
         self._lock = threading.Lock()
         window.handlers[_WM_RENDERFORMAT] = self._render
 
-    async def lend(self, text: str) -> bool:
-        return await asyncio.to_thread(self._lend, text)
+    async def copy(self, text: str) -> None:
+        await asyncio.to_thread(self._copy, text)
 
-    async def was_read(self) -> bool:
-        if read := await asyncio.to_thread(self._read.wait, PASTE_PATIENCE_S):
+    @asynccontextmanager
+    async def lending(self, text: str, chord: Hotkey) -> AsyncIterator[Pasted]:
+        async def pasted() -> None:
+            if not await asyncio.to_thread(self._read.wait, PASTE_PATIENCE_S):
+                raise TypingError(f'The window did not paste on {chord}. Use the typing method "type".')
             await asyncio.sleep(READING_TIME_S)
-        return read
 
-    async def give_back(self) -> None:
+        await asyncio.to_thread(self._lend, text)
+        try:
+            yield pasted
+        finally:
+            await self.close()
+
+    async def settled(self) -> None:
+        """A paste is over when `lending` ends."""
+
+    async def close(self) -> None:
         if self._saved is not None:
             await asyncio.to_thread(self._give_back)
 
-    def _lend(self, text: str) -> bool:
+    def _copy(self, text: str) -> None:
         with self._opened() as is_open:
-            if not is_open or (saved := self._saved if self._is_lent() else _snapshot()) is None:
-                return False
+            if not is_open:
+                raise DesktopError("Another program is holding the clipboard. Try again.")
+            self._saved = None
+            user32.EmptyClipboard()
+            _put_text(text)
+
+    def _lend(self, text: str) -> None:
+        with self._opened() as is_open:
+            if not is_open or (saved := self._saved if self._is_lent() else _read_all()) is None:
+                raise CannotLend("The clipboard could not be saved.")
             self._saved, self._text = saved, text
             self._read.clear()
             user32.EmptyClipboard()
             _put(user32.RegisterClipboardFormatW(_PRIVATE), bytes(4))
             # With no data yet, Windows asks for it when somebody pastes.
             user32.SetClipboardData(_UNICODE_TEXT, None)
-            return True
 
     def _render(self, _format: int) -> None:
-        _put(_UNICODE_TEXT, f"{self._text}\0".encode("utf-16-le"))
+        _put_text(self._text)
         self._read.set()
 
     def _give_back(self) -> None:
@@ -97,7 +118,7 @@ class WindowsLender:
                     user32.CloseClipboard()
 
 
-def _snapshot() -> dict[int, bytes] | None:
+def _read_all() -> dict[int, bytes] | None:
     saved: dict[int, bytes] = {}
     kind, room = 0, MOST_BYTES
     while kind := user32.EnumClipboardFormats(kind):
@@ -111,6 +132,10 @@ def _snapshot() -> dict[int, bytes] | None:
             saved[kind] = ctypes.string_at(address, size)
             kernel32.GlobalUnlock(memory)
     return saved
+
+
+def _put_text(text: str) -> None:
+    _put(_UNICODE_TEXT, f"{text}\0".encode("utf-16-le", "replace"))
 
 
 def _put(kind: int, data: bytes) -> None:

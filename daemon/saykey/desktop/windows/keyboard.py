@@ -5,16 +5,17 @@ import itertools
 import struct
 
 from saykey.desktop.interfaces import TypingError
-from saykey.desktop.windows import virtual_keys as vk
+from saykey.desktop.typist import NO_FOCUS, Keyboard
+from saykey.desktop.windows import keys as vk
 from saykey.desktop.windows.api import user32
 from saykey.desktop.windows.focus import process_of
-from saykey.desktop.windows.keys import WindowsKeys
 from saykey.desktop.windows.processes import outranks_us, program_name
 from saykey.settings.hotkey import Hotkey
 
 # Tells the hook Saykey's events from those of a pedal's driver or a remapper, which are injected too.
 MARK = int.from_bytes(b"SayK")
 
+_REFUSED = "The system refused the keys. Another program may be blocking input."
 _KEYBOARD = 1
 _EXTENDED, _UP, _UNICODE = 0x1, 0x2, 0x4
 
@@ -33,16 +34,14 @@ class _Input(ctypes.Structure):
     _fields_ = (("type", ctypes.c_uint32), ("ki", _Key), ("rest", ctypes.c_byte * 8))
 
 
-class WindowsSender:
-    # Terminals take it too, unlike Ctrl+V.
-    paste_chord = Hotkey("insert", ("shift",))
-
-    def __init__(self, keys: WindowsKeys) -> None:
+class WindowsKeyboard(Keyboard):
+    def __init__(self, keys: vk.WindowsKeys) -> None:
         self._keys = keys
 
     def obstacle(self) -> str:
+        """Why keys would not arrive just now, if they would not."""
         if not (window := user32.GetForegroundWindow()):
-            return "No window has the keyboard focus. Click where the text should go."
+            return NO_FOCUS
         if outranks_us(pid := process_of(window)):
             return (
                 f"{program_name(pid) or 'The window'} runs as administrator or as another user, so Windows "
@@ -50,12 +49,21 @@ class WindowsSender:
             )
         return ""
 
-    def send_text(self, text: str) -> int:
+    def is_free(self) -> bool:
+        if self._keys.held():
+            return False
+        if obstacle := self.obstacle():
+            raise TypingError(obstacle)
+        return True
+
+    async def type(self, text: str) -> int:
         characters = [_character(character) for character in text]
         sent = _send([event for events in characters for event in events])
-        return sum(end <= sent for end in itertools.accumulate(map(len, characters)))
+        if (whole := sum(end <= sent for end in itertools.accumulate(map(len, characters)))) < len(text):
+            raise TypingError(_REFUSED, whole)
+        return whole
 
-    def send_chord(self, chord: Hotkey, times: int) -> int:
+    async def press(self, chord: Hotkey, times: int) -> None:
         key, *modifiers = (self._keys.codes(name) for name in (chord.key, *chord.modifiers))
         if not key:
             raise TypingError(f"The keyboard layout has no keys for {chord}. Choose another chord.")
@@ -64,7 +72,8 @@ class WindowsSender:
         whole, begun = divmod(_send(events * times), len(events))
         if begun:
             _send(events[len(codes) :])
-        return whole
+        if whole < times:
+            raise TypingError(_REFUSED, whole)
 
 
 def mask_menu() -> None:

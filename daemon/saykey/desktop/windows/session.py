@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable
 from ctypes import byref, wintypes
 
-from saykey.desktop.hooked_keys import KeyRouter
+from saykey.desktop.hooks import HookedHotkeys
 from saykey.desktop.interfaces import SessionEvent
 from saykey.desktop.windows.api import user32, wtsapi32
 from saykey.desktop.windows.hidden_window import HiddenWindow
@@ -17,9 +17,9 @@ _THIS_SESSION, _SESSION_INFO_EX = -1, 25
 
 
 class WindowsSession:
-    def __init__(self, window: HiddenWindow, router: KeyRouter) -> None:
+    def __init__(self, window: HiddenWindow, hotkeys: HookedHotkeys) -> None:
         self._window = window
-        self._router = router
+        self._hotkeys = hotkeys
         # `taskkill` and signing out.
         window.handlers[_WM_CLOSE] = lambda _: _quit()
         window.handlers[_WM_ENDSESSION] = lambda ending: _quit() if ending else None
@@ -30,10 +30,10 @@ class WindowsSession:
                 on_event(event)
             # Windows silently removes a hook that was once slow to answer, as one is after a sleep.
             if event in (SessionEvent.UNLOCKED, SessionEvent.RESUMED):
-                self._router.restart()
+                self._hotkeys.restart()
 
         def relay(events: dict[int, SessionEvent]) -> Callable[[int], None]:
-            return lambda reason: self._router.post(lambda: report(events.get(reason)))
+            return lambda reason: self._hotkeys.post(lambda: report(events.get(reason)))
 
         self._window.handlers[_WM_WTSSESSION_CHANGE] = relay(_SESSION_EVENTS)
         self._window.handlers[_WM_POWERBROADCAST] = relay(_POWER_EVENTS)

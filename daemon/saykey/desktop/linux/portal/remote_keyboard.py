@@ -11,6 +11,7 @@ from saykey.desktop.linux.freedesktop.keys import modifiers_of
 from saykey.desktop.linux.freedesktop.objects import BusError, Variant
 from saykey.desktop.linux.portal.client import REMOTE_DESKTOP, Portal, Refused
 from saykey.desktop.linux.x11.keysyms import NAMED, keysym_of
+from saykey.desktop.typist import Keyboard
 from saykey.settings.hotkey import Hotkey
 from saykey.settings.paths import data_dir
 
@@ -32,7 +33,11 @@ def token_file() -> Path:
     return data_dir() / "remote-desktop-token"
 
 
-class RemoteKeyboard:
+class RemoteKeyboard(Keyboard):
+    # The desktop drops the characters that the layout lacks.
+    types_characters = False
+    batch_size = 1
+
     def __init__(self, portal: Portal) -> None:
         self._portal = portal
         self._session: str | None = None
@@ -41,16 +46,16 @@ class RemoteKeyboard:
         self._is_restorable = False
         self._idle: asyncio.TimerHandle | None = None
 
-    def ask(self) -> None:
+    def prepare(self) -> None:
         """Open the session, if need be with a dialog. A refusal stands until this is called again."""
         if self._session is None and (self._opening is None or self._opening.done()):
             self._opening = asyncio.create_task(self._open())
         self._postpone_closing()
 
-    async def ready(self) -> None:
+    async def ready(self, characters: str) -> None:
         """Returns once keys can be sent, and no dialog of Saykey's would get them."""
         if self._opening is None:
-            self.ask()
+            self.prepare()
         try:
             async with asyncio.timeout(CONSENT_S):
                 if self._opening and (problem := await asyncio.shield(self._opening)):
@@ -60,7 +65,10 @@ class RemoteKeyboard:
             raise TypingError("The desktop is still asking for your consent. Answer its dialog.") from None
         self._postpone_closing()
 
-    async def press(self, chord: Hotkey) -> None:
+    async def pause(self) -> None:
+        """Each key has been answered already."""
+
+    async def press(self, chord: Hotkey, times: int) -> None:
         if (session := self._session) is None:
             raise TypingError(
                 "The desktop has ended Saykey's use of the keyboard. Dictate again to allow it."

@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from saykey.desktop.interfaces import DesktopError, KeyEvent, Notifier
+from saykey.desktop.hotkeys import EventClock
+from saykey.desktop.interfaces import DesktopError, KeyAction, KeyEvent, Notifier
 from saykey.desktop.linux.freedesktop.bus import Signal
 from saykey.desktop.linux.freedesktop.keys import FALLBACK_HOTKEY, keysym_name, modifiers_of
 from saykey.desktop.linux.portal.client import NAME, SHORTCUTS, Portal, Refused
@@ -14,87 +15,84 @@ from saykey.settings.hotkey import Hotkey
 log = logging.getLogger(__name__)
 
 REOPEN_PAUSE_S = 10.0
+# No finger presses a key again this soon after releasing it.
+BACKLOG_S = 0.025
 MODIFIERS = {"ctrl": "CTRL", "alt": "ALT", "shift": "SHIFT", "super": "LOGO"}
 REFUSED = "The desktop's dialog was closed. To see it again, run `saykey pause` and then `saykey resume`."
 FAILED = "Run `saykey setup` to install the launcher by which the desktop knows Saykey."
 
 
-class PortalHotkey:
+class PortalShortcuts:
+    """All hotkeys share a session, and so one dialog. A session binds once, so a change opens a new one.
+
+    The clock of the signals' timestamps is not specified. GNOME's is ours, KDE sends 0 and Hyprland sends
+    whole seconds, so they are read only if `is_timed`.
+    """
+
     sees_other_input = False
 
-    def __init__(self, description: str, fallback: Hotkey, on_change: Callable[[], None]) -> None:
-        self.description = description
-        self.trigger: str | None = None
-        self._fallback = fallback
-        self._on_change = on_change
+    def __init__(self, portal: Portal, notifier: Notifier | None, is_timed: bool) -> None:
         self._report: Callable[[KeyEvent], None] = lambda event: None
-        self._held = False
-
-    @property
-    def id(self) -> str:
-        # Desktops remember the keys chosen for an id, and would ignore a new hotkey under the old one.
-        return f"{self.description}-{self.trigger}".lower().replace("+", "-")
-
-    def listen(self, hotkey: Hotkey, on_event: Callable[[KeyEvent], None]) -> None:
-        self._report = on_event
-        hotkey = self._fallback if hotkey.is_bare_modifier else hotkey
-        self._set_trigger(
-            "+".join((*(MODIFIERS[name] for name in modifiers_of(hotkey)), keysym_name(hotkey.key)))
-        )
-
-    def set_recording(self, recording: bool) -> None:
-        """The portal never shows Escape."""
-
-    def close(self) -> None:
-        self._held = False
-        self._set_trigger(None)
-
-    def set_held(self, held: bool) -> None:
-        # Some desktops activate a shortcut again for each repeat of its key.
-        if held != self._held:
-            self._held = held
-            self._report(KeyEvent.PRESSED if held else KeyEvent.RELEASED)
-
-    def _set_trigger(self, trigger: str | None) -> None:
-        if trigger != self.trigger:
-            self.trigger = trigger
-            self._on_change()
-
-
-class PortalShortcuts:
-    """Both hotkeys share a session, and so one dialog. A session binds once, so a change opens a new one."""
-
-    def __init__(self, portal: Portal, notifier: Notifier | None) -> None:
-        self.hotkeys = PortalHotkey("Dictate", FALLBACK_HOTKEY, self._rebind)
-        self.translate_hotkeys = PortalHotkey(
-            "Translate", Hotkey(FALLBACK_HOTKEY.key, ("shift",)), self._rebind
-        )
+        self._triggers: dict[str, str] = {}
+        self._held: set[str] = set()
+        self._clock = EventClock() if is_timed else None
+        self._opened_at, self._released_at = time.monotonic(), -BACKLOG_S
         self._portal = portal
         self._notifier = notifier
         self._binding: asyncio.Task[None] | None = None
         self._needs_portal = False
         self._reopened_at = -REOPEN_PAUSE_S
         self._session: str | None = None
-        for member, held in (("Activated", True), ("Deactivated", False)):
-            portal.bus.subscribe(NAME, SHORTCUTS.interface, member, "osta{sv}", self._reporter(held))
+        portal.bus.subscribe(NAME, SHORTCUTS.interface, "Activated", "osta{sv}", self._on_activated)
+        portal.bus.subscribe(NAME, SHORTCUTS.interface, "Deactivated", "osta{sv}", self._on_deactivated)
         portal.bus.watch_name(NAME, self._on_portal)
 
-    async def close(self) -> None:
-        self.hotkeys.close()
-        self.translate_hotkeys.close()
+    def listen(self, hotkeys: Mapping[str, Hotkey], on_event: Callable[[KeyEvent], None]) -> None:
+        self._report = on_event
+        triggers = {name: _trigger_of(name, hotkey) for name, hotkey in hotkeys.items()}
+        if triggers != self._triggers:
+            self._triggers = triggers
+            self._rebind()
+
+    def set_recording(self, recording: bool) -> None:
+        """The portal never shows Escape."""
+
+    def close(self) -> None:
+        self._held.clear()
+        self.listen({}, lambda event: None)
+
+    async def end_session(self) -> None:
+        self.close()
         if self._binding:
             await asyncio.wait([self._binding])
 
-    def _wanted(self) -> list[PortalHotkey]:
-        return [source for source in (self.hotkeys, self.translate_hotkeys) if source.trigger]
+    def _id_of(self, name: str) -> str:
+        # Desktops remember the keys chosen for an id, and would ignore a new hotkey under the old one.
+        return f"{name}-{self._triggers[name]}".lower().replace("+", "-")
 
-    def _reporter(self, held: bool) -> Callable[[Signal], None]:
-        def on_signal(signal: Signal) -> None:
-            for source in self._wanted():
-                if signal.body[:2] == (self._session, source.id):
-                    source.set_held(held)
+    def _read(self, signal: Signal) -> tuple[str, float]:
+        """The name of its hotkey, or "" if it is none of ours, and its time."""
+        names = (name for name in self._triggers if signal.body[:2] == (self._session, self._id_of(name)))
+        return next(names, ""), self._clock.time_of(signal.body[2]) if self._clock else time.monotonic()
 
-        return on_signal
+    def _on_activated(self, signal: Signal) -> None:
+        name, when = self._read(signal)
+        if not self._clock and when - self._released_at < BACKLOG_S:
+            # It waited in a queue for who knows how long, and must not pass for a double tap.
+            when = self._opened_at
+        # Some desktops activate a shortcut again for each repeat of its key.
+        if name and name not in self._held:
+            self._held.add(name)
+            self._report(KeyEvent(KeyAction.PRESSED, when, name))
+
+    def _on_deactivated(self, signal: Signal) -> None:
+        self._release(*self._read(signal))
+        self._released_at = time.monotonic()
+
+    def _release(self, name: str, when: float) -> None:
+        if name in self._held:
+            self._held.remove(name)
+            self._report(KeyEvent(KeyAction.RELEASED, when, name))
 
     def _on_portal(self, owner: str | None) -> None:
         if owner and self._needs_portal:
@@ -119,14 +117,14 @@ class PortalShortcuts:
 
     def _forget_session(self) -> None:
         self._session = None
-        for source in self._wanted():
-            source.set_held(False)
+        for name in list(self._held):
+            self._release(name, time.monotonic())
 
     async def _keep_bound(self) -> None:
         if session := self._session:
             self._forget_session()
             await asyncio.shield(self._portal.close_session(session))
-        if not self._wanted():
+        if not self._triggers:
             return
         try:
             await self._bind()
@@ -146,11 +144,8 @@ class PortalShortcuts:
     async def _bind(self) -> None:
         self._session = session = await self._portal.open_session(SHORTCUTS, self._on_closed)
         shortcuts = [
-            (
-                source.id,
-                {"description": ("s", source.description), "preferred_trigger": ("s", source.trigger)},
-            )
-            for source in self._wanted()
+            (self._id_of(name), {"description": ("s", name.title()), "preferred_trigger": ("s", trigger)})
+            for name, trigger in self._triggers.items()
         ]
         results = await self._portal.request(
             SHORTCUTS, "BindShortcuts", "oa(sa{sv})s", session, shortcuts, ""
@@ -159,3 +154,9 @@ class PortalShortcuts:
             raise Refused("No shortcut was bound.")
         for name, details in results["shortcuts"]:
             log.info("shortcut %s: %s", name, details.get("trigger_description", ("s", "no keys yet"))[1])
+
+
+def _trigger_of(name: str, hotkey: Hotkey) -> str:
+    if hotkey.is_bare_modifier:
+        hotkey = Hotkey(FALLBACK_HOTKEY.key, () if name == "dictate" else ("shift",))
+    return "+".join((*(MODIFIERS[each] for each in modifiers_of(hotkey)), keysym_name(hotkey.key)))

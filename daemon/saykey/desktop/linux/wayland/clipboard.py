@@ -7,21 +7,22 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from saykey.desktop.linux.wayland.connection import Connection
-from saykey.desktop.linux.wayland.selection import TEXT, CannotLend, Content, Selection
+from saykey.desktop.linux.wayland.selection import TEXT, Content, Selection
+from saykey.desktop.typist import PASTE_CHORD, CannotLend, Pasted
 from saykey.settings.hotkey import Hotkey
-
-__all__ = ["PASTE_CHORD", "CannotLend", "WaylandClipboard"]
 
 log = logging.getLogger(__name__)
 
-PASTE_CHORD = Hotkey("insert", ("shift",))
 # Nothing tells an application's read from a clipboard manager's, so the text stays for a fixed time.
 READING_S = 0.7
 LENT_S = 1.5
 
 
 class WaylandClipboard:
-    def __init__(self, connection: Connection) -> None:
+    """`refocus_s` is how long an application needs to hear of new content, where wl-copy takes the focus."""
+
+    def __init__(self, connection: Connection, refocus_s: float = 0.0) -> None:
+        self._refocus_s = refocus_s
         self._clipboard = Selection(connection.path, primary=False)
         self._primary = Selection(connection.path, primary=True)
         self._has_primary = any("primary_selection" in name for name in connection.globals)
@@ -32,13 +33,13 @@ class WaylandClipboard:
 
     async def copy(self, text: str) -> None:
         async with self._lock:
-            await self.last_paste_read()
+            await self._last_paste_read()
             await self._clipboard.write(_as_content(text))
             self._saved.pop(self._clipboard, None)
 
     @asynccontextmanager
-    async def lending(self, text: str, chord: Hotkey) -> AsyncIterator[None]:
-        """Inside, pressing `chord` pastes `text`. The selections come back a little later."""
+    async def lending(self, text: str, chord: Hotkey) -> AsyncIterator[Pasted]:
+        """The selections come back a little later."""
         # On Shift+Insert, terminals paste the primary selection and the rest paste the clipboard.
         both = self._has_primary and chord == PASTE_CHORD
         selections = [self._clipboard, self._primary] if both else [self._clipboard]
@@ -46,30 +47,34 @@ class WaylandClipboard:
             if self._restoring:
                 self._restoring.cancel()
             try:
-                await self.last_paste_read()
+                await self._last_paste_read()
                 for selection in selections:
                     if selection not in self._saved or not await selection.is_ours():
                         self._saved[selection] = await selection.read()
                         selection.forget()
                 for selection in selections:
                     await selection.write(_as_content(text))
-                yield
+                await asyncio.sleep(self._refocus_s)
+                yield lambda: asyncio.sleep(0)
             finally:
                 self._pasted_at = time.monotonic()
                 self._restoring = asyncio.create_task(self._restore_later())
 
-    def undisturbed(self) -> asyncio.Lock:
-        """While this is held no wl-copy runs, which on GNOME would take the focus and the keys."""
-        return self._lock
+    async def settled(self) -> None:
+        """Afterwards no wl-copy starts for a while, which on GNOME would take the focus and the keys."""
+        async with self._lock:
+            await self._last_paste_read()
+            if self._restoring and self._restoring.cancel():
+                self._restoring = asyncio.create_task(self._restore_later())
 
-    async def last_paste_read(self) -> None:
+    async def _last_paste_read(self) -> None:
         await asyncio.sleep(self._pasted_at + READING_S - time.monotonic())
 
     async def close(self) -> None:
         async with self._lock:
             if self._restoring:
                 self._restoring.cancel()
-            await self.last_paste_read()
+            await self._last_paste_read()
             await self._restore()
             self._clipboard.forget()
             self._primary.forget()

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import logging
 import os
 import socket
 import struct
@@ -10,16 +11,19 @@ from pathlib import Path
 
 from saykey.desktop.interfaces import DesktopError
 
+log = logging.getLogger(__name__)
+
 TIMEOUT_S = 5.0
 DISPLAY, REGISTRY = 1, 2
 SYNC, GET_REGISTRY, BIND = 0, 1, 0
-GLOBAL = 0
+GLOBAL = ERROR = 0
 HEADER = struct.Struct("=II")
 
 
 class ConnectionLost(DesktopError):
-    def __init__(self) -> None:
-        super().__init__("The Wayland compositor does not answer. Start Saykey again from your desktop.")
+    def __init__(self, refusal: str) -> None:
+        cause = f"hung up on Saykey: {refusal}" if refusal else "does not answer"
+        super().__init__(f"The Wayland compositor {cause}. Start Saykey again from your desktop.")
 
 
 def request(target: int, opcode: int, *arguments: int | str) -> bytes:
@@ -32,6 +36,10 @@ def _string(text: str) -> bytes:
     return struct.pack("=I", len(data)) + data + bytes(-len(data) % 4)
 
 
+def _string_at(body: bytes, offset: int) -> str:
+    return body[offset + 4 :].partition(b"\0")[0].decode(errors="replace")
+
+
 class Connection:
     """`globals` has the number of each interface that the compositor offers."""
 
@@ -41,6 +49,8 @@ class Connection:
         self.on_lost: Callable[[], None] = lambda: None
         self._ids = itertools.count(REGISTRY + 1)
         self._unread = b""
+        # The protocol error for which the compositor hung up.
+        self._refusal = ""
         self._syncs: dict[int, asyncio.Event] = {}
         self._loop = asyncio.get_running_loop()
         self._socket = socket.socket(socket.AF_UNIX)
@@ -81,8 +91,10 @@ class Connection:
             sent = socket.send_fds(self._socket, [data], descriptors) if descriptors else 0
             self._socket.sendall(data[sent:])
         except OSError as error:
+            if self.is_open and isinstance(error, ConnectionError):
+                self._read()  # It may have said why.
             self._lose()
-            raise ConnectionLost from error
+            raise ConnectionLost(self._refusal) from error
 
     async def round_trip(self) -> None:
         """Returns once the compositor has handled all that was sent."""
@@ -93,11 +105,11 @@ class Connection:
             async with asyncio.timeout(TIMEOUT_S):
                 await done.wait()
         except TimeoutError:
-            raise ConnectionLost from None
+            raise ConnectionLost(self._refusal) from None
         finally:
             del self._syncs[callback]
         if not self.is_open:
-            raise ConnectionLost
+            raise ConnectionLost(self._refusal)
 
     def close(self) -> None:
         if self.is_open:
@@ -124,8 +136,11 @@ class Connection:
             if sender in self._syncs:
                 self._syncs[sender].set()
             elif (sender, opcode) == (REGISTRY, GLOBAL):
-                number, length = HEADER.unpack_from(body)
-                self.globals.setdefault(body[8 : 8 + length - 1].decode(errors="replace"), number)
+                self.globals.setdefault(_string_at(body, 4), HEADER.unpack_from(body)[0])
+            elif (sender, opcode) == (DISPLAY, ERROR):
+                self._refusal = _string_at(body, 8)
+                log.error("Wayland protocol error: %s", self._refusal)
+                self._lose()
 
     def _whole_events(self) -> Iterator[tuple[int, int, bytes]]:
         while len(self._unread) >= HEADER.size:

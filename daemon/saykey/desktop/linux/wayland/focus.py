@@ -16,7 +16,7 @@ from saykey.desktop.linux.wayland.connection import Connection, runtime_dir
 TIMEOUT_S = 1.0
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 SWAY_HEADER = struct.Struct("=6sII")
-GET_TREE = 4
+GET_TREE, GET_SEATS = 4, 101
 
 
 class UnknownFocus:
@@ -25,22 +25,33 @@ class UnknownFocus:
 
 
 class SwayFocus:
+    """Sway is asked each time, but only for an id. Its tree, which is large, is read when that changes."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._known: tuple[int, Window | None] = (0, None)
 
     def current(self) -> Window | None:
-        with suppress(OSError, ValueError, struct.error):
-            with _asking(self._path, SWAY_HEADER.pack(b"i3-ipc", 0, GET_TREE)) as reply:
-                _, length, _ = SWAY_HEADER.unpack(reply.read(SWAY_HEADER.size))
-                nodes: list[dict[str, Any]] = [
-                    json.loads(reply.read(min(length, MAX_REPLY_BYTES)).decode(errors="replace"))
-                ]
-            for node in nodes:
-                if node.get("focused") and "pid" in node:
-                    app = node.get("app_id") or node.get("window_properties", {}).get("class") or ""
-                    return Window(node["id"], app, program_of(node["pid"]))
-                nodes += node.get("nodes", []) + node.get("floating_nodes", [])
+        with suppress(OSError, ValueError, KeyError, struct.error):
+            focus = {seat["name"]: seat["focus"] for seat in self._ask(GET_SEATS)}["seat0"]
+            if focus != self._known[0]:
+                self._known = focus, self._look_up(focus)
+            return self._known[1]
         return None
+
+    def _look_up(self, node_id: int) -> Window | None:
+        nodes = [self._ask(GET_TREE)]
+        for node in nodes:
+            if node["id"] == node_id and "pid" in node:
+                app = node.get("app_id") or node.get("window_properties", {}).get("class") or ""
+                return Window(node_id, app, program_of(node["pid"]))
+            nodes += node.get("nodes", []) + node.get("floating_nodes", [])
+        return None
+
+    def _ask(self, question: int) -> Any:
+        with _asking(self._path, SWAY_HEADER.pack(b"i3-ipc", 0, question)) as reply:
+            _, length, _ = SWAY_HEADER.unpack(reply.read(SWAY_HEADER.size))
+            return json.loads(reply.read(min(length, MAX_REPLY_BYTES)).decode(errors="replace"))
 
 
 class HyprlandFocus:

@@ -3,9 +3,11 @@
 import asyncio
 import os
 import time
+from contextlib import suppress
 
 from saykey.desktop.linux.freedesktop.keys import NAMED, US_CODES, codes_of, keysym_name, modifiers_of
-from saykey.desktop.linux.wayland.connection import Connection, request
+from saykey.desktop.linux.wayland.connection import Connection, ConnectionLost, request
+from saykey.desktop.typist import Keyboard
 from saykey.settings.hotkey import Hotkey
 
 MANAGER = "zwp_virtual_keyboard_manager_v1"
@@ -18,6 +20,9 @@ XKB_OFFSET = 8
 ANNOUNCING_S = 0.3
 # An X11 application looks a key up when it gets round to the event, so the layout must outlast that.
 READING_S = 0.4
+# A compositor disconnects an application that falls too far behind with its events.
+BATCH_PAUSE_S = 0.02
+LONGEST_TYPED = 1000
 
 # Chromium goes by a key's place unless it gives a letter or a digit: a comma on the place of Backspace
 # deletes, and a space on the place of Escape is lost. So characters go only on the keys of characters.
@@ -30,21 +35,30 @@ def is_offered(connection: Connection) -> bool:
     return MANAGER in connection.globals and "wl_seat" in connection.globals
 
 
-def fits_one_layout(text: str) -> bool:
+def _fits_one_layout(text: str) -> bool:
     return len(set(text) - {" "}) <= len(TEXT_CODES)
 
 
-class VirtualKeyboard:
+class VirtualKeyboard(Keyboard):
     """It joins the seat at its first use and stays."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, types_while_held: bool) -> None:
+        self.types_while_held = types_while_held
         self._connection = connection
         self._id = 0
         self._ready_at = 0.0
         self._typed_at = -READING_S
         self._codes: dict[str, int] = {}
 
-    def plug_in(self) -> None:
+    def prepare(self) -> None:
+        with suppress(ConnectionLost):
+            self._plug_in()
+
+    def is_better_pasted(self, text: str) -> bool:
+        # Chromium keeps only 16 bits of a key's character.
+        return max(text) > "\uffff" or len(text) > LONGEST_TYPED or not _fits_one_layout(text)
+
+    def _plug_in(self) -> None:
         if not self._id:
             seat, manager = self._connection.bind("wl_seat"), self._connection.bind(MANAGER)
             self._id = self._connection.new_id()
@@ -52,42 +66,40 @@ class VirtualKeyboard:
             self._upload(dict(US_CODES))
             self._ready_at = time.monotonic() + ANNOUNCING_S
 
-    async def ready(self) -> None:
-        self.plug_in()
+    async def ready(self, characters: str) -> None:
+        """Afterwards at least the first character has a key, and all have if they fit."""
+        self._plug_in()
         await asyncio.sleep(self._ready_at - time.monotonic())
-
-    async def make_keys_for(self, text: str) -> None:
-        """Afterwards at least its first character has a key, and all have if they fit."""
+        text = characters[:LONGEST_TYPED]
         missing = set(text) - {" ", *self._codes}
-        if text[0] in missing or (missing and fits_one_layout(text)):
+        if missing and (text[0] in missing or _fits_one_layout(text)):
             await asyncio.sleep(self._typed_at + READING_S - time.monotonic())
             self._upload(_layout_for(text))
 
-    def type(self, text: str) -> int:
-        """Types from the start of `text` for as long as there are keys. Returns how many characters."""
+    async def type(self, text: str) -> int:
         codes = []
         for character in text:
             if (code := SPACE if character == " " else self._codes.get(character)) is None:
                 break
             codes.append(code)
-        self._tap(codes, 0)
+        await self._tap(codes, 0)
         return len(codes)
 
-    async def make_key_for(self, chord: Hotkey) -> None:
-        if len(chord.key) == 1:
-            await self.make_keys_for(chord.key)
-
-    def press(self, chord: Hotkey, times: int) -> None:
+    async def press(self, chord: Hotkey, times: int) -> None:
         code = self._codes[chord.key] if len(chord.key) == 1 else min(codes_of(chord.key))
-        self._tap([code] * times, sum(MASKS[name] for name in modifiers_of(chord)))
+        await self._tap([code] * times, sum(MASKS[name] for name in modifiers_of(chord)))
 
-    def _tap(self, codes: list[int], modifiers: int) -> None:
+    async def pause(self) -> None:
+        await asyncio.sleep(BATCH_PAUSE_S)
+
+    async def _tap(self, codes: list[int], modifiers: int) -> None:
         # In one write, so that no key stays down long enough to repeat, even if Saykey is killed.
         self._typed_at = time.monotonic()
         now = int(self._typed_at * 1000) & 0xFFFFFFFF
         keys = b"".join(request(self._id, KEY, now, code, down) for code in codes for down in (1, 0))
         held, lifted = (request(self._id, MODIFIERS, mask, 0, 0, 0) for mask in (modifiers, 0))
         self._connection.send(held + keys + lifted)
+        await self._connection.round_trip()
 
     def _upload(self, codes: dict[str, int]) -> None:
         keymap = _keymap(codes).encode() + b"\0"

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from saykey.desktop.interfaces import DesktopError
+from saykey.desktop.typist import CannotLend
 
 TIMEOUT_S = 3.0
 MAX_BYTES = 16 * 1024 * 1024
@@ -18,10 +18,6 @@ TEXT = "text/plain;charset=utf-8"
 PREFERRED = ("text/uri-list", TEXT, "text/plain", "UTF8_STRING", "image/png")
 SECRET = "x-kde-passwordManagerHint"
 INSTALL = "Install the package wl-clipboard."
-
-
-class CannotLend(DesktopError):
-    """The clipboard could not be saved or set, and no key was sent."""
 
 
 class Content(NamedTuple):

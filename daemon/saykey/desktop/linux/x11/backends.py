@@ -9,32 +9,29 @@ from saykey.desktop.linux.x11.connection import Connection
 from saykey.desktop.linux.x11.crash_restore import CrashRestore
 from saykey.desktop.linux.x11.focus import X11Focus
 from saykey.desktop.linux.x11.grabs import Grabs
-from saykey.desktop.linux.x11.hotkeys import X11Hotkeys, share_grabbed_keys
-from saykey.desktop.linux.x11.keyboard import Keyboard
+from saykey.desktop.linux.x11.hotkeys import X11Hotkeys
+from saykey.desktop.linux.x11.keyboard import X11Keyboard
 from saykey.desktop.linux.x11.spare_keys import SpareKeys
-from saykey.desktop.linux.x11.typist import X11Typist
 from saykey.desktop.linux.x11.wire import Wire
+from saykey.desktop.linux.x11.xtest import XTest
+from saykey.desktop.typist import KeyboardTypist
 
 
 class X11Backends:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         wire, grabs, crash_restore = Wire(connection.display), Grabs(connection), CrashRestore()
-        keyboard = Keyboard(connection, wire, grabs, crash_restore)
-        self.hotkeys = X11Hotkeys(connection, wire, keyboard, grabs)
-        self.translate_hotkeys = X11Hotkeys(connection, wire, keyboard, grabs)
-        share_grabbed_keys(connection, keyboard, [self.hotkeys, self.translate_hotkeys])
+        xtest = XTest(connection, wire, grabs, crash_restore)
+        self.hotkeys = X11Hotkeys(connection, wire, xtest, grabs)
         self.focus = X11Focus(connection)
-        self.clipboard = X11Clipboard(connection)
-        self.typist = X11Typist(
-            connection, keyboard, SpareKeys(wire, crash_restore), self.clipboard, self.focus, crash_restore
-        )
+        self.clipboard = X11Clipboard(connection, self.focus)
+        keyboard = X11Keyboard(connection, xtest, SpareKeys(wire, crash_restore), self.focus, crash_restore)
+        self.typist = KeyboardTypist(keyboard, self.clipboard)
         self.is_xwayland = _is_xwayland(connection)
         connection.display.sync()
 
     async def close(self) -> None:
         self.hotkeys.close()
-        self.translate_hotkeys.close()
         try:
             await self.typist.close()
         finally:

@@ -1,19 +1,21 @@
 """Copying text, and lending the selections to a paste."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
-from Xlib import X, Xatom
+from Xlib import Xatom
 from Xlib.error import XError
 from Xlib.ext import res
 
-from saykey.desktop.interfaces import TypingError, Window
-from saykey.desktop.linux.x11.clipboard_contents import Snapshot
+from saykey.desktop.interfaces import Focus, TypingError
+from saykey.desktop.linux.x11.clipboard_contents import SelectionReader
 from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event, next_within
-from saykey.desktop.linux.x11.selection import STALLED_S, Content, Selection, Value
+from saykey.desktop.linux.x11.selection import Content, Selection, Value
+from saykey.desktop.typist import CannotLend, Pasted
+from saykey.settings.hotkey import Hotkey
 
-SNAPSHOT_S = 1.0
+SAVING_S = 1.0
 FETCH_S = 3.0
 # Browsers read one paste several times over.
 REREAD_S = 0.6
@@ -21,52 +23,53 @@ MANAGER_HINT = "x-kde-passwordManagerHint"
 
 
 class X11Clipboard:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, focus: Focus) -> None:
         self._connection = connection
-        self._clock = connection.hidden_window()
+        self._focus = focus
         # On Shift+Insert, terminals paste PRIMARY and the rest paste CLIPBOARD.
         self._selections = (Selection(connection, "CLIPBOARD"), Selection(connection, "PRIMARY"))
-        self._snapshots: set[asyncio.Task[Content | None]] = set()
+        self._readings: set[asyncio.Task[Content | None]] = set()
         self._restoring: asyncio.Task[None] | None = None
         self._lock = asyncio.Lock()
 
     async def copy(self, text: str) -> None:
         async with self._lock:
             await self.settled()
-            time = await self._server_time()
             with self._connection.talking():
-                self._selections[0].own(self._as_content(text), time)
+                self._selections[0].own(self._as_content(text), self._connection.server_time())
 
-    async def paste(self, text: str, window: Window, press_chord: Callable[[], None]) -> bool:
-        """Returns once `window` has the text; False, with nothing sent, if the selections can't be kept."""
-        async with self._lock:
-            await self.settled()
-            time = await self._server_time()
-            if (saved := await self._save()) is None:
-                return False
-            fetches: asyncio.Queue[Event] = asyncio.Queue()
-            with self._connection.talking():
-                lent = self._as_content(text)
-                hint = self._connection.atom(MANAGER_HINT)
-                lent[hint] = Value(hint, 8, b"secret")
+    @asynccontextmanager
+    async def lending(self, text: str, chord: Hotkey) -> AsyncIterator[Pasted]:
+        fetches: asyncio.Queue[Event] = asyncio.Queue()
+        fetched = False
+
+        async def pasted() -> None:
+            nonlocal fetched
+            window = self._focus.current()
 
             def on_fetch(requestor: int, target: int) -> None:
                 # A clipboard manager's read says nothing about the application's.
-                if target != hint and self._same_program(requestor, window.id):
+                if target != hint and window and self._same_program(requestor, window.id):
                     fetches.put_nowait(requestor)
 
-            fetched = False
+            for selection in self._selections:
+                selection.on_fetch = on_fetch
+            fetched = True  # as far as a cancelled wait can know
+            if not (fetched := await next_within(fetches, FETCH_S) is not None):
+                raise TypingError('The window did not take the paste. Try the typing method "type".')
+
+        async with self._lock:
+            await self.settled()
+            with self._connection.talking():
+                time, lent = self._connection.server_time(), self._as_content(text)
+                hint = self._connection.atom(MANAGER_HINT)
+                lent[hint] = Value(hint, 8, b"secret")
+            saved = await self._save()
             try:
                 with self._connection.talking():
                     if not all(selection.own(lent, time) for selection in self._selections):
-                        return False
-                for selection in self._selections:
-                    selection.on_fetch = on_fetch
-                press_chord()
-                fetched = True  # as far as a cancelled wait can know
-                if not (fetched := await next_within(fetches, FETCH_S) is not None):
-                    raise TypingError('The window did not take the paste. Try the typing method "type".')
-                return True
+                        raise CannotLend("Something new was copied meanwhile.")
+                yield pasted
             finally:
                 if fetched:
                     self._restoring = asyncio.create_task(self._restore_when_read(fetches, lent, saved))
@@ -80,25 +83,25 @@ class X11Clipboard:
 
     async def close(self) -> None:
         await self.settled()
-        for snapshot in self._snapshots:
-            snapshot.cancel()
+        for reading in self._readings:
+            reading.cancel()
         for selection in self._selections:
             selection.close()
 
-    async def _save(self) -> list[Content] | None:
+    async def _save(self) -> list[Content]:
         # One after the other: an application that owns both may serve one transfer at a time.
         saved = []
         for selection in self._selections:
             with self._connection.talking():
                 content = selection.content if selection.is_ours() else None
             if content is None:
-                snapshot = asyncio.create_task(Snapshot(self._connection, selection.atom).take())
-                self._snapshots.add(snapshot)
-                snapshot.add_done_callback(self._snapshots.discard)
+                reading = asyncio.create_task(SelectionReader(self._connection, selection.atom).read())
+                self._readings.add(reading)
+                reading.add_done_callback(self._readings.discard)
                 # A slow one is left to finish, so that its owner isn't stranded in mid-transfer.
-                await asyncio.wait([snapshot], timeout=SNAPSHOT_S)
-                if not snapshot.done() or (content := snapshot.result()) is None:
-                    return None
+                await asyncio.wait([reading], timeout=SAVING_S)
+                if not reading.done() or (content := reading.result()) is None:
+                    raise CannotLend("The clipboard could not be saved.")
             saved.append(content)
         return saved
 
@@ -137,13 +140,3 @@ class X11Clipboard:
                 processes = [list(found.value) for found in res.query_client_ids(display, specs).ids]
                 return len(processes) == 2 and processes[0] == processes[1]
         return False
-
-    async def _server_time(self) -> int:
-        with self._connection.expecting(
-            X.PropertyNotify, lambda event: event.window == self._clock
-        ) as events:
-            with self._connection.talking():
-                self._clock.change_property(Xatom.WM_NAME, Xatom.STRING, 8, b"")
-            if (event := await next_within(events, STALLED_S)) is None:
-                raise ConnectionLost
-            return int(event.time)

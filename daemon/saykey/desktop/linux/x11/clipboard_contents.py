@@ -22,13 +22,13 @@ class Unreadable(Exception):
     """The selection is too large, or its owner doesn't answer."""
 
 
-class Snapshot:
+class SelectionReader:
     def __init__(self, connection: Connection, selection: int) -> None:
         self._connection = connection
         self._selection = selection
         self._room = MAX_BYTES
 
-    async def take(self) -> Content | None:
+    async def read(self) -> Content | None:
         """None if it can't all be read."""
         connection = self._connection
         with suppress(Unreadable, ConnectionLost, XError):
@@ -36,7 +36,7 @@ class Snapshot:
                 if connection.display.get_selection_owner(self._selection) == X.NONE:
                     return {}
                 skipped = {X.NONE, *(connection.atom(name) for name in NOT_DATA)}
-                self._place = connection.atom("SAYKEY_SNAPSHOT")
+                self._place = connection.atom("SAYKEY_SAVED")
                 # A window of its own, so that a late answer can't be taken for another's.
                 self._window = connection.hidden_window()
             try:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from Xlib import X
+from Xlib import X, Xatom
 from Xlib.display import Display
 from Xlib.error import ConnectionClosedError, DisplayError, XError, xerror_class
 from Xlib.xobject.drawable import Window
@@ -57,6 +57,7 @@ class Connection:
         self.display = open_display()
         self.root: Window = self.display.screen().root
         self.is_open = True
+        self._clock = self.hidden_window()
         self._on_lost = on_lost
         self._handlers: list[tuple[int, Handler]] = []
         self._loop = asyncio.get_running_loop()
@@ -129,6 +130,13 @@ class Connection:
 
     def hidden_window(self) -> Window:
         return self.root.create_window(0, 0, 1, 1, 0, 0, X.InputOnly, event_mask=X.PropertyChangeMask)
+
+    def server_time(self) -> int:
+        """In milliseconds. The server tells it only in events, such as that of a changed property."""
+        self._clock.change_property(Xatom.WM_NAME, Xatom.STRING, 8, b"")
+        self.display.sync()
+        events: Iterator[Event] = reversed(self.display.display.event_queue)
+        return int(next(e.time for e in events if e.type == X.PropertyNotify and e.window == self._clock))
 
     def close(self) -> None:
         if self.is_open:

@@ -21,14 +21,11 @@ class Grabs:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._active: set[Grab] = set()
-        self._wanted: dict[object, set[Grab]] = {}
 
-    def replace(self, owner: object, own: set[Grab]) -> set[Grab]:
-        """Hold just these grabs for `owner`. Returns those that another client has."""
-        self._wanted[owner] = own
-        wanted = set[Grab]().union(*self._wanted.values())
+    def replace(self, wanted: set[Grab]) -> set[Grab]:
+        """Hold just these grabs. Returns those that another client has."""
         # The server keeps one grab for a key and modifiers, and one that freezes serves both.
-        wanted -= {grab._replace(freezes=False) for grab in wanted if grab.freezes}
+        wanted = wanted - {grab._replace(freezes=False) for grab in wanted if grab.freezes}
         if wanted == self._active:
             return set()
         for grab in self._active - wanted:

@@ -1,152 +1,135 @@
-"""Fake key presses that the user's own keys can't alter, and that can be told from theirs."""
+"""Types into the focused window, with borrowed keys for the characters that the layout lacks."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from Xlib import X
-from Xlib.ext import xinput
+from saykey.desktop.interfaces import TypingError, Window
+from saykey.desktop.linux.x11.connection import Connection, ConnectionLost
+from saykey.desktop.linux.x11.crash_restore import READING_TIME_S, CrashRestore
+from saykey.desktop.linux.x11.focus import X11Focus
+from saykey.desktop.linux.x11.keymap import Keymap, Stroke
+from saykey.desktop.linux.x11.spare_keys import SpareKeys
+from saykey.desktop.linux.x11.xtest import XTest
+from saykey.desktop.typist import NO_FOCUS, Keyboard
+from saykey.settings.hotkey import Hotkey
 
-from saykey.desktop.interfaces import TypingError
-from saykey.desktop.linux.x11.connection import Connection
-from saykey.desktop.linux.x11.crash_restore import CrashRestore
-from saykey.desktop.linux.x11.grabs import Grabs
-from saykey.desktop.linux.x11.keymap import Keymap, Stroke, parse_keymap
-from saykey.desktop.linux.x11.keysyms import is_held_modifier
-from saykey.desktop.linux.x11.wire import RawEvent, Wire
+BATCH_PAUSE_S = 0.02
+# An application looks a key up when it gets round to the event, so a borrowed key must outlast that.
+KEEP_BORROWED_S = 2.0
+BUSY_WINDOW_S = 10.0
 
 
-class Keyboard:
-    def __init__(self, connection: Connection, wire: Wire, grabs: Grabs, crash_restore: CrashRestore) -> None:
-        self.on_user_key: list[Callable[[int, bool], None]] = []
-        self.on_user_button: list[Callable[[int], None]] = []
+class X11Keyboard(Keyboard):
+    types_while_held = True
+    # Other clients wait while a batch is sent.
+    batch_size = 256
+
+    def __init__(
+        self,
+        connection: Connection,
+        xtest: XTest,
+        spare_keys: SpareKeys,
+        focus: X11Focus,
+        crash_restore: CrashRestore,
+    ) -> None:
         self._connection = connection
-        self._wire = wire
-        self._grabs = grabs
+        self._xtest = xtest
+        self._spare_keys = spare_keys
+        self._focus = focus
         self._crash_restore = crash_restore
-        self._device = wire.xtest_keyboard()
-        self._probe = connection.hidden_window()
-        # Our fake events that have yet to come back as raw events: serial number, keycode, down.
-        self._echoes: deque[tuple[int, int, bool]] = deque()
-        # The user's modifiers that we lifted and pressed again.
-        self._held: set[int] = set()
-        connection.on(RawEvent.type, self._on_raw_event)
-        wire.watch_raw_input()
+        self._window: Window | None = None
+        self._ran_out_of_keys = False
+        self._giving_back: asyncio.Task[None] | None = None
 
-    def keymap(self) -> Keymap:
-        return parse_keymap(self._wire.keymap(self._device), self._wire.state().group)
+    def prepare(self) -> None:
+        with suppress(ConnectionLost), self._connection.talking():
+            self._crash_restore.stand_by()
+            self._xtest.keymap()
 
-    def lift(self, keycode: int) -> None:
-        """Make the server take a key for released. The real release still comes as a raw event."""
-        self._fake(keycode, down=False)
-        # Until another request follows, other clients' events would carry the same serial number.
-        self._connection.display.no_operation()
+    def is_better_pasted(self, text: str) -> bool:
+        with self._connection.talking():
+            keymap = self._xtest.keymap()
+            if all(character in keymap.strokes for character in text):
+                return False
+            return len(self._spare_keys.plan(text, keymap).strokes) < len(text)
 
-    @contextmanager
-    def cleared(self) -> Iterator[Keymap]:
-        """Inside, no key is down, nothing is locked but Num Lock, and no other client runs."""
-        with self._connection.alone():
-            self._require_free_keyboard()
-            with self._without_user_keys() as keymap:
-                yield keymap
-        self._note_debts(locks=[])
+    async def ready(self, characters: str) -> None:
+        self._window = self._focus.current()
+        # The user's latest keys may be reason to stop.
+        self._connection.dispatch()
 
-    def strike(self, strokes: list[Stroke]) -> None:
-        """Only inside `cleared`."""
-        held: tuple[int, ...] = ()
-        with self._grabs.letting_through({stroke.keycode for stroke in strokes}):
-            for stroke in strokes:
-                if stroke.modifiers != held:
-                    self._switch(held, stroke.modifiers)
-                    held = stroke.modifiers
-                self._tap(stroke.keycode)
-            self._switch(held, ())
-
-    def release_all(self) -> None:
-        for keycode in self._held:
-            self.lift(keycode)
-        self._held.clear()
-
-    def _require_free_keyboard(self) -> None:
-        # A grab on an unmapped window always fails, so no application notices; the reason tells.
-        status = self._probe.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
-        if status == X.AlreadyGrabbed:
+    async def type(self, text: str) -> int:
+        with self._sending() as keymap:
+            plan = self._spare_keys.plan(text, keymap)
+            self._spare_keys.borrow(plan, keymap)
+            self._xtest.strike(plan.strokes)
+        self._ran_out_of_keys = len(plan.strokes) < len(text)
+        if self._giving_back:
+            self._giving_back.cancel()
+        if self._spare_keys.borrowed:
+            self._giving_back = asyncio.create_task(self._give_back_later())
+        elif not plan.strokes:
             raise TypingError(
-                "Another program holds the keyboard, such as a screen locker or an open menu. Close it first."
+                "The keyboard layout lacks a character and has no spare key for it. "
+                'Use the typing method "auto", with less on the clipboard if it is set already.'
             )
+        return len(plan.strokes)
+
+    async def press(self, chord: Hotkey, times: int) -> None:
+        self._ran_out_of_keys = False
+        with self._sending() as keymap:
+            self._xtest.strike([_stroke_of(chord, keymap)] * times)
+
+    async def pause(self) -> None:
+        if not self._ran_out_of_keys:
+            await self._let_window_read(BUSY_WINDOW_S, BATCH_PAUSE_S)
+        elif await self._let_window_read(BUSY_WINDOW_S, READING_TIME_S):
+            self._give_back()
+        else:
+            raise TypingError("The window has stopped responding. Try again once it does.")
+
+    async def close(self) -> None:
+        if self._giving_back:
+            self._giving_back.cancel()
+        with suppress(ConnectionLost):
+            with self._connection.talking():
+                self._xtest.release_all()
+                self._connection.display.sync()
+            if self._spare_keys.borrowed:
+                await self._let_window_read(1.0, READING_TIME_S)
+                self._give_back()
+        self._crash_restore.dismiss()
 
     @contextmanager
-    def _without_user_keys(self) -> Iterator[Keymap]:
-        keymap, down = self.keymap(), self._wire.keys_down()
-        modifiers = [keycode for keycode in down if is_held_modifier(keymap.keysyms(keycode)[0])]
-        for keycode in {*down} - {*modifiers}:
-            self._fake(keycode, down=False)
-        if modifiers:
-            self._break_lone_tap(keymap)
-            self._switch(tuple(modifiers), ())
-        if down:
-            keymap = self.keymap()  # a held key may have been selecting the group
-        state = self._wire.state()
-        in_the_way = (state.locked | state.latched) & ~keymap.num_lock
-        self._held.update(modifiers)
-        self._note_debts(locks=[(state.locked, state.locked_group)])
-        if in_the_way:
-            self._wire.lock(in_the_way, 0)
-        try:
-            yield keymap
-        finally:
-            if modifiers:
-                self._switch((), tuple(modifiers))
-                self._break_lone_tap(keymap)
-            if in_the_way or modifiers:
-                # The group too: pressing Alt and Shift again may have switched it.
-                self._wire.lock(in_the_way, state.locked, state.locked_group)
+    def _sending(self) -> Iterator[Keymap]:
+        with self._connection.talking():
+            if not self._window:
+                raise TypingError(NO_FOCUS)
+            with self._xtest.cleared() as keymap:
+                yield keymap
 
-    def _break_lone_tap(self, keymap: Keymap) -> None:
-        """Alt or Super, pressed and released with nothing between, opens a menu. A blank key prevents it."""
-        if keymap.unused:
-            self._tap(keymap.unused[0])
+    async def _let_window_read(self, patience_s: float, blind_wait_s: float) -> bool:
+        """False if the window is known not to have read its keys yet."""
+        caught_up = await self._focus.has_caught_up(self._window, patience_s)
+        if caught_up is None:
+            await asyncio.sleep(blind_wait_s)
+        return caught_up is not False
 
-    def _switch(self, held: tuple[int, ...], wanted: tuple[int, ...]) -> None:
-        for keycode in reversed(held):
-            self._fake(keycode, down=False)
-        for keycode in wanted:
-            self._fake(keycode, down=True)
+    async def _give_back_later(self) -> None:
+        await asyncio.sleep(KEEP_BORROWED_S)
+        with suppress(ConnectionLost):
+            await self._let_window_read(BUSY_WINDOW_S, KEEP_BORROWED_S)
+            self._give_back()
 
-    def _tap(self, keycode: int) -> None:
-        self._fake(keycode, down=True)
-        self._fake(keycode, down=False)
+    def _give_back(self) -> None:
+        with self._connection.talking(), self._connection.alone():
+            self._spare_keys.give_back(self._xtest.keymap())
 
-    def _fake(self, keycode: int, down: bool) -> None:
-        self._echoes.append((self._wire.fake_key(keycode, down), keycode, down))
 
-    def _note_debts(self, locks: list[tuple[int, int]]) -> None:
-        self._crash_restore.note(locks=locks, held=[(keycode,) for keycode in self._held])
-
-    def _on_raw_event(self, event: RawEvent) -> None:
-        device, detail = event.device, event.detail
-        # Each event comes twice. The master device's copy is withheld during our own grabs.
-        if device != event.source:
-            return
-        if event.kind == xinput.RawButtonPress:
-            for on_button in self.on_user_button:
-                on_button(detail)
-            return
-        down = event.kind == xinput.RawKeyPress
-        if device == self._device and self._is_echo(event.serial, detail, down):
-            return
-        if not down and detail in self._held:
-            # The XTEST device still has it down; so does the server, if the release came as we typed.
-            self.lift(detail)
-            self._held.remove(detail)
-            self._note_debts(locks=[])
-        for on_key in self.on_user_key:
-            on_key(detail, down)
-
-    def _is_echo(self, serial: int, keycode: int, down: bool) -> bool:
-        if (serial, keycode, down) not in self._echoes:
-            return False
-        # Any before it were dropped by the server, as a second press of a modifier is.
-        while self._echoes.popleft() != (serial, keycode, down):
-            pass
-        return True
+def _stroke_of(chord: Hotkey, keymap: Keymap) -> Stroke:
+    keys, *modifiers = (keymap.keycodes(name) for name in (chord.key, *chord.modifiers))
+    if not keys or not all(modifiers):
+        raise TypingError(f"The keyboard layout has no keys for {chord}. Choose another chord.")
+    level = keymap.strokes[chord.key].modifiers if chord.key in keymap.strokes else ()
+    return Stroke(keys[0], tuple(dict.fromkeys((*(keycodes[0] for keycodes in modifiers), *level))))

@@ -1,12 +1,19 @@
 """Which keys give which characters, read from an XKB keymap."""
 
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from Xlib import X
 
-from saykey.desktop.linux.x11.keysyms import LEVEL3_SHIFT, NAMED, USUAL_KEYCODES, character_of
+from saykey.desktop.linux.x11.keysyms import (
+    LEVEL3_SHIFT,
+    NAMED,
+    USUAL_KEYCODES,
+    character_of,
+    is_held_modifier,
+)
 
 # Past these come keypads and media keys, which applications don't treat as text.
 TEXT_KEYCODES = (*range(9, 66), 94, 97, 132)
@@ -38,6 +45,7 @@ class Keymap:
         self.group = group
         self.unused: list[int] = []
         self._parse(reply, group)
+        self.modifiers = frozenset(key for key in self._keys if is_held_modifier(self.keysyms(key)[0]))
         self.num_lock = self.mask_of(self.keycodes("num_lock"))
         self.shift = self._modifier_key(NAMED["shift_l"])
         self.strokes = self._find_strokes()
@@ -45,9 +53,9 @@ class Keymap:
     def keysyms(self, keycode: int) -> tuple[int, ...]:
         return self._keys[keycode][1] if keycode in self._keys else (X.NoSymbol,)
 
-    def mask_of(self, keycodes: list[int]) -> int:
+    def mask_of(self, keycodes: Iterable[int]) -> int:
         """The modifier bits of the first of these keys that has any."""
-        return next((self._masks[keycode] for keycode in keycodes if keycode in self._masks), 0)
+        return next((self._masks[keycode] for keycode in sorted(keycodes) if keycode in self._masks), 0)
 
     def keycodes(self, name: str) -> list[int]:
         """The keys that a name in a Hotkey stands for."""

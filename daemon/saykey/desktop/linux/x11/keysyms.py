@@ -2,6 +2,8 @@
 
 from Xlib import XK
 
+from saykey.desktop.linux.freedesktop.keys import US_CODES
+
 UNICODE = 0x01000000
 LEVEL3_SHIFT = 0xFE03
 LOCKS = frozenset({XK.XK_Caps_Lock, XK.XK_Shift_Lock, XK.XK_Num_Lock})
@@ -33,9 +35,8 @@ NAMED = {
 
 # Where a key sits on a US keyboard, for layouts that give it another symbol: right Alt in German,
 # Latin letters in Russian, F13 nearly everywhere.
-_ROWS = {10: "1234567890-=", 24: "qwertyuiop[]", 38: "asdfghjkl;'`", 51: "\\zxcvbnm,./"}
 USUAL_KEYCODES = {
-    **{key: first + offset for first, row in _ROWS.items() for offset, key in enumerate(row)},
+    **{key: code + 8 for key, code in US_CODES.items()},
     **{f"f{number}": 178 + number for number in range(13, 25)},
     "ctrl_r": 105, "alt_r": 108, "alt_gr": 108, "super_r": 134, "caps_lock": 66, "menu": 135,
 }  # fmt: skip

@@ -48,7 +48,7 @@ class SpareKeys:
 
     def borrow(self, plan: Plan, keymap: Keymap) -> None:
         before, self.borrowed = self._still_ours(keymap), plan.borrowed
-        self._note_debts()
+        self._note_borrowed()
         if self.borrowed != before:
             # With the second level left empty, applications would fill in both cases of a letter.
             self._wire.set_keysyms(
@@ -59,9 +59,9 @@ class SpareKeys:
     def give_back(self, keymap: Keymap) -> None:
         if ours := self._still_ours(keymap):
             self._wire.set_keysyms(dict.fromkeys(ours, ()))
-        self._wire.state()  # a round trip: the crash_restore is needed until the server has done it
+        self._wire.state()  # a round trip: the crash restore is needed until the server has done it
         self.borrowed = {}
-        self._note_debts()
+        self._note_borrowed()
 
     def _still_ours(self, keymap: Keymap) -> dict[int, str]:
         """A change of layout takes the keys back."""
@@ -81,5 +81,5 @@ class SpareKeys:
             for level in levels[len(borrowed.get(keycode, "")) :]
         ]
 
-    def _note_debts(self) -> None:
+    def _note_borrowed(self) -> None:
         self._crash_restore.note(borrowed=[(key, keysym_of(text[0])) for key, text in self.borrowed.items()])

@@ -35,8 +35,8 @@ class RawEvent:
     type = ge.GenericEventCode
 
     def __init__(self, display: object, binarydata: bytes) -> None:
-        fields = struct.unpack_from("=2xH4xHH4xIH", binarydata)
-        self.serial, self.kind, self.device, self.detail, self.source = fields
+        fields = struct.unpack_from("=2xH4xHHIIH", binarydata)
+        self.serial, self.kind, self.device, self.time, self.detail, self.source = fields
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,154 @@
+"""Hotkeys for systems that show every key to a hook, which may swallow it: Windows and macOS."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Protocol
+
+from saykey.checks import Check
+from saykey.desktop.hotkeys import Codes, Hold, HotkeyTracker, Layout
+from saykey.desktop.interfaces import DesktopError, KeyEvent
+from saykey.settings.hotkey import Hotkey
+from saykey.settings.schema import DesktopSettings, Settings
+
+# A hook is blind to a password prompt or an elevated window, so during a hold the modifiers are checked.
+HOLD_CHECK_S = 0.25
+NO_HOTKEY = "Dictate with `saykey record toggle`: desktop.hotkeys is set to none."
+
+
+class Keys(Protocol):
+    @property
+    def layout(self) -> Layout: ...
+
+    def held(self) -> Codes:
+        """The modifiers that are down now."""
+
+
+class Hook(Protocol):
+    @property
+    def sees_everything(self) -> bool: ...
+
+    def start(self, hotkeys: "HookedHotkeys") -> None: ...
+    def stop(self) -> None: ...
+
+
+class HookedHotkeys:
+    """The hook's thread can't wait for the loop, so the tracker runs there, under a lock."""
+
+    def __init__(self, keys: Keys, hook: Hook | None) -> None:
+        self.advice = "" if hook else NO_HOTKEY
+        self._keys = keys
+        self._hook = hook
+        self._lock = threading.Lock()
+        self._loop = asyncio.get_running_loop()
+        self._on_event: Callable[[KeyEvent], None] | None = None
+        self._tracker = self._new_tracker()
+        self._check: asyncio.TimerHandle | None = None
+
+    @property
+    def sees_other_input(self) -> bool:
+        return self._hook is not None and self._hook.sees_everything
+
+    @property
+    def is_holding(self) -> bool:
+        return bool(self._tracker.holds)
+
+    def listen(self, hotkeys: Mapping[str, Hotkey], on_event: Callable[[KeyEvent], None]) -> None:
+        bindings = {name: self._keys.layout.bind(hotkey) for name, hotkey in hotkeys.items()}
+        if self._hook and not self._on_event:
+            self._hook.start(self)
+        self._on_event = on_event
+        with self._lock:
+            self._tracker.bind(self._keys.layout, bindings)
+
+    def set_recording(self, recording: bool) -> None:
+        self._tracker.recording = recording
+
+    def close(self) -> None:
+        if self._hook and self._on_event:
+            self._hook.stop()
+        self._on_event, self._tracker = None, self._new_tracker()
+
+    def restart(self) -> None:
+        """For when keys may have gone unseen."""
+        if self._hook and self._on_event:
+            self._hook.stop()
+            self.forget()
+            self._hook.start(self)
+
+    def forget(self) -> None:
+        with self._lock:
+            self._tracker.release_all(time.monotonic())
+
+    def on_key(self, code: int, down: bool, held: Codes, when: float) -> bool:
+        """Whether to swallow the event. `held` is the modifiers that were down just before it."""
+        with self._lock:
+            if not down:
+                return self._tracker.release(code, when)
+            self._tracker.set_modifiers(held, when)
+            return self._tracker.press(code, when)
+
+    def on_pointer(self, is_wheel: bool, when: float) -> None:
+        self._tracker.other_input(when, is_idle=is_wheel)
+
+    def post(self, callback: Callable[[], None]) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(callback)
+
+    def _new_tracker(self) -> HotkeyTracker:
+        def deliver(event: KeyEvent) -> None:
+            # What was on its way when the source was closed is dropped.
+            if tracker is self._tracker and self._on_event:
+                self._check_later()
+                self._on_event(event)
+
+        tracker = HotkeyTracker(lambda event: self.post(lambda: deliver(event)))
+        return tracker
+
+    def _check_later(self) -> None:
+        if self._check:
+            self._check.cancel()
+        if holds := self._tracker.holds.copy():
+            self._check = self._loop.call_later(HOLD_CHECK_S, self._check_holds, holds)
+
+    def _check_holds(self, holds: dict[str, Hold]) -> None:
+        held = self._keys.held()
+        with self._lock:
+            # The system may not have noted the key of a newer hold yet.
+            if self._tracker.holds == holds:
+                self._tracker.set_modifiers(held, time.monotonic())
+        self._check_later()
+
+
+def require_automatic(settings: DesktopSettings) -> None:
+    for name, choice in (("hotkeys", settings.hotkeys), ("typist", settings.typist)):
+        if choice not in ("auto", "none"):
+            raise DesktopError(f'desktop.{name} = "{choice}" is for Linux. Set it to "auto".')
+
+
+def check_settings(settings: Settings) -> Check | None:
+    try:
+        require_automatic(settings.desktop)
+    except DesktopError as error:
+        fix = "Run `saykey config set desktop.hotkeys auto` and `saykey config set desktop.typist auto`."
+        return Check("desktop", "failed", str(error), fix)
+    return None
+
+
+def check_hotkey(settings: Settings, keys: Keys, hook: Hook | None, how: str) -> Check:
+    """`hook`, if given, is tried with no hotkey on it."""
+    if settings.desktop.hotkeys == "none":
+        return Check("hotkey", "ok", NO_HOTKEY)
+    try:
+        keys.layout.bind(settings.hotkey.key)
+    except DesktopError as error:
+        return Check("hotkey", "failed", str(error), "Run `saykey config set hotkey.key f9`.")
+    try:
+        if hook:
+            hook.start(HookedHotkeys(keys, hook))
+            hook.stop()
+    except DesktopError as error:
+        return Check("hotkey", "failed", str(error), "Add Saykey's pythonw.exe to its exceptions.")
+    return Check("hotkey", "ok", f"{settings.hotkey.key}, through {how}")

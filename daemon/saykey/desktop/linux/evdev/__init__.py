@@ -1,1 +1,0 @@
-"""Hotkeys read from the kernel's input devices."""

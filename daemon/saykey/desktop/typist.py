@@ -1,0 +1,180 @@
+"""The one typist. It sends text through a back end's keyboard, in batches, or through its clipboard."""
+
+import asyncio
+import time
+import unicodedata
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Protocol
+
+from saykey.desktop.interfaces import DesktopError, Gate, TypingError, TypingMethod
+from saykey.settings.hotkey import Hotkey
+
+MAX_CHARACTERS = 50_000
+# Control characters, halves of surrogate pairs, and line and paragraph separators.
+UNPRINTABLE = ("Cc", "Cs", "Zl", "Zp")
+# Terminals take it too, unlike Ctrl+V.
+PASTE_CHORD = Hotkey("insert", ("shift",))
+PAUSE_S = 0.01
+MODIFIER_PATIENCE_S = 30.0
+# After a longer wait at the gate, the user may have copied something or opened a dialog.
+STALE_S = 0.1
+NO_FOCUS = "No window has the keyboard focus. Click where the text should go."
+
+# Awaited once the chord is pressed. It raises TypingError if the window is known not to have pasted.
+Pasted = Callable[[], Awaitable[None]]
+
+
+class CannotLend(DesktopError):
+    """The clipboard could not be saved or set, and no key was sent."""
+
+
+class Keyboard:
+    """A back end's keys. It overrides `type`, `press` and whatever else differs."""
+
+    types_while_held = False
+    # If not, all text is pasted.
+    types_characters = True
+    batch_size = 32
+    paste_chord = PASTE_CHORD
+
+    def prepare(self) -> None:
+        """Text is likely soon."""
+
+    def is_better_pasted(self, text: str) -> bool:
+        return False
+
+    async def ready(self, characters: str) -> None:
+        """Does all the waiting that a batch needs. `characters` are the next to need keys."""
+
+    def is_free(self) -> bool:
+        """False while the user holds a modifier that would spoil the keys."""
+        return True
+
+    async def type(self, text: str) -> int:
+        """Types as much as there are keys for, and says how much. Nothing is awaited before the first key."""
+        raise NotImplementedError
+
+    async def press(self, chord: Hotkey, times: int) -> None:
+        """Nothing is awaited before the first key."""
+        raise NotImplementedError
+
+    async def pause(self) -> None:
+        """Between batches, so that the application keeps up."""
+        await asyncio.sleep(PAUSE_S)
+
+    async def close(self) -> None:
+        """Puts back whatever is borrowed."""
+
+
+class PasteClipboard(Protocol):
+    def lending(self, text: str, chord: Hotkey) -> AbstractAsyncContextManager[Pasted]:
+        """Inside, `chord` pastes `text`. Afterwards the user's content comes back. Raises CannotLend."""
+
+    async def settled(self) -> None:
+        """Waits until keys can't overtake a paste that the application is still reading."""
+
+    async def close(self) -> None: ...
+
+
+class KeyboardTypist:
+    def __init__(self, keyboard: Keyboard, clipboard: PasteClipboard) -> None:
+        self.types_while_held = keyboard.types_while_held
+        self._keyboard = keyboard
+        self._clipboard = clipboard
+        self._lock = asyncio.Lock()
+        self._sent = 0
+
+    def prepare(self) -> None:
+        self._keyboard.prepare()
+
+    async def type_text(
+        self, text: str, method: TypingMethod, gate: Gate, paste_chord: Hotkey | None = None
+    ) -> None:
+        _require_deliverable(text)
+        if not text:
+            return
+        keyboard = self._keyboard
+        async with self._turn():
+            must_paste = not keyboard.types_characters
+            if must_paste or method == "paste" or (method == "auto" and keyboard.is_better_pasted(text)):
+                try:
+                    await self._paste(text, paste_chord or keyboard.paste_chord, gate)
+                except CannotLend:
+                    if must_paste:
+                        raise
+            while self._sent < len(text):
+                await self._wait_for_gate(text[self._sent :], gate)
+                self._sent += await keyboard.type(text[self._sent : self._sent + keyboard.batch_size])
+                if self._sent < len(text):
+                    await keyboard.pause()
+
+    async def press(self, chord: Hotkey, times: int, gate: Gate) -> None:
+        if times > MAX_CHARACTERS:
+            raise TypingError(f"A key can be pressed at most {MAX_CHARACTERS} times at once.")
+        async with self._turn():
+            while (count := min(self._keyboard.batch_size, times - self._sent)) > 0:
+                await self._wait_for_gate(_character_of(chord), gate)
+                await self._keyboard.press(chord, count)
+                self._sent += count
+                if self._sent < times:
+                    await self._keyboard.pause()
+
+    async def close(self) -> None:
+        async with self._lock:
+            await self._clipboard.close()
+            await self._keyboard.close()
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        async with self._lock:
+            self._sent = 0
+            try:
+                yield
+            except TypingError as error:
+                error.sent += self._sent
+                raise
+            except DesktopError as error:
+                raise TypingError(str(error), self._sent) from error
+
+    async def _paste(self, text: str, chord: Hotkey, gate: Gate) -> None:
+        while not self._sent:
+            # A long wait should come before the user's clipboard is taken.
+            await self._wait_for_gate(_character_of(chord), gate)
+            async with self._clipboard.lending(text, chord) as pasted:
+                if await self._may_send(_character_of(chord), gate):
+                    await self._keyboard.press(chord, 1)
+                    await pasted()
+                    self._sent = len(text)
+
+    async def _wait_for_gate(self, characters: str, gate: Gate) -> None:
+        for _ in range(round(MODIFIER_PATIENCE_S / PAUSE_S)):
+            await self._clipboard.settled()
+            if await self._may_send(characters, gate):
+                return
+            await asyncio.sleep(PAUSE_S)
+        raise TypingError("A modifier key such as Ctrl stayed down. Press and release it.")
+
+    async def _may_send(self, characters: str, gate: Gate) -> bool:
+        """True is good only until the next `await`."""
+        await self._keyboard.ready(characters)
+        # Unlike sleep(0), any timer lets the loop first handle the input that is waiting.
+        await asyncio.sleep(1e-9)
+        asked_at, gate_waited = time.monotonic(), asyncio.Event()
+        asyncio.get_running_loop().call_soon(gate_waited.set)
+        await gate()
+        is_stale = gate_waited.is_set() and time.monotonic() - asked_at > STALE_S
+        return not is_stale and self._keyboard.is_free()
+
+
+def _require_deliverable(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise TypingError(
+            f"The text is longer than the {MAX_CHARACTERS} characters that can be typed at once."
+        )
+    if not text.isprintable() and any(unicodedata.category(character) in UNPRINTABLE for character in text):
+        raise TypingError("The text holds a control character, so none of it was typed.")
+
+
+def _character_of(chord: Hotkey) -> str:
+    return chord.key if len(chord.key) == 1 else ""

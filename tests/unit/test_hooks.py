@@ -1,0 +1,123 @@
+"""What only the hooks and keyboards of Windows and macOS do, on stand-ins for those systems."""
+
+import asyncio
+from unittest import mock
+
+import pytest
+
+from saykey.desktop import hooks, typist
+from saykey.desktop.interfaces import TypingError
+from saykey.settings.hotkey import MODIFIER_KEYS, NAMED_KEYS
+from tests.desktop.x11.support import Heard, always, chord, play
+from tests.rig.hooks import Listener, Mac, Windows, load
+
+
+@pytest.fixture(params=[Windows, Mac])
+async def system(request):
+    system = request.param()
+    system.source, system.heard = hooks.HookedHotkeys(system.keys, system.hook), Heard()
+    yield system
+    system.source.close()
+    assert not Listener.started
+
+
+@pytest.fixture
+def windows(monkeypatch):
+    """`room` is how many more events SendInput takes."""
+
+    def send(count, _events, _size):
+        taken = min(count, windows.room)
+        windows.room -= taken
+        return taken
+
+    windows = Windows()
+    monkeypatch.setattr(windows.modules.keyboard, "outranks_us", lambda pid: False)
+    windows.modules.api.user32.SendInput = send
+    windows.room = 1000
+    windows.typist = typist.KeyboardTypist(
+        windows.modules.keyboard.WindowsKeyboard(windows.keys), mock.AsyncMock()
+    )
+    return windows
+
+
+@pytest.mark.parametrize(
+    ("hotkey", "script", "passed"),
+    [
+        ("f9", "+f9 +f9 +f9 -f9", ""),
+        ("ctrl_r", "ctrl_r", "+ctrl_r -ctrl_r"),
+        ("ctrl+space", "+ctrl +space -ctrl +space -space space", "+ctrl -ctrl +space -space"),
+        ("ctrl+space", "+space +ctrl +space -space", "+space +ctrl +space -space"),
+        ("ctrl_r+space", "+ctrl_l +space", "+ctrl_l +space"),
+        ("f4", "+alt +f4", "+alt +f4"),
+        ("f9", "escape", "+escape -escape"),
+    ],
+)
+async def test_only_a_hotkey_that_would_type_is_swallowed(system, hotkey, script, passed):
+    system.heard.listen(system.source, dictate=hotkey)
+    play(system, script)
+    await asyncio.sleep(0)
+    assert system.passed == passed.split()
+
+
+async def test_the_escape_that_cancels_is_swallowed_to_its_release(system):
+    system.heard.listen(system.source, dictate="f9", translate="f8")
+    system.source.set_recording(True)
+    play(system, "+f8 +escape")
+    await system.heard.shows("+translate escape")
+    system.source.set_recording(False)
+    play(system, "+escape -escape -f8")
+    await system.heard.shows("+translate escape -translate")
+    assert system.passed == []
+
+
+async def test_a_release_that_the_hook_missed_still_ends_the_hold(system):
+    system.heard.listen(system.source, dictate="ctrl_r")
+    play(system, "+ctrl_r")
+    await system.heard.shows("+dictate")
+    system.held.clear()
+    await system.heard.shows("+dictate -dictate")
+
+
+async def test_a_press_on_its_way_to_the_loop_is_dropped_when_the_source_closes(system):
+    system.heard.listen(system.source, dictate="f9")
+    play(system, "+f9")
+    await asyncio.sleep(0)
+    system.source.close()
+    system.heard.listen(system.source, dictate="f9")
+    play(system, "-f9 escape")
+    await system.heard.shows("escape")
+
+
+async def test_a_stuck_modifier_ends_in_an_error_and_no_keys(windows, monkeypatch):
+    monkeypatch.setattr(typist, "MODIFIER_PATIENCE_S", 0.05)
+    play(windows, "+alt")
+    with pytest.raises(TypingError, match="stayed down"):
+        await windows.typist.type_text("q", "auto", always)
+    assert windows.room == 1000
+
+
+async def test_keys_that_the_system_refuses_are_counted(windows):
+    for send in (
+        lambda: windows.typist.type_text("x" * 99, "auto", always),
+        lambda: windows.typist.press(chord("x"), 99, always),
+    ):
+        windows.room = 81
+        with pytest.raises(TypingError, match="refused") as refusal:
+            await send()
+        assert refusal.value.sent == 40
+
+
+def test_every_named_key_has_a_code_but_for_those_a_mac_lacks():
+    names = NAMED_KEYS | MODIFIER_KEYS
+    assert names <= load("windows").keys.NAMED.keys()
+    lacking = {"caps_lock", "num_lock", "scroll_lock", "pause", "print_screen", "f21", "f22", "f23", "f24"}
+    assert names - load("macos").keys.NAMED.keys() == lacking
+
+
+def test_a_macs_flags_tell_the_two_option_keys_apart():
+    keys = load("macos").keys
+    (left,), (right,) = keys.NAMED["alt_l"], keys.NAMED["alt_r"]
+    assert keys.modifiers_in(0x80160) == {left, right}
+    assert keys.modifiers_in(0x80120) == {left}
+    assert keys.modifiers_in(0x10100) == set()
+    assert keys.flags_of([right]) == 0x80040
