@@ -69,7 +69,11 @@ def output_of(*command: str, timeout_s: float = 5) -> str | None:
 
 
 async def run_async(
-    *command: str | Path, feed: bytes = b"", timeout_s: float | None = 5, most_bytes: int = _LONGEST_LINE
+    *command: str | Path,
+    feed: bytes = b"",
+    timeout_s: float | None = 5,
+    most_bytes: int = _LONGEST_LINE,
+    **options: Any,
 ) -> Result:
     """Like `run`, but done when the program exits, even if it leaves a child that holds its output open.
 
@@ -92,7 +96,12 @@ async def run_async(
             exited.set()
 
     process, _ = await loop.subprocess_exec(
-        Collector, *map(str, command), stderr=DEVNULL, start_new_session=True, creationflags=_NO_CONSOLE
+        Collector,
+        *map(str, command),
+        stderr=DEVNULL,
+        start_new_session=True,
+        creationflags=_NO_CONSOLE,
+        **options,
     )
     try:
         stdin: Any = process.get_pipe_transport(0)
