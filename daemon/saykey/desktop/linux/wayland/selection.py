@@ -1,14 +1,11 @@
 """One selection, the clipboard or the primary, through wl-copy and wl-paste."""
 
-import asyncio
 import os
 import select
-from asyncio.subprocess import DEVNULL, PIPE, Process
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from saykey.child import OutputTooLong, Result, run_async
 from saykey.desktop.typist import CannotLend
 
 TIMEOUT_S = 3.0
@@ -59,13 +56,12 @@ class Selection:
         options = ("--type", content.format) if content else ("--clear",)
         try:
             # It leaves a child to serve the content, and ends once the selection is set.
-            async with self._running(
-                "wl-copy", *options, stdin=PIPE, stdout=DEVNULL, pass_fds=[held]
-            ) as copier:
-                await copier.communicate(content.data if content else b"")
+            copied = await self._run(
+                "wl-copy", *options, feed=content.data if content else b"", pass_fds=[held]
+            )
         finally:
             os.close(held)
-        if copier.returncode:
+        if copied.status:
             raise CannotLend("wl-copy could not set the clipboard. Run `wl-copy test` to see why.")
 
     def forget(self) -> None:
@@ -74,52 +70,23 @@ class Selection:
             self._lifeline = None
 
     async def _paste(self, *options: str) -> bytes | None:
-        data = bytearray()
-        reader, writer = os.pipe()
-        stream = asyncio.StreamReader()
-        # A pipe of our own: a stalled application holds its other end, and asyncio would wait for that.
-        pipe, _ = await asyncio.get_running_loop().connect_read_pipe(
-            lambda: asyncio.StreamReaderProtocol(stream), os.fdopen(reader, "rb")
-        )
-        try:
-            with os.fdopen(writer, "wb") as output:
-                async with self._running("wl-paste", *options, stdin=DEVNULL, stdout=output) as paster:
-                    output.close()
-                    while piece := await stream.read(1 << 16):
-                        data += piece
-                        if len(data) > MAX_BYTES:
-                            raise CannotLend(
-                                f"The clipboard holds over {MAX_BYTES >> 20} MiB, too much to put back. "
-                                "Copy something smaller."
-                            )
-                    return None if await paster.wait() else bytes(data)
-        finally:
-            pipe.close()
+        pasted = await self._run("wl-paste", *options)
+        return None if pasted.status else pasted.output
 
-    @asynccontextmanager
-    async def _running(self, program: str, *options: str, **files: Any) -> AsyncIterator[Process]:
-        environment = os.environ | {"WAYLAND_DISPLAY": str(self._display)}
+    async def _run(self, program: str, *arguments: str, **options: Any) -> Result:
+        options["env"] = os.environ | {"WAYLAND_DISPLAY": str(self._display)}
         try:
-            process = await asyncio.create_subprocess_exec(
-                program,
-                *self._flags,
-                *options,
-                env=environment,
-                stderr=DEVNULL,
-                start_new_session=True,
-                **files,
+            return await run_async(
+                program, *self._flags, *arguments, timeout_s=TIMEOUT_S, most_bytes=MAX_BYTES, **options
             )
-        except OSError:
-            raise CannotLend(f"{program} can't be run. {INSTALL}") from None
-        try:
-            async with asyncio.timeout(TIMEOUT_S):
-                yield process
+        except OutputTooLong:
+            raise CannotLend(
+                f"The clipboard holds over {MAX_BYTES >> 20} MiB, too much to put back. "
+                "Copy something smaller."
+            ) from None
         except TimeoutError:
             raise CannotLend(
                 "The clipboard does not answer. Close any open menu or overview, or copy something else."
             ) from None
-        finally:
-            if process.returncode is None:
-                with suppress(ProcessLookupError):
-                    process.kill()
-                await process.wait()
+        except OSError:
+            raise CannotLend(f"{program} can't be run. {INSTALL}") from None
