@@ -1,16 +1,20 @@
-import pytest
+import subprocess
+import sys
 
+import numpy as np
+import pytest
+from ctranslate2.specs import WhisperSpec
+
+from saykey.engines.interfaces import ModelError
+from saykey.engines.manifest import verify_model, write_manifest
 from saykey.models.choice import ModelPlan, thread_count
+from saykey.models.store import store_path
 from saykey.resources.hardware import Gpu, Hardware
 from saykey.settings.schema import EngineSettings, LimitSettings, Settings
+from tests.rig.speech import install_model
 
 NO_LIMITS = LimitSettings()
-
-
-@pytest.fixture(autouse=True)
-def empty_store(tmp_path, monkeypatch):
-    for variable in ("XDG_DATA_HOME", "XDG_CACHE_HOME"):
-        monkeypatch.setenv(variable, str(tmp_path))
+pytestmark = pytest.mark.usefixtures("empty_store")
 
 
 def plan(hardware, limits=NO_LIMITS, device="auto", **settings):
@@ -75,3 +79,92 @@ def test_a_named_model_is_kept_even_when_it_does_not_fit():
 @pytest.mark.parametrize(("cores", "limit", "expected"), [(4, 0, 4), (4, 2, 2), (4, 16, 4), (64, 0, 8)])
 def test_a_thread_limit_only_narrows(cores, limit, expected):
     assert thread_count(machine(cores), LimitSettings(threads=limit)) == expected
+
+
+def install(name, tokens=51865, width=384, encoder_layers=4, decoder_layers=4):
+    """A model of that shape and next to no weights, as CTranslate2 writes one."""
+    spec = WhisperSpec(encoder_layers, 1, decoder_layers, 1)
+    spec.register_vocabulary(["word"] * tokens)
+    spec.decoder.embeddings.weight = np.zeros((tokens, 1), np.int8)
+    spec.encoder.layer_norm.gamma = np.zeros(width, np.float32)
+    for layer in (*spec.encoder.layer, *spec.decoder.layer):
+        layer.ffn.linear_0.weight = np.zeros((1, 1), np.int8)
+
+    def fill(layer, path, value):
+        if value is None:
+            setattr(layer, path.rpartition("/")[2], np.zeros(1, np.float32))
+
+    spec._visit(fill)
+    spec.validate()
+    spec.optimize()
+    (folder := store_path(name)).mkdir(parents=True)
+    spec.save(str(folder))
+    write_manifest(folder, name, "whisper", "")
+    return folder
+
+
+def part_of(name):
+    named = plan(machine(), model=name)
+    return named.part(named.choice()[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "languages", "translation", "memory_mb"),
+    [
+        ("someone/large-turbo.en", (51865, 384, 4, 4), 99, True, 250),
+        ("someone/tiny", (51864, 768, 12, 12), 1, False, 600),
+        ("someone/tiny", (51864, 1024, 24, 2), 1, False, 1500),
+        ("someone/tiny", (51865, 1280, 32, 2), 99, False, 1700),
+        ("someone/tiny", (51866, 1280, 32, 4), 100, False, 1700),
+        ("someone/tiny", (51866, 1280, 32, 32), 100, True, 2900),
+    ],
+)
+def test_abilities_and_memory_come_from_the_files_whatever_the_name(
+    name, shape, languages, translation, memory_mb
+):
+    install(name, *shape)
+    part = part_of(name)
+    can = part.abilities
+    assert (len(can.languages), can.translation, part.memory_mb) == (languages, translation, memory_mb)
+    assert ("en" in can.languages, "yue" in can.languages) == (True, languages == 100)
+
+
+def test_a_real_model_in_a_folder_is_read_without_a_model_library():
+    script = (
+        "import sys; from pathlib import Path; from saykey.engines.registry import DEFAULT_FAMILY as family;"
+        "print(family.profiles_for('mine', Path(sys.argv[1]))[-1].memory_mb, *sys.modules)"
+    )
+    memory_mb, *modules = subprocess.check_output(
+        [sys.executable, "-c", script, install_model("base")], text=True
+    ).split()
+    assert (memory_mb, {"numpy", "ctranslate2", "_hashlib"} & set(modules)) == ("350", set())
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:200], lambda data: data[:22] + b"\xff" * 4 + bytes(10**6)]
+)
+def test_a_damaged_model_is_refused_nothing_so_that_the_worker_can_say_why(damage):
+    weights = install("tiny.en", tokens=51864) / "model.bin"
+    assert not part_of("tiny.en").abilities.translation
+    weights.write_bytes(damage(weights.read_bytes()))
+    part = part_of("tiny.en")
+    assert (part.abilities.translation, "fr" in part.abilities.languages) == (True, True)
+    with pytest.raises(ModelError, match="damaged"):
+        verify_model(weights.parent, quick=True)
+
+
+def test_the_best_installed_model_stands_in_for_one_that_is_missing():
+    def stand_in(**settings):
+        profile = plan(machine(), LimitSettings(ram_mb=1000), model="medium", **settings).stand_in()
+        return profile and profile.model
+
+    assert stand_in() is None
+    install("large-v3", width=1280)
+    install("medium.en", tokens=51864, width=1024)
+    assert stand_in(language="en") == "medium.en"
+    install("someone/mine", width=768)
+    assert stand_in(language="en") == "someone/mine"
+    install("base.en", tokens=51864, width=512)
+    assert (stand_in(language="en"), stand_in(language="fr")) == ("base.en", "someone/mine")
+    install("tiny")
+    assert stand_in() == "tiny"

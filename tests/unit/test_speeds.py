@@ -11,8 +11,7 @@ ON_CPU = [profile for profile in FAMILY.profiles if profile.device == "cpu"]
 
 
 @pytest.fixture
-def speeds(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+def speeds(empty_store):
     return Speeds("this machine")
 
 
@@ -34,6 +33,16 @@ def test_with_none_in_the_budget_the_fastest_wins_even_if_it_is_the_larger(speed
 def test_results_are_stored_until_the_hardware_changes(speeds):
     speeds.record(SMALL, 0.5)
     assert (Speeds("this machine").of(SMALL), Speeds("another").of(SMALL)) == (0.5, None)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "expected"),
+    [('{"cpu small": 1}}', 1.0), ('{"cpu small": null}}', None), ("[]}", None), ("", None)],
+)
+def test_a_damaged_file_counts_as_no_results(speeds, tmp_path, seconds, expected):
+    speeds.record(SMALL, 0.5)
+    (tmp_path / "saykey/speeds.json").write_text('{"setup": "this machine", "seconds": ' + seconds)
+    assert Speeds("this machine").of(SMALL) == expected
 
 
 @pytest.mark.parametrize(("seconds", "suggested"), [(0.3, MEDIUM), (0.8, None), (2.5, BASE)])

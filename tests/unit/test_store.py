@@ -1,45 +1,47 @@
 """The store and its downloads, against a stand-in hub on the loopback."""
 
+import hashlib
+import json
 import os
 import resource
 import shutil
 import signal
 import socket
-import threading
 from pathlib import Path
 
 import ctranslate2
 import pytest
+from filelock import FileLock
 from huggingface_hub import hf_hub_download
 
 from saykey.engines.interfaces import ModelError
 from saykey.engines.manifest import MANIFEST, verify_model
 from saykey.models import store
 from saykey.models.download import fetch_model
-from tests.rig.hub import CHECKPOINT, READY, READY_FILES, Hub
+from tests.rig.desktop import wait_until
+from tests.rig.hub import CHECKPOINT, READY, READY_FILES, Proxy, serving
 
-
-@pytest.fixture(autouse=True)
-def empty_store(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-
-
-@pytest.fixture
-def hub():
-    with Hub() as hub:
-        threading.Thread(target=hub.serve_forever, args=(0.02,)).start()
-        yield hub
-        hub.may_send.set()
-        for process in hub.processes:
-            process.kill()
-            process.wait()
-        hub.shutdown()
+WEIGHTS = READY_FILES["model.bin"]
+pytestmark = pytest.mark.usefixtures("empty_store")
 
 
 @pytest.fixture(scope="module")
 def checkpoint():
     names = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
     return {name: Path(hf_hub_download(CHECKPOINT, name)) for name in names}
+
+
+def cache_entry(tmp_path, repo):
+    """Where the hub's cache would have the repo's files."""
+    cached = tmp_path / f"hf/hub/models--{repo.replace('/', '--')}"
+    for folder in ("refs", "snapshots"):
+        (cached / folder).mkdir(parents=True)
+    (cached / "refs/main").write_text("a" * 40)
+    return cached / "snapshots" / ("a" * 40)
+
+
+def installed_weights():
+    return (store.find_model("tiny") / "model.bin").read_bytes()
 
 
 def leftovers():
@@ -78,11 +80,7 @@ def test_a_refused_ready_repo_falls_back_to_converting(hub, checkpoint):
 
 
 def test_a_copy_in_the_hubs_cache_needs_no_network(hub, checkpoint, tmp_path):
-    cached = tmp_path / "hf/hub/models--openai--whisper-tiny"
-    (cached / "refs").mkdir(parents=True)
-    (cached / "refs/main").write_text("a" * 40)
-    (cached / "snapshots").mkdir()
-    (cached / "snapshots" / ("a" * 40)).symlink_to(checkpoint["config.json"].parent)
+    cache_entry(tmp_path, CHECKPOINT).symlink_to(checkpoint["config.json"].parent)
     assert (hub.fetch()[1], hub.requests, leftovers()) == ("", [], ["tiny"])
 
 
@@ -103,27 +101,110 @@ def test_damage_is_named_and_mended(hub):
     assert (path / "vocabulary.txt").read_text() == "word"
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_download_installs_nothing_and_the_next_one_works(hub, interruption):
+def test_a_ready_copy_in_the_hubs_cache_is_taken_only_if_whole_and_the_cache_is_left_alone(hub, tmp_path):
+    snapshot = cache_entry(tmp_path, READY)
+    snapshot.mkdir()
+    for name, data in READY_FILES.items():
+        blob = snapshot.parents[1] / hashlib.sha256(data).hexdigest()
+        blob.write_bytes(data)
+        (snapshot / name).symlink_to(blob)
+    before = sorted((tmp_path / "hf").rglob("*"))
+    assert (hub.fetch()[1], hub.requests, installed_weights()) == ("", [], WEIGHTS)
+    store.remove_model("tiny")
+    (snapshot / "model.bin").write_bytes(WEIGHTS[:-1])
+    assert (hub.fetch()[1], hub.starts, installed_weights()) == ("", [0], WEIGHTS)
+    assert sorted((tmp_path / "hf").rglob("*")) == before
+
+
+def held_download(hub, at=0):
+    """A download that has `at` bytes of the weights on disk, and waits for the rest."""
+    hub.held_at = at
     hub.may_send.clear()
     process = hub.start()
     assert hub.sending.wait(60)
+    weights = store.store_dir() / ".staging/tiny/download/model.bin"
+    wait_until(lambda: weights.stat().st_size == at, "the first bytes")
+    return process
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_download_installs_nothing_and_the_next_one_resumes(hub, interruption):
+    process = held_download(hub, at=100_000)
     process.send_signal(interruption)
     process.communicate()
     assert (store.find_model("tiny"), store.installed_models()) == (None, [])
     hub.may_send.set()
-    assert (hub.fetch()[1], leftovers()) == ("", ["tiny"])
+    progress, error = hub.fetch()
+    assert int(progress[0].split()[1]) >= 100_000
+    assert (error, hub.starts, installed_weights(), leftovers()) == ("", [0, 100_000], WEIGHTS, ["tiny"])
 
 
-def test_two_at_once_download_once(hub):
-    hub.may_send.clear()
-    first = hub.start()
-    assert hub.sending.wait(60)
-    second = hub.start()
+def test_a_download_reconnects_while_it_gets_further_and_resumes_after_the_network_is_cut(hub):
+    hub.cuts = [50_000, 120_000, 0]
+    assert "Check the network" in hub.fetch()[1]
+    assert hub.fetch()[1] == ""
+    assert (hub.starts, installed_weights()) == ([0, 50_000, 120_000, 120_000], WEIGHTS)
+
+
+def test_old_bytes_give_way_to_a_new_revision(hub):
+    hub.cuts = [120_000, 0]
+    hub.fetch()
+    revised = WEIGHTS[:100] + WEIGHTS[:99:-1]
+    hub.repos = {READY: READY_FILES | {"model.bin": revised}}
+    assert (hub.fetch()[1], hub.starts[2:], installed_weights()) == ("", [120_000, 0], revised)
+
+
+def test_a_server_that_knows_no_ranges_sends_it_all_again_once(hub):
+    hub.knows_ranges, hub.cuts = False, [120_000]
+    assert (hub.fetch()[1], hub.starts, installed_weights()) == ("", [0, 0], WEIGHTS)
+
+
+def test_weights_that_had_all_arrived_are_not_asked_for_again(hub):
+    (folder := store.store_dir() / ".staging/tiny/download").mkdir(parents=True)
+    (folder / "model.bin").write_bytes(WEIGHTS)
+    (folder / MANIFEST).write_text("half written")
+    assert (hub.fetch()[1], hub.starts) == ("", [])
+    verify_model(store.find_model("tiny"))
+
+
+def test_two_of_one_model_download_once_and_another_model_does_not_wait(hub):
+    first, second = held_download(hub), hub.start()
     assert second.stdout.readline() == "waiting 0 0\n"
+    hub.repos = hub.repos | {"someone/other": READY_FILES}
+    other = hub.start("someone/other")
+    assert other.stdout.readline().startswith("downloading")
     hub.may_send.set()
-    assert (first.communicate()[1], second.communicate()) == ("", ("", ""))
-    assert leftovers() == ["tiny"]
+    assert (first.communicate()[1], second.communicate(), other.communicate()[1]) == ("", ("", ""), "")
+    assert sorted(leftovers()) == ["someone--other", "tiny"]
+
+
+def test_staging_that_was_given_up_is_cleared_unless_it_is_in_use(hub):
+    root = store.store_dir()
+    for folder in (".unfinished", ".removed-base", ".staging/old", ".staging/in-use", ".staging/recent"):
+        (root / folder).mkdir(parents=True)
+        (file := root / folder / Path(folder).name).touch()
+        for path in (file.parent, file) if file.name != "recent" else (file.parent,):
+            os.utime(path, (0, 0))
+    with FileLock(root / ".staging/in-use.lock"):
+        hub.fetch()
+    assert sorted(leftovers()) == ["in-use", "recent", "tiny"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "protocol"),
+    [
+        ({"ALL_PROXY": "socks5h://{}"}, "socks"),
+        ({"ALL_PROXY": "socks://{}/", "all_proxy": "socks://{}/"}, "socks"),
+        ({"ALL_PROXY": "socks://{}/", "http_proxy": "http://{}"}, "http"),
+        ({"all_proxy": "socks4://{}", "http_proxy": "http://{}"}, "http"),
+    ],
+)
+def test_a_download_goes_through_the_proxy(hub, variables, protocol):
+    with serving(Proxy(hub)) as proxy:
+        proxies = {name: value.format(proxy.address) for name, value in variables.items()}
+        assert hub.fetch(HF_ENDPOINT=f"http://localhost:{hub.server_port}", **proxies)[1] == ""
+    assert {(kind, host.partition(":")[0]) for kind, host in proxy.asked} == {(protocol, "localhost")}
+    assert installed_weights() == WEIGHTS
 
 
 def test_a_model_too_large_for_the_disk_is_refused_beforehand(hub):
@@ -133,9 +214,7 @@ def test_a_model_too_large_for_the_disk_is_refused_beforehand(hub):
 
 
 def test_a_write_that_fails_half_way_leaves_nothing(hub):
-    hub.may_send.clear()
-    process = hub.start()
-    assert hub.sending.wait(60)
+    process = held_download(hub)
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1000, 1000))
     hub.may_send.set()
     assert process.communicate()[1].startswith('Can\'t install "tiny"')
@@ -153,7 +232,7 @@ def test_an_unknown_repo_or_no_network_is_one_line(hub):
     assert "has no model nobody/nothing" in line
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
-        (line,) = hub.fetch(port=not_listening.getsockname()[1])[1].splitlines()
+        (line,) = hub.fetch(HF_ENDPOINT=f"http://127.0.0.1:{not_listening.getsockname()[1]}")[1].splitlines()
     assert "Check the network" in line
 
 
@@ -185,3 +264,14 @@ def test_removing_what_is_not_installed_removes_nothing(name):
     with pytest.raises(ModelError, match="not installed"):
         store.remove_model(name)
     assert leftovers() == ["tiny"]
+
+
+@pytest.mark.parametrize("change", [{"format": 2}, {"family": "unheard-of"}, {"files": []}, {"name": None}])
+def test_a_manifest_from_a_newer_saykey_or_a_damaged_one_is_named(hub, change):
+    hub.fetch()
+    manifest = store.find_model("tiny") / MANIFEST
+    written = json.loads(manifest.read_text())
+    assert list(written) == ["format", "name", "source_stamp", "files"]
+    manifest.write_text(json.dumps(written | change))
+    with pytest.raises(ModelError, match="damaged or from a newer Saykey"):
+        verify_model(manifest.parent)

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
 from saykey.errors import SaykeyError
-
-if TYPE_CHECKING:
-    from saykey.settings.schema import EngineSettings
+from saykey.settings.schema import EngineSettings
 
 
 class ModelError(SaykeyError):
@@ -125,7 +123,7 @@ class Family(Protocol):
     def profiles_for(self, model: str, folder: Path | None) -> Sequence[Profile]:
         """The best first, and the CPU's last. `folder` is None if the model is not installed."""
 
-    def part(self, model: str, folder: Path, settings: "EngineSettings") -> Part:
+    def part(self, model: str, folder: Path, settings: EngineSettings) -> Part:
         """Its name, engine, abilities and options. It never raises: the worker explains a damaged model."""
 
     def derived_dir(self, folder: Path) -> Path | None:

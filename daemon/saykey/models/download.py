@@ -107,11 +107,13 @@ def _clear_stale_staging() -> None:
 
 
 def _install(name: str, staging: Path, on_progress: Progress) -> Path:
+    # First, as half a conversion left by a kill takes up space.
+    built = _emptied(staging / "model")
     family, source = _obtain(name, staging / "download", on_progress)
-    built = source
-    if not family.is_ready(source):
+    if family.is_ready(source):
+        built = source
+    else:
         _require_space(_size_of(source.glob("*.safetensors")) * family.converted_share)
-        built = _emptied(staging / "model")
     family.build(source, built, partial(on_progress, "converting"))
     write_manifest(built, name, family.name, store.source_stamp(name))
     for path in built.iterdir():
@@ -151,9 +153,8 @@ def _download(model: str, repo_name: str, folder: Path, on_progress: Progress) -
         unwanted.unlink()
     done = {name: min(size, _size_of([folder / name])) for name, size in sizes.items()}
     total, reported = sum(sizes.values()), sum(done.values())
-    _require_space(
-        total - reported + (0 if family.model_files[0] in sizes else total * family.converted_share)
-    )
+    converted = 0 if family.model_files[0] in sizes else total * family.converted_share
+    _require_space(total - reported + converted)
 
     def report(name: str, count: int) -> None:
         nonlocal reported

@@ -53,12 +53,12 @@ class Weights:
 
 def convert_checkpoint(source: Path, target: Path, on_progress: Callable[[int, int], None]) -> None:
     """Fill the folder `target` from the folder `source`. Progress is in bytes of weights read."""
-    config = read_config(Source.of(source))
     if not (shards := checkpoint_weights(Source.of(source))):
         raise ModelError(
             f"{source} holds neither model.bin (CTranslate2) nor model.safetensors. "
             "If it has pytorch_model.bin, save that as safetensors first."
         )
+    config = read_config(Source.of(source))
     weights = Weights(map(source.joinpath, shards), on_progress)
     try:
         spec = WhisperSpec(

@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -16,9 +15,7 @@ from saykey.engines.whisper import files
 from saykey.engines.whisper.files import OLDER_TOKENIZER, WEIGHTS_FILE
 from saykey.settings.languages import LANGUAGES
 from saykey.settings.paths import cache_dir
-
-if TYPE_CHECKING:
-    from saykey.settings.schema import EngineSettings
+from saykey.settings.schema import EngineSettings
 
 _TURBO = "large-v3-turbo"
 _DOWNLOAD_MB = {
@@ -119,7 +116,7 @@ class Whisper(Family):
             for profile in (*on_gpu, on_cpu)
         ]
 
-    def part(self, model: str, folder: Path, settings: "EngineSettings") -> Part:
+    def part(self, model: str, folder: Path, settings: EngineSettings) -> Part:
         engine = "saykey.engines.whisper.recogniser:Recogniser"
         return Part(name=model, engine=engine, abilities=_facts(folder)[1], options=settings.window)
 
