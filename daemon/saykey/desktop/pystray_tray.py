@@ -3,8 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import queue
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -18,26 +16,22 @@ log = logging.getLogger(__name__)
 ICON_SIZE = 64
 # Windows has room for 128 UTF-16 units, with the final NUL.
 MAX_TITLE_UNITS = 127
-MAX_SUMMARY_UNITS, MAX_BODY_UNITS = 63, 255
-NOTICE_S = 15.0
 CLOSE_TIMEOUT_S = 2.0
 
 Job = Callable[[], None]
 
 
 class PystrayTray:
-    """pystray's calls can block, so none is made on the event loop.
+    """pystray's calls can block, so none is made on the event loop: `post_job` takes them to another thread.
 
-    macOS wants them on the main thread, which must be running AppKit's loop: `on_main_thread` posts there.
+    On macOS that must be the main thread, running AppKit's loop.
     """
 
-    def __init__(self, on_main_thread: Callable[[Job], None] | None = None) -> None:
-        self._on_main_thread = on_main_thread
+    def __init__(self, post_job: Callable[[Job], None]) -> None:
+        self._post_job = post_job
         self._loop = asyncio.get_running_loop()
-        self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._latest: TrayView | None = None
         self._started = self._closing = False
-        self._hiding: asyncio.TimerHandle | None = None
         self._closed = asyncio.Event()
         self._icon: Any = None
         self._drawn_state: TrayState | None = None
@@ -50,21 +44,10 @@ class PystrayTray:
         self._latest = view
         self._submit(self._draw)
 
-    def notify(self, summary: str, body: str = "") -> None:
-        """For Windows, where a notification belongs to an icon: with no tray, one shows for a while."""
-        if self._closing:
-            return
-        self._submit(lambda: self._announce(summary, body))
-        if self._hiding:
-            self._hiding.cancel()
-        if self._latest is None:
-            self._hiding = self._loop.call_later(NOTICE_S, self._submit, self._hide_unwanted)
-
     async def close(self) -> None:
         was_closing, self._closing = self._closing, True
         if self._started and not was_closing:
             self._submit(self._stop)
-            self._jobs.put(None)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(CLOSE_TIMEOUT_S):
                     await self._closed.wait()
@@ -78,14 +61,8 @@ class PystrayTray:
                     log.warning("The tray icon can't be shown: %r", error)
                 self._failure_logged = True
 
-        if not self._started and self._on_main_thread is None:
-            threading.Thread(target=self._work, name="tray", daemon=True).start()
         self._started = True
-        (self._on_main_thread or self._jobs.put)(guarded)
-
-    def _work(self) -> None:
-        while job := self._jobs.get():
-            job()
+        self._post_job(guarded)
 
     def _post(self, callback: Job) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has closed
@@ -93,35 +70,23 @@ class PystrayTray:
 
     def _draw(self) -> None:
         view = self._latest or TrayView("sleep", "Saykey", (), lambda: None)
-        icon = self._icon = self._icon or self._start()
+        if (icon := self._icon) is None:
+            self._run(icon := pystray.Icon("saykey", title="Saykey"))
+            self._icon = icon
         if view.state != self._drawn_state:
             icon.icon = icon_image(view.state, ICON_SIZE)
             self._drawn_state = view.state
         if (looks := _looks(view.menu)) != self._drawn_menu:
             icon.menu = self._menu(view.menu, ())
             self._drawn_menu = looks
-        icon.title = _cut(view.tooltip, MAX_TITLE_UNITS)
+        icon.title = cut(view.tooltip, MAX_TITLE_UNITS)
         icon.visible = True
 
-    def _announce(self, summary: str, body: str) -> None:
-        self._draw()
-        # An empty body would take the notification away.
-        title, body = (summary, body) if body else ("Saykey", summary)
-        self._icon.notify(_cut(body, MAX_BODY_UNITS), _cut(title, MAX_SUMMARY_UNITS))
+    def _run(self, icon: Any) -> None:
+        icon.run_detached(lambda _: None)
 
-    def _hide_unwanted(self) -> None:
-        if self._icon and self._latest is None:
-            self._icon.visible = False
-
-    def _start(self) -> Any:
-        icon = pystray.Icon("saykey", title="Saykey")
-        if self._on_main_thread:
-            icon.run_detached(lambda _: None)
-            return icon
-        ready = threading.Event()
-        threading.Thread(target=icon.run, args=(lambda _: ready.set(),), name="pystray", daemon=True).start()
-        ready.wait()
-        return icon
+    def _label(self, text: str) -> str:
+        return text
 
     def _stop(self) -> None:
         icon, self._icon = self._icon, None
@@ -141,10 +106,8 @@ class PystrayTray:
             def choose() -> None:
                 self._post(lambda: self._choose(path, item))
 
-            # Windows takes a single ampersand to mark an access key.
-            label = item.label.replace("&", "&&") if pystray.Icon.__module__.endswith("win32") else item.label
             return pystray.MenuItem(
-                label,
+                self._label(item.label),
                 self._menu(item.children, path) if item.children else choose,
                 checked=None if item.checked is None else lambda _: bool(item.checked),
                 radio=item.checked is not None,
@@ -168,5 +131,5 @@ def _looks(items: tuple[MenuItem, ...]) -> tuple[object, ...]:
     return tuple((item.label, item.checked, item.enabled, _looks(item.children)) for item in items)
 
 
-def _cut(text: str, units: int) -> str:
+def cut(text: str, units: int) -> str:
     return text.encode("utf-16-le", "replace")[: 2 * units].decode("utf-16-le", "ignore")

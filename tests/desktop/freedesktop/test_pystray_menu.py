@@ -11,7 +11,7 @@ def test_a_choice_on_pystray_s_thread_runs_the_newest_action_on_the_loop(desktop
     # Importing pystray needs a display.
     import pystray
 
-    from saykey.desktop.pystray_tray import PystrayTray
+    from saykey.desktop.windows.tray import WindowsTray
 
     icons, stopped = [], threading.Event()
 
@@ -28,16 +28,16 @@ def test_a_choice_on_pystray_s_thread_runs_the_newest_action_on_the_loop(desktop
 
     def view(tooltip, action):
         models = (MenuItem("tiny", checked=False, enabled=False), MenuItem("base", action, checked=True))
-        menu = (MenuItem("Model", children=models), MenuItem(), MenuItem("Quit"))
+        menu = (MenuItem("Model", children=models), MenuItem(), MenuItem("Q&A"))
         return TrayView("active", tooltip, menu, app.action("click"))
 
     monkeypatch.setattr(pystray, "Icon", Icon)
-    tray = app.do(PystrayTray)
+    tray = app.do(WindowsTray)
     app.do(tray.show, view("first", app.action("old")))
     wait_until(lambda: icons and icons[0].title == "first", "the icon")
-    model, separator, _ = icons[0].menu
+    model, separator, last = icons[0].menu
     tiny, base = model.submenu
-    assert separator is pystray.Menu.SEPARATOR
+    assert separator is pystray.Menu.SEPARATOR and last.text == "Q&&A"
     assert (tiny.checked, tiny.enabled, base.checked, base.radio) == (False, False, True, True)
 
     app.do(tray.show, view("😀" * 100, app.action("new")))

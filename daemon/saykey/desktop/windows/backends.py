@@ -5,7 +5,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from saykey.desktop.hooks import HookedHotkeys, require_automatic
 from saykey.desktop.interfaces import Desktop
-from saykey.desktop.pystray_tray import PystrayTray
 from saykey.desktop.typist import KeyboardTypist
 from saykey.desktop.windows.clipboard import WindowsClipboard
 from saykey.desktop.windows.focus import WindowsFocus
@@ -14,6 +13,7 @@ from saykey.desktop.windows.hook import WindowsHook
 from saykey.desktop.windows.keyboard import WindowsKeyboard
 from saykey.desktop.windows.keys import WindowsKeys
 from saykey.desktop.windows.session import WindowsSession
+from saykey.desktop.windows.tray import WindowsTray
 from saykey.settings.schema import DesktopSettings
 
 
@@ -30,7 +30,7 @@ async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -
         clipboard = WindowsClipboard(window)
         typist = KeyboardTypist(WindowsKeyboard(keys), clipboard)
         stack.push_async_callback(typist.close)
-        tray = PystrayTray()
+        tray = WindowsTray()
         stack.push_async_callback(tray.close)
         session = WindowsSession(window, hotkeys)
         yield Desktop(hotkeys, WindowsFocus(), typist, clipboard, tray, tray, session, hotkeys.advice)

@@ -1,0 +1,56 @@
+"""The tray icon, on threads of its own. It shows the notifications too, as each belongs to an icon."""
+
+import asyncio
+import queue
+import threading
+from typing import Any
+
+from saykey.desktop.pystray_tray import Job, PystrayTray, cut
+
+_MAX_SUMMARY_UNITS, _MAX_BODY_UNITS = 63, 255
+_NOTICE_S = 15.0
+
+
+class WindowsTray(PystrayTray):
+    def __init__(self) -> None:
+        self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self._hiding: asyncio.TimerHandle | None = None
+        super().__init__(self._jobs.put)
+        threading.Thread(target=self._work, name="tray", daemon=True).start()
+
+    def notify(self, summary: str, body: str = "") -> None:
+        """With --no-tray, an icon shows for a while."""
+        if self._closing:
+            return
+        self._submit(lambda: self._announce(summary, body))
+        if self._hiding:
+            self._hiding.cancel()
+        if self._latest is None:
+            self._hiding = self._loop.call_later(_NOTICE_S, self._submit, self._hide_unwanted)
+
+    async def close(self) -> None:
+        await super().close()
+        self._jobs.put(None)
+
+    def _work(self) -> None:
+        while job := self._jobs.get():
+            job()
+
+    def _announce(self, summary: str, body: str) -> None:
+        self._draw()
+        # An empty body would take the notification away.
+        title, body = (summary, body) if body else ("Saykey", summary)
+        self._icon.notify(cut(body, _MAX_BODY_UNITS), cut(title, _MAX_SUMMARY_UNITS))
+
+    def _hide_unwanted(self) -> None:
+        if self._icon and self._latest is None:
+            self._icon.visible = False
+
+    def _run(self, icon: Any) -> None:
+        ready = threading.Event()
+        threading.Thread(target=icon.run, args=(lambda _: ready.set(),), name="pystray", daemon=True).start()
+        ready.wait()
+
+    def _label(self, text: str) -> str:
+        # A single ampersand would mark an access key.
+        return text.replace("&", "&&")
