@@ -14,6 +14,21 @@ with winreg.OpenKey(winreg.HKEY_CURRENT_USER, r"Software\Microsoft\Windows\Curre
 print(line)
 subprocess.Popen(line, creationflags=subprocess.DETACHED_PROCESS)
 """
+# The page's server closes a pipe that one of its threads is still reading.
+HANG_UP = """
+import asyncio
+from saykey.web.link import Link, ask
+
+async def main():
+    link = Link()
+    reading = asyncio.create_task(link.line())
+    await ask("status")
+    link.close()
+    await reading
+    print("closed")
+
+asyncio.run(main())
+"""
 
 
 @pytest.fixture
@@ -42,6 +57,10 @@ def test_the_entry_starts_one_daemon_with_no_console_and_can_be_removed(wine):
     running = wait_until(lambda: saykey("status", check=False).stdout, "the daemon", timeout=90, interval=1)
     pid = next(line.split()[1] for line in running.splitlines() if line.startswith("pid"))
     assert f"process {pid}" in saykey("service", "install").stdout
+
+    # With no console, its children get their streams from the log file.
+    saykey("wake")
+    assert wine.python("-c", HANG_UP).stdout.strip() == "closed"
 
     saykey("service", "uninstall")
     assert saykey("service", "status", check=False).returncode == 4
