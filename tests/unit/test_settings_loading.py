@@ -235,7 +235,7 @@ def test_lists_and_tables_may_be_written_loosely(load):
 
 
 def test_what_the_daemon_imports_stays_light():
-    modules = "app.config models.store models.choice resources.limits file_watch"
+    modules = "app.config models.store models.choice resources.limits desktop.system"
     imports = "; ".join(f"import saykey.{module}" for module in modules.split())
     loaded = subprocess.check_output([sys.executable, "-c", f"import sys; {imports}; print(*sys.modules)"])
     assert not set(loaded.decode().split()) & {"numpy", "tomlkit", "huggingface_hub", "ctranslate2"}
