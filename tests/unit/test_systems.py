@@ -17,7 +17,7 @@ CHOOSERS = {
     "child.py",
     "settings/hotkey.py",
 }
-NOT_YET_MOVED = {"doctor/engine.py", "engines/cuda.py", "resources/interpreter.py"}
+NOT_YET_MOVED = {"engines/cuda.py", "resources/interpreter.py"}
 PLATFORM_CHECK = re.compile(
     r"\b(sys\.platform|os\.name|os\.uname|platform\.(system|uname))\b"
     r"|from (sys|os|platform) import .*\b(platform|name|system)\b"
