@@ -1,17 +1,21 @@
 """Hold the key, speak, and the words are in the window: nothing here is faked."""
 
+import fcntl
 import json
+import os
 from itertools import pairwise
 
 import jiwer
+import numpy as np
 import pytest
 import soundfile
+import soxr
 
 from tests.rig.apps import open_gtk, open_xterm
 from tests.rig.desktop import wait_until
 from tests.rig.logind import Logind
 from tests.rig.panel import Panel
-from tests.rig.speech import CORPUS, RATE, TEXTS, clip, hiss, said, sound, words
+from tests.rig.speech import CORPUS, RATE, TEXTS, clip, hiss, pcm, said, sound, words
 
 
 def two_recordings():
@@ -191,13 +195,35 @@ def test_a_follower_sees_previews_and_then_the_final(user):
     assert {event["type"] for event in bystander.events} <= {"status", "power"}
 
 
-def test_a_named_stereo_microphone_at_48_khz_is_used(user):
+def test_a_microphone_of_the_sound_server_is_found_by_its_description(user):
     describe = "sink_properties=device.description=Studio"
     options = ("sink_name=usb", "rate=48000", "channels=2", "norewinds=1", describe)
     user.desktop.run("pactl", "load-module", "module-null-sink", *options)
     user.saykey.start(settings='[audio]\ndevice = "studio"')
     user.dictates("report", sink="usb")
     user.sees("report")
+
+
+def test_a_stereo_microphone_fixed_at_48_khz_is_resampled(user):
+    """A sound server would convert, so this is an ALSA device that reads a pipe and has no converter."""
+    os.mkfifo(pipe := user.desktop.root / "microphone")
+    (user.desktop.home / ".asoundrc").write_text(f"""
+        pcm.pipe {{ type file; slave.pcm null; file /dev/null; infile "{pipe}" }}
+        pcm.studio {{
+            type plug; rate_converter none; slave {{ pcm pipe; rate 48000; channels 2; format S16_LE }}
+        }}""")
+    speech = pcm(np.repeat(soxr.resample(sound(0.3, "report", 1.5), RATE, 48_000), 2))
+    with pipe.open("r+b", buffering=0) as device:
+        # The speech goes in at once, as ALSA fills a short read with stale audio.
+        fcntl.fcntl(device, fcntl.F_SETPIPE_SZ, 1 << 20)
+        user.saykey.start(settings='[audio]\ndevice = "studio"')
+        user.presses_key()
+        wait_until(lambda: device.write(bytes(64)) and user.saykey.status()["state"] == "recording", "audio")
+        device.write(speech)
+        wait_until(lambda: device.write(bytes(64)) and user.window.text, lambda: user.saykey.log, 60)
+        user.releases_key()
+        wait_until(lambda: device.write(bytes(64)) and not user.saykey.status()["busy"], "the end")
+        user.sees("report")
 
 
 def test_a_microphone_kept_open_catches_speech_from_before_the_press(user):

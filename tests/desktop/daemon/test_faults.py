@@ -282,7 +282,7 @@ def test_another_user_cannot_connect(user):
     path = user.saykey.start(settled=False).socket_path
     assert path.stat().st_mode & 0o077 == path.parent.stat().st_mode & 0o077 == 0
     if os.geteuid() != 0:
-        return  # Only root can become someone else.
+        pytest.skip("only root can become another user")
     ask = f"""import os, socket
 os.setuid(65534)
 connection = socket.socket({socket.AF_UNIX:d})

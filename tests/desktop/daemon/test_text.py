@@ -4,12 +4,11 @@ import json
 import sys
 
 import pytest
-import soundfile
 
 from tests.rig.apps import open_gtk
 from tests.rig.desktop import wait_until
 from tests.rig.panel import Panel
-from tests.rig.speech import CORPUS, TEXTS, words
+from tests.rig.speech import TEXTS, words
 
 REPORT, WINDOW = TEXTS["report"], TEXTS["window"]
 
@@ -95,24 +94,15 @@ def test_history_is_in_the_tray_and_reaches_the_disk_only_by_choice(user):
 
 @pytest.mark.parametrize("by", ["second hotkey", "tray"])
 def test_speaking_to_type_english(user, by):
-    """French is translated where the corpus is at hand. The committed clips can only stay English."""
-    speech, expected = "report", set(words(REPORT))
-    if CORPUS.is_dir():
-        entries = map(json.loads, (CORPUS / "manifest.jsonl").read_text().splitlines())
-        french = max((each for each in entries if each["set"] == "fr"), key=lambda each: len(each["text"]))
-        speech, expected = (
-            soundfile.read(CORPUS / "audio" / french["path"], dtype="float32")[0],
-            {"the", "of", "a"},
-        )
     panel = Panel(user.desktop)
-    user.saykey.start(model="small", settings='[hotkey]\ntranslate_key = "f10"')
+    user.saykey.start(model="small", settings='language = "fr"\n[hotkey]\ntranslate_key = "f10"')
     if by == "tray":
         panel.choose("Output", "Translated")
         user.saykey.wait_for(task="translate")
         user.window.focus()
     else:
         user.hotkey = ["f10"]
-    user.dictates(speech)
+    user.dictates("french")
     user.waits_for_saykey()
-    wait_until(lambda: expected & set(words(user.window.text)), lambda: repr(user.window.text))
-    assert not {"le", "la", "les", "des"} & set(words(user.window.text))
+    wait_until(lambda: {"family", "small"} <= set(words(user.window.text)), lambda: repr(user.window.text))
+    assert not {"bonjour", "la", "maison", "très"} & set(words(user.window.text))
