@@ -8,7 +8,7 @@ import pytest
 from saykey.desktop import hooks, typist
 from saykey.desktop.interfaces import TypingError
 from saykey.settings.hotkey import MODIFIER_KEYS, NAMED_KEYS
-from tests.desktop.x11.support import Heard, always, chord, play
+from tests.desktop.x11.support import Heard, always, chord, never, play
 from tests.rig.hooks import Listener, Mac, Windows, load
 
 
@@ -86,6 +86,23 @@ async def test_a_press_on_its_way_to_the_loop_is_dropped_when_the_source_closes(
     system.heard.listen(system.source, dictate="f9")
     play(system, "-f9 escape")
     await system.heard.shows("escape")
+
+
+async def test_on_a_mac_a_modifier_in_mid_text_holds_the_rest_back_and_the_gate_can_stop_it():
+    async def gate():
+        posted_at_gate.append(post.call_count)
+        if len(posted_at_gate) == 2:
+            mac.held |= mac.keys.codes("super_l")
+        elif len(posted_at_gate) == 5:
+            await never()
+
+    mac, post, posted_at_gate = Mac(), mock.Mock(), []
+    mac.modules.quartz.CGEventPost = post
+    with pytest.raises(TypingError, match="stopped") as stop:
+        await typist.KeyboardTypist(mac.modules.keyboard.MacKeyboard(mac.keys), mock.AsyncMock()).type_text(
+            "x" * 99, "auto", gate
+        )
+    assert (stop.value.sent, posted_at_gate) == (32, [0, 64, 64, 64, 64])
 
 
 async def test_a_stuck_modifier_ends_in_an_error_and_no_keys(windows, monkeypatch):

@@ -3,15 +3,16 @@
 It runs on a real X server, a stand-in portal, FIFOs for evdev, and the hooks of Windows and macOS.
 """
 
-import asyncio
 import time
+from unittest import mock
 
 import pytest
 
+from saykey.desktop import typist
 from saykey.desktop.hooks import HookedHotkeys
 from saykey.desktop.interfaces import DesktopError
 from tests.desktop.contract.stages import InputDevice, move_into, opening
-from tests.desktop.x11.support import Heard, eventually, play
+from tests.desktop.x11.support import Heard, chord, eventually, play
 from tests.rig.desktop import Desktop
 from tests.rig.hooks import Mac, Windows
 from tests.rig.keyboard import Keyboard
@@ -206,9 +207,15 @@ async def test_a_chord_with_super_is_the_desktops_but_one_with_command_may_edit(
 
 
 @needs_every_key
-async def test_a_key_is_handled_before_a_typist_asks_its_gate(user):
-    """That is, by the end of the shortest timer."""
+async def test_a_press_just_before_a_batch_reaches_the_gate_first(user):
+    async def gate():
+        at_gate.append(str(user.heard))
+
+    async def ready(_characters):
+        play(user.hands, "+ctrl_r")
+
     await user.binds(dictate="ctrl_r")
-    play(user.hands, "+ctrl_r")
-    await asyncio.sleep(1e-9)
-    assert str(user.heard) == "+dictate"
+    keyboard, at_gate = typist.Keyboard(), []
+    keyboard.ready, keyboard.press = ready, mock.AsyncMock()
+    await typist.KeyboardTypist(keyboard, mock.AsyncMock()).press(chord("x"), 1, gate)
+    assert at_gate == ["+dictate"]

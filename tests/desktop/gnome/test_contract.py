@@ -1,6 +1,7 @@
 """The typists' contract, through GNOME's real portal."""
 
 import asyncio
+import time
 from contextlib import asynccontextmanager
 
 import pytest
@@ -9,6 +10,7 @@ from saykey.desktop.interfaces import TypingError
 from tests.desktop.contract.stages import Stage, move_into, opening
 from tests.desktop.contract.test_typists import TestTypist
 from tests.desktop.x11.support import always
+from tests.rig.desktop import wait_until
 
 __all__ = ["TestTypist"]
 
@@ -46,3 +48,16 @@ async def test_text_waits_for_the_dialog_and_a_refusal_sends_nothing(gnome, stag
         await asyncio.to_thread(gnome.answer_consent, allow=True)
         await allowed
         await field.shows("Déjà prêt")
+
+
+def test_the_timestamp_that_gnome_gives_a_shortcut_is_on_our_clock(gnome):
+    """Newer portals pass it on as it is."""
+    gnome.evaluate(
+        "Main.wm.allowKeybinding("
+        "  Meta.external_binding_name_for_action(global.display.grab_accelerator('F6', 0)), ~0);"
+        "global.display.connect('accelerator-activated', (display, action, device, at) => global.stamp = at)"
+    )
+    began = time.monotonic()
+    gnome.tap("f6")
+    stamp = int(wait_until(lambda: gnome.evaluate("global.stamp"), "the shortcut"))
+    assert (stamp - int(began * 1000)) % 2**32 <= (time.monotonic() - began) * 1000 + 1

@@ -90,31 +90,23 @@ async def test_no_key_is_sent_while_a_dialog_is_open(start_portal, monkeypatch, 
     assert portal.keys == [ENTER]
 
 
-async def test_keys_and_hotkey_work_again_after_the_portal_restarts_in_mid_hold(start_portal):
-    portal, events = start_portal(), Heard()
+@pytest.mark.parametrize("mishap", ["the portal restarts", "the desktop ends the sessions"])
+async def test_keys_and_hotkey_work_again_after_a_mishap_in_mid_hold(start_portal, mishap):
+    portal = start_portal()
     async with opening(typist="portal") as backends:
-        events.listen(backends.hotkeys, dictate="ctrl_r")
-        await backends.typist.press(chord("enter"), 1, always)
+        events = Heard().listen(backends.hotkeys, dictate="ctrl_r")
+        await backends.typist.press(chord("a"), 1, always)
         await asyncio.to_thread(portal.trigger, "F9", down=True)
         await events.shows("+dictate")
-        portal = start_portal()
+        if mishap == "the portal restarts":
+            portal = start_portal()
+        else:
+            portal.end_sessions()
+        await events.shows("+dictate -dictate")
         await asyncio.to_thread(portal.trigger, "F9", down=True)
         await events.shows("+dictate -dictate +dictate")
         await backends.typist.press(chord("enter"), 1, always)
-    assert portal.keys == [ENTER]
-
-
-async def test_a_session_that_the_desktop_ended_is_opened_again(start_portal):
-    portal, events = start_portal(), Heard()
-    async with opening(typist="portal") as backends:
-        events.listen(backends.hotkeys, dictate="f9")
-        await backends.typist.press(chord("enter"), 1, always)
-        await asyncio.to_thread(portal.trigger, "F9", down=True)
-        portal.end_sessions()
-        await events.shows("+dictate -dictate")
-        await asyncio.to_thread(portal.trigger, "F9", down=True)
-        await backends.typist.press(chord("enter"), 1, always)
-    assert portal.keys == [ENTER] * 2
+    assert portal.keys[-1] == ENTER
 
 
 async def test_shortcuts_keep_the_ids_that_desktops_remember(start_portal):

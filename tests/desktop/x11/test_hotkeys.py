@@ -6,7 +6,7 @@ from Xlib import X
 
 from saykey.desktop.interfaces import DesktopError
 from saykey.desktop.linux.x11.wire import CORE_KEYBOARD
-from tests.desktop.x11.support import Heard, always, eventually
+from tests.desktop.x11.support import Heard, always, eventually, play
 from tests.rig.keyboard import KEYCODES
 
 # Time for a held key to repeat many times, at the rate set below.
@@ -61,8 +61,7 @@ async def test_no_space_leaks_when_the_modifiers_come_up_first(x11, user, xterm)
 
 async def test_right_ctrl_c_still_reaches_the_application(x11, user, xterm):
     events = listen(x11, "ctrl_r")
-    user.hold("ctrl_r+c")
-    user.release("ctrl_r+c")
+    play(user, "+ctrl_r c -ctrl_r")
     await events.shows("+dictate other -dictate")
     await xterm.shows("\x03")
 
@@ -135,8 +134,7 @@ async def test_a_taken_hotkey_is_refused_and_the_previous_one_stays(x11, user, x
     user.display.sync()
     with pytest.raises(DesktopError, match="taken the hotkey f8"):
         Heard().listen(x11.hotkeys, dictate="f7", translate="f8")
-    user.tap("f7")
-    user.tap("f9")
+    play(user, "f7 f9")
     await events.shows("other +dictate -dictate")
     await xterm.shows("\x1b[18~")
 
