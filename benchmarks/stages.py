@@ -13,10 +13,11 @@ import soundfile
 from msgspec import structs
 
 from benchmarks.report import table
+from saykey.engines.engine import Interrupt
 from saykey.engines.interfaces import Part
-from saykey.engines.whisper.decoding import Interrupt, Job
+from saykey.engines.whisper.decoding import Job
 from saykey.engines.whisper.recogniser import Recogniser
-from saykey.models.choice import SAMPLE
+from saykey.models.measuring import SAMPLE
 from tests.rig.speech import STORE
 
 _RUNS = 5
@@ -44,13 +45,13 @@ def _median_ms(engine, job, full_window):
 
 
 def _row(name, model, full_window):
-    engine = Recogniser(model, verify=False).engine
+    engine = Recogniser(model, verify=False).decoder
     audio = soundfile.read(Path(str(SAMPLE)), dtype="float32")[0]
     job = Job(audio, ["en"], lambda _: "en", [], 100, Interrupt())
     tokens = engine.decode(job, full_window).tokens
     encoding, decoding = _median_ms(engine, job, full_window)
     drafted = replace(job, draft=tokens[:-_TOKENS_NOT_IN_THE_DRAFT])
-    with_draft = "" if model.full_window else f"{_median_ms(engine, drafted, full_window)[1]:.0f}"
+    with_draft = "" if model.options else f"{_median_ms(engine, drafted, full_window)[1]:.0f}"
     return [name, f"{encoding:.0f}", f"{decoding:.0f}", f"{decoding / (len(tokens) + 1):.0f}", with_draft]
 
 

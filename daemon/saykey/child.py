@@ -14,9 +14,11 @@ from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
+
+T = TypeVar("T")
 
 _PING, _PONG = b"?\n", b"!\n"
 _LONGEST_LINE = 1 << 26
@@ -125,7 +127,7 @@ class Child:
     """A module of Saykey's in a process of its own. Iterating starts it, and gives its lines until it ends.
 
     With `patience_s`, it is killed once it has ignored that many pings, a second apart. It is pinged after
-    each message, and for as long as it is `busy`.
+    each message, and from `watch()` until `watch(False)`.
     """
 
     def __init__(
@@ -137,7 +139,7 @@ class Child:
         logs: bool = True,
     ) -> None:
         self.patience_s = patience_s
-        self.busy = False
+        self._busy = False
         self.hung = False
         self._command = python_command(module, *arguments)
         self._environment = {**os.environ, **(environment or {})}
@@ -186,16 +188,29 @@ class Child:
                 yield line
         await self.wait()
 
+    async def messages(self, kind: type[T]) -> AsyncIterator[T]:
+        """Other lines are skipped: Python's start-up files may print before the child has any say."""
+        async for line in self:
+            try:
+                message = msgspec.json.decode(line, type=kind)
+            except msgspec.DecodeError:
+                continue
+            yield message
+
     def send(self, message: object) -> None:
         self._write(msgspec.json.encode(message) + b"\n")
         self._wants_ping = True
-        self._watch()
+        self._ping_soon()
+
+    def watch(self, busy: bool = True) -> None:
+        self._busy = busy
+        self._ping_soon()
 
     def close(self) -> None:
         """It ends once it has handled what it was sent."""
-        self._closed = self.busy = True
+        self._closed = True
         self._write(b"")
-        self._watch()
+        self.watch()
 
     def kill(self) -> None:
         self._killed = self._closed = True
@@ -220,14 +235,18 @@ class Child:
             if self._closed:
                 stdin.close()
 
-    def _watch(self) -> None:
+    def _ping_soon(self) -> None:
         if self.patience_s and self._watchdog is None:
             self._watchdog = asyncio.get_running_loop().call_later(1, self._ping)
 
     def _ping(self) -> None:
         # Pings are counted rather than timed, so that a suspended machine is not taken for a hung child.
         self._watchdog = None
-        if self.status is not None or not (self.busy or self._wants_ping or self._unanswered):
+        if (
+            self._killed
+            or self.status is not None
+            or not (self._busy or self._wants_ping or self._unanswered)
+        ):
             return
         if self.patience_s and self._unanswered >= self.patience_s:
             self.hung = True
@@ -236,7 +255,7 @@ class Child:
         self._wants_ping = False
         self._unanswered += 1
         self._write(_PING)
-        self._watch()
+        self._ping_soon()
 
 
 class Parent:

@@ -1,10 +1,13 @@
 """How a part tells whoever cares that something happened, without knowing who that is."""
 
+import asyncio
 import logging
 import traceback
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any, TypeVar
+
+from saykey.errors import SaykeyError
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +57,43 @@ class Events:
 
     def changed(self) -> None:
         self.publish(Changed())
+
+
+class Background:
+    """Work that nobody waits for. Its SaykeyError becomes a notice."""
+
+    def __init__(self, events: Events) -> None:
+        self._events = events
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def start(self, work: Coroutine[Any, Any, None]) -> None:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._on_done)
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _on_done(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if isinstance(error := None if task.cancelled() else task.exception(), SaykeyError):
+            self._events.notify("Saykey", str(error))
+        elif error:
+            log_bug(error)
+
+
+async def first_of(*work: Awaitable[object]) -> None:
+    """Wait until one of them ends, and cancel the rest. If it failed, that is raised."""
+    tasks = [asyncio.ensure_future(each) for each in work]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        for task in done:
+            task.result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def log_bug(error: BaseException) -> None:

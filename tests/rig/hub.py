@@ -13,7 +13,8 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from saykey.engines.manifest import store_dir
+from saykey.engines.manifest import MANIFEST, store_dir
+from tests.rig.speech import install_model
 
 READY, CHECKPOINT = "Systran/faster-whisper-tiny", "openai/whisper-tiny"
 READY_FILES = {
@@ -120,6 +121,13 @@ class Hub(ThreadingHTTPServer):
         """Its progress lines, and its error message."""
         output, error = self.start(name, **variables).communicate()
         return output.splitlines(), error
+
+
+def hub_with_real(name):
+    """It has that model's real weights, and no other model."""
+    hub, files = Hub(), [file for file in install_model(name).iterdir() if file.name != MANIFEST]
+    hub.repos = {f"Systran/faster-whisper-{name}": {file.name: file.read_bytes() for file in files}}
+    return hub
 
 
 class Proxy(socketserver.ThreadingTCPServer):

@@ -7,14 +7,13 @@ from dataclasses import replace
 
 import pytest
 
+from saykey.engines.engine import Abandoned, Bridge, Interrupt, Transcribe
 from saykey.engines.interfaces import Part
-from saykey.engines.messages import Transcribe
 from saykey.engines.whisper import judging
-from saykey.engines.whisper.decoding import Abandoned, Interrupt
-from saykey.engines.whisper.fast import trial, windows
-from saykey.engines.whisper.fast.engine import FastEngine
+from saykey.engines.whisper.fast import graphs, trial, windows
+from saykey.engines.whisper.fast.decoder import FastDecoder
 from saykey.engines.whisper.recogniser import Recogniser
-from saykey.engines.whisper.stock import StockEngine
+from saykey.engines.whisper.stock import StockDecoder
 from saykey.engines.whisper.tokens import Tokens
 from tests.rig.speech import TEXTS, clip, install_model, pcm, said, sound, words
 
@@ -25,27 +24,30 @@ class Ear:
         self.model = Part(name=name, engine="", path=folder, options=options)
         self.recogniser = Recogniser(self.model, verify=False)
         self.windows = []
-        decode = self.recogniser.engine.decode
+        decode = self.recogniser.decoder.decode
 
         def watched(job, full_window):
             self.windows.append("full" if full_window else "short")
             return decode(job, full_window)
 
-        self.recogniser.engine.decode = watched
+        self.recogniser.decoder.decode = watched
 
     def hears(self, *parts, languages=("en",), interrupt=None, **options):
-        ask = Transcribe(self.model, languages, **options)
-        return self.recogniser.transcribe(ask, pcm(sound(*parts)), interrupt or Interrupt())
+        ask = Transcribe(pcm(sound(*parts)), languages, **options)
+        return self.recogniser.answer(ask, interrupt or Interrupt())
+
+    def bridges(self, before, after):
+        ask = Bridge(pcm(sound(before, 0.3)), TEXTS[before].rstrip("."), pcm(sound(after)), "en")
+        return words(self.recogniser.answer(ask, Interrupt()).text)
 
 
 def test_both_engines_hear_the_same_and_the_setting_forces_the_full_window():
     fast, stock = Ear(), Ear(full_window=True)
-    assert (type(fast.recogniser.engine), type(stock.recogniser.engine)) == (FastEngine, StockEngine)
+    assert (type(fast.recogniser.decoder), type(stock.recogniser.decoder)) == (FastDecoder, StockDecoder)
     for ear, window in ((fast, "short"), (stock, "full")):
         heard = ear.hears("garden", languages=("fr", "en", "de"), vocabulary=("Kubernetes",))
         assert (words(heard.text), heard.language, ear.windows) == (said("garden"), "en", [window])
-        bridge = ear.hears("report", 0.3, "window", prefix=TEXTS["report"].rstrip(".")).text
-        assert words(bridge)[:2] == ["the", "kitchen"]
+        assert ear.bridges("report", "window")[:2] == ["the", "kitchen"]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +56,7 @@ def test_both_engines_hear_the_same_and_the_setting_forces_the_full_window():
 )
 def test_a_draft_never_changes_the_text(draft):
     ear = Ear()
-    assert ear.hears("garden", draft=draft).text == ear.hears("garden").text
+    assert ear.hears("garden", hint=draft).text == ear.hears("garden").text
 
 
 def test_a_loop_is_decoded_again_over_the_full_window(monkeypatch):
@@ -134,11 +136,30 @@ def test_an_unmeasured_model_gets_the_short_window_only_if_it_passes_its_trial(t
     ear = Ear("fine-tune", folder)
     for name in ("report", "morning"):
         assert words(ear.hears(name).text) == said(name)
-        ear.recogniser.do_spare_work(Interrupt())
+        ear.recogniser.use_spare_time(Interrupt())
     assert ear.windows == ["full", "short"] * 2
     later = Ear("fine-tune", folder)
     assert words(later.hears(clip("window")).text) == said("window")
-    assert later.windows == ["short" if window == windows.CAUTIOUS else "full"]
+    assert later.bridges("report", "window")[:2] == ["the", "kitchen"]
+    assert later.windows == ["short" if window == windows.CAUTIOUS else "full"] * 2
+
+
+@pytest.mark.parametrize("refused", ["when it is opened", "when it is run"])
+def test_ctranslate2_takes_over_when_onnx_runtime_refuses_a_graph(tmp_path, monkeypatch, refused):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    write = graphs._Graph.save
+
+    def spoil(graph, path):
+        if path.name == "decoder.onnx" and "opened" in refused:
+            graph.op("FromTheFuture", "tokens")
+        elif path.name == "decoder.onnx":
+            graph.output("spoilt", graph.op("Reshape", "mask", graph.ints(7, 11, 13)))
+        write(graph, path)
+
+    monkeypatch.setattr(graphs._Graph, "save", spoil)
+    ear = Ear("tiny")
+    assert isinstance(ear.recogniser.decoder, StockDecoder) and "will be slower" in ear.recogniser.notice
+    assert words(ear.hears("report").text) == said("report")
 
 
 def test_a_vocabulary_that_is_too_long_gets_a_message():

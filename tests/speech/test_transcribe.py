@@ -16,6 +16,7 @@ import soxr
 
 from benchmarks import corpus, files, scoring
 from benchmarks.peers import Stock
+from tests.rig.shapes import install
 from tests.rig.speech import CLIPS, CORPUS, RATE, SAYKEY, TEXTS, clip, hiss, install_model, said, sound, words
 
 
@@ -99,11 +100,9 @@ def test_the_users_words_apply_and_a_vocabulary_is_not_typed_for_silence(tmp_pat
     )
 
 
-def test_a_model_that_cannot_translate_says_so(tmp_path):
-    turbo = tmp_path / "whisper-turbo"
-    turbo.mkdir()
-    for file in install_model("base").iterdir():
-        (turbo / file.name).symlink_to(file)
+def test_a_model_that_cannot_translate_says_so(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    turbo = install("someone/pruned", decoder_layers=2)
     assert saykey("config", "set", "task", "translate").returncode == 0
     result = saykey("transcribe", "--model", turbo, CLIPS / "report.flac")
     assert (result.returncode, result.stdout) == (1, "")

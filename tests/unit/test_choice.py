@@ -1,16 +1,14 @@
 import subprocess
 import sys
 
-import numpy as np
 import pytest
-from ctranslate2.specs import WhisperSpec
 
 from saykey.engines.interfaces import ModelError
-from saykey.engines.manifest import verify_model, write_manifest
+from saykey.engines.manifest import verify_model
 from saykey.models.choice import ModelPlan, thread_count
-from saykey.models.store import store_path
 from saykey.resources.hardware import Gpu, Hardware
 from saykey.settings.schema import EngineSettings, LimitSettings, Settings
+from tests.rig.shapes import install
 from tests.rig.speech import install_model
 
 NO_LIMITS = LimitSettings()
@@ -79,28 +77,6 @@ def test_a_named_model_is_kept_even_when_it_does_not_fit():
 @pytest.mark.parametrize(("cores", "limit", "expected"), [(4, 0, 4), (4, 2, 2), (4, 16, 4), (64, 0, 8)])
 def test_a_thread_limit_only_narrows(cores, limit, expected):
     assert thread_count(machine(cores), LimitSettings(threads=limit)) == expected
-
-
-def install(name, tokens=51865, width=384, encoder_layers=4, decoder_layers=4):
-    """A model of that shape and next to no weights, as CTranslate2 writes one."""
-    spec = WhisperSpec(encoder_layers, 1, decoder_layers, 1)
-    spec.register_vocabulary(["word"] * tokens)
-    spec.decoder.embeddings.weight = np.zeros((tokens, 1), np.int8)
-    spec.encoder.layer_norm.gamma = np.zeros(width, np.float32)
-    for layer in (*spec.encoder.layer, *spec.decoder.layer):
-        layer.ffn.linear_0.weight = np.zeros((1, 1), np.int8)
-
-    def fill(layer, path, value):
-        if value is None:
-            setattr(layer, path.rpartition("/")[2], np.zeros(1, np.float32))
-
-    spec._visit(fill)
-    spec.validate()
-    spec.optimize()
-    (folder := store_path(name)).mkdir(parents=True)
-    spec.save(str(folder))
-    write_manifest(folder, name, "whisper", "")
-    return folder
 
 
 def part_of(name):

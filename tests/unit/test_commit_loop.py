@@ -8,14 +8,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from saykey.audio.pcm import FRAME, RATE
+from saykey.engines.engine import Bridge, Transcript
 from saykey.settings.schema import CommitSettings
 from saykey.transcription.commit_loop import CommitLoop, Purpose
 from saykey.transcription.events import Final, Interim, Lull
+from saykey.transcription.options import StreamOptions
 
 
 class Speaker:
     def __init__(self, live=True, previews=True, **commit):
-        self.loop = CommitLoop(CommitSettings(**commit), live)
+        self.loop = CommitLoop(StreamOptions(None, CommitSettings(**commit), live=live))
         self.loop.previews = previews
         self.events, self.passes, self.abandoned = [], [], []
         self.decodes = True
@@ -34,13 +36,19 @@ class Speaker:
         if wanted := self.loop.start_pass():
             self.passes.append(wanted)
             self.abandoned += [running] if running else []
-            self.audio = self.loop.audio_for(wanted)
+            self.question = self.loop.question_for(wanted)
         self.events += self.loop.take_events()
 
     def answer(self):
         if running := self.loop.running:
-            heard = [f"w{value}" for value, _ in itertools.groupby(array("h", self.audio)) if value]
-            self.loop.complete_pass(running, " ".join(heard), running.language or self.language)
+            asked = self.question
+            audio, languages = (
+                (asked.after, [asked.language]) if isinstance(asked, Bridge) else (asked.pcm, asked.languages)
+            )
+            text = " ".join(f"w{value}" for value, _ in itertools.groupby(array("h", audio)) if value)
+            self.loop.complete_pass(
+                running, Transcript(text, [*languages, self.language][0], f"after {text}")
+            )
         self.ask()
 
     def settle(self):
@@ -95,14 +103,14 @@ def test_the_pass_started_as_the_pause_began_is_the_final():
     assert speaker.texts(Final) == ["w1 w2"]
 
 
-def test_speech_after_a_short_pause_joins_the_phrase_and_the_early_result_is_its_draft():
+def test_speech_after_a_short_pause_joins_the_phrase_and_the_early_result_hints_at_it():
     speaker = Speaker(previews=False)
     speaker.says(1)
     speaker.pauses(0.4)
     speaker.says(1)
     speaker.releases()
     assert speaker.texts(Final) == ["w1 w2"]
-    assert speaker.passes[-1].draft == "w1"
+    assert speaker.question.hint == "after w1"
 
 
 def test_previews_come_every_interval_and_are_sent_only_when_changed():
@@ -147,7 +155,7 @@ def test_one_dictation_has_one_language():
 def test_silence_asks_for_nothing_and_holds_no_audio():
     speaker = Speaker()
     speaker.pauses(30)
-    assert speaker.loop.held < RATE
+    assert speaker.loop.position - speaker.loop.decoded_until < RATE
     speaker.releases()
     assert (speaker.passes, speaker.events) == ([], [])
 
@@ -157,7 +165,7 @@ def test_the_pause_is_bridged_while_the_next_phrase_is_still_being_said():
     speaker.says(2)
     speaker.pauses(1.2)
     speaker.says(6)
-    assert (speaker.passes[-1].purpose, speaker.passes[-1].prefix) == (Purpose.BRIDGE, "w1 w2")
+    assert (speaker.passes[-1].purpose, speaker.question.words) == (Purpose.BRIDGE, "w1 w2")
     speaker.releases()
     assert [event.is_last for event in speaker.events] == [False, True]
     assert speaker.events[1].bridge is not None
@@ -179,7 +187,7 @@ def test_control_characters_and_bare_punctuation_never_become_finals(heard, type
     speaker.decodes = False
     speaker.says(1)
     speaker.pauses(1)
-    speaker.loop.complete_pass(speaker.loop.running, heard, "en")
+    speaker.loop.complete_pass(speaker.loop.running, Transcript(heard, "en"))
     speaker.releases()
     assert speaker.texts(Final) == typed
 

@@ -109,14 +109,6 @@ _WHISPERS_OWN = re.compile(
 )
 # The package that brings the voice detector's weights, and a word that a launcher is searched by.
 _NOT_THE_FAMILY = re.compile(r"faster.whisper|Keywords=.*")
-_STILL_KNOW_WHISPER = {
-    "doctor/engine.py",
-    "models/downloads.py",
-    "resources/worker.py",
-    "transcription/bridge.py",
-    "transcription/options.py",
-    "web/protocol.py",
-}
 
 
 def mentions(source):
@@ -132,7 +124,7 @@ def test_no_code_outside_its_folder_knows_whisper():
     files = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*.py")}
     outside = [name for name in files if not name.startswith(("engines/whisper/", "engines/registry.py"))]
     found = {name: mentions(files[name].read_text()) for name in outside}
-    assert {name: words for name, words in found.items() if words and name not in _STILL_KNOW_WHISPER} == {}
+    assert {name: words for name, words in found.items() if words} == {}
 
 
 def test_that_search_finds_every_size_repo_and_file():

@@ -4,13 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from saykey.dictation.dictation import Dictation
-from saykey.dictation.history import History
-from saykey.dictation.history_file import HistoryFile
-from saykey.dictation.history_item import HistoryItem
+from saykey.dictation.history_file import HistoryFile, HistoryItem
 from saykey.errors import SaykeyError
-from saykey.settings.schema import Settings
-from saykey.transcription.events import Final
 
 
 @pytest.fixture
@@ -48,14 +43,3 @@ def test_a_newer_or_damaged_file_is_named_and_left_alone(path):
         with pytest.raises(SaykeyError, match=message):
             HistoryFile(30, path).add(HistoryItem(time.time(), "", "text"))
         assert path.read_bytes() == content
-
-
-async def test_memory_keeps_the_last_20_and_by_default_offers_none_to_the_disk():
-    memory = History(decode=None)
-    for number in range(25):
-        dictation = Dictation(Settings(), started=number)
-        dictation.add(Final(f"Note {number}.", "en", 0, 0), None)
-        memory.remember(dictation)
-        assert memory.settle(dictation) is None
-    assert [item.text for item in memory.recent()] == [f"Note {n}." for n in range(24, 4, -1)]
-    assert await memory.last() == "Note 24."

@@ -1,4 +1,3 @@
-import asyncio
 import re
 import resource
 import threading
@@ -6,8 +5,11 @@ import tomllib
 
 import pytest
 
-from saykey.app.config import live_config, load_settings, save_setting
+from saykey.app.config import load_settings, save_setting
+from saykey.events import Events
+from saykey.models.names import parse_model
 from saykey.settings.hotkey import Hotkey
+from saykey.settings.live import LiveConfig
 from saykey.settings.problems import SettingsError
 from saykey.settings.saving import dump_settings, ensure_config, example_config
 from saykey.settings.schema import NEVER, Settings
@@ -108,7 +110,7 @@ def test_a_file_with_several_mistakes_can_be_mended_one_at_a_time(path):
 
 async def test_an_edit_is_read_off_the_loop_and_applied_on_it(path, monkeypatch):
     path.write_text("")
-    config, threads, done = live_config(path, {}), {}, asyncio.Event()
+    config, threads = LiveConfig(path, {}, parse_model), {}
     loads = tomllib.loads
 
     def parse(text):
@@ -116,9 +118,8 @@ async def test_an_edit_is_read_off_the_loop_and_applied_on_it(path, monkeypatch)
         return loads(text)
 
     monkeypatch.setattr(tomllib, "loads", parse)
-    stop = config.watch(lambda _: threads.update(applied=threading.current_thread()), done.set)
     path.write_text('task = "translate"')
-    await done.wait()
-    stop()
+    with config.in_force(lambda _: threads.update(applied=threading.current_thread())):
+        await config.follow_edit(Events())
     assert threads["applied"] is threading.current_thread() is not threads["read"]
     assert config.settings.task == "translate"

@@ -14,10 +14,10 @@ CHOOSERS = {
     "control/transport/__init__.py",
     "resources/hardware/__init__.py",
     "resources/limits/__init__.py",
+    "engines/cuda.py",
     "child.py",
     "settings/hotkey.py",
 }
-NOT_YET_MOVED = {"engines/cuda.py", "resources/interpreter.py"}
 PLATFORM_CHECK = re.compile(
     r"\b(sys\.platform|os\.name|os\.uname|platform\.(system|uname))\b"
     r"|from (sys|os|platform) import .*\b(platform|name|system)\b"
@@ -31,7 +31,7 @@ def test_only_the_choosers_check_the_platform():
         for path in PACKAGE.rglob("*.py")
         if PLATFORM_CHECK.search(path.read_text(encoding="utf-8"))
     }
-    assert checking - NOT_YET_MOVED == CHOOSERS
+    assert checking == CHOOSERS
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 import pytest
 
-from saykey.app.config import live_config, load_settings
+from saykey.app.config import load_settings
 from saykey.control.editor import Editor
 from saykey.desktop.interfaces import DesktopError
 from saykey.errors import SaykeyError
+from saykey.models.names import parse_model
+from saykey.settings.live import LiveConfig
 
 FILE = """\
 # mine
@@ -28,13 +30,13 @@ silence_s = 1.5  # I speak slowly
 @pytest.fixture
 def config(tmp_path):
     (tmp_path / "config.toml").write_text(FILE)
-    return live_config(tmp_path / "config.toml", {"language": "fr"})
+    return LiveConfig(tmp_path / "config.toml", {"language": "fr"}, parse_model)
 
 
-def change(config, key, value):
+async def change(config, key, value):
     editor = Editor(config, str)
-    editor.set(key, value, editor.view()["saved"][key])
-    return editor.view()["saved"][key]
+    await editor.set(key, value, (await editor.view())["saved"][key])
+    return (await editor.view())["saved"][key]
 
 
 @pytest.mark.parametrize(
@@ -45,16 +47,16 @@ def change(config, key, value):
         ("text.replacements", {"pie test": "pytest", "dot.com": '"new"'}),
     ],
 )
-def test_a_save_keeps_every_comment(config, key, value):
-    assert change(config, key, value) == value
+async def test_a_save_keeps_every_comment(config, key, value):
+    assert await change(config, key, value) == value
     assert config.settings == load_settings(config.path, {"language": "fr"})
     for line in FILE.splitlines():
         assert line[line.find("#") :] in config.path.read_text() or "#" not in line
 
 
 @pytest.mark.parametrize(("key", "empty"), [("text.vocabulary", []), ("text.replacements", {})])
-def test_a_collection_can_be_emptied(config, key, empty):
-    assert change(config, key, empty) == empty
+async def test_a_collection_can_be_emptied(config, key, empty):
+    assert await change(config, key, empty) == empty
     assert "# the end" in config.path.read_text()
 
 
@@ -66,28 +68,26 @@ def test_a_collection_can_be_emptied(config, key, empty):
         ("text.replacements", '"gone"', {}),
     ],
 )
-def test_an_edit_made_meanwhile_is_not_overwritten(config, key, old, value):
+async def test_an_edit_made_meanwhile_is_not_overwritten(config, key, old, value):
     editor = Editor(config, str)
-    seen = editor.view()["saved"]
+    seen = (await editor.view())["saved"]
     config.path.write_text(edited := FILE.replace(old, '"3"'))
     with pytest.raises(SaykeyError, match="changed elsewhere"):
-        editor.set(key, value, seen[key])
+        await editor.set(key, value, seen[key])
     assert config.path.read_text() == edited
-    editor.set("sleep.deep_s", "never", seen["sleep.deep_s"])
+    await editor.set("sleep.deep_s", "never", seen["sleep.deep_s"])
     assert '"3"' in config.path.read_text()
 
 
-def test_a_flag_is_shown_until_the_page_replaces_it(config):
-    assert Editor(config, str).view()["values"]["language"] == "fr"
-    assert change(config, "language", "German") == config.settings.language == "de"
+async def test_a_flag_is_shown_until_the_page_replaces_it(config):
+    assert (await Editor(config, str).view())["values"]["language"] == "fr"
+    assert await change(config, "language", "German") == config.settings.language == "de"
 
 
 async def test_a_hotkey_that_the_desktop_refuses_is_not_left_in_the_file(config):
     def refuse(_):
         raise DesktopError("Another program has that key.")
 
-    stop_watching = config.watch(refuse, lambda: None)
-    with pytest.raises(DesktopError):
-        change(config, "hotkey.key", "f9")
-    stop_watching()
+    with config.in_force(refuse), pytest.raises(DesktopError):
+        await change(config, "hotkey.key", "f9")
     assert "f9" not in config.path.read_text()

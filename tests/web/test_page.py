@@ -1,19 +1,17 @@
 import re
-import threading
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from saykey.app.performance import performance_of
-from saykey.engines.manifest import MANIFEST
+from saykey.control.commands import performance_of
 from saykey.resources.hardware import detect_hardware
 from saykey.transcription.timing import PhraseTiming, TimingMonitor
 from tests.rig.browser import STOP, Web, chromium, heard, rest_of
 from tests.rig.daemon import Saykey
 from tests.rig.desktop import Desktop, wait_until
-from tests.rig.hub import READY, Hub
+from tests.rig.hub import hub_with_real, serving
 from tests.rig.speech import RATE, install_model, pcm, said, sound, words
 
 VIEWS = ("Dictate", "Settings", "Performance", "History")
@@ -223,10 +221,8 @@ def test_a_slow_wait_is_marked_and_explained(page):
     monitor = TimingMonitor()
     for seconds in (0.4, 0.5, 0.3, 0.4, 0.5, 4, 0.4):
         monitor.record(PhraseTiming("base", 2, 3, seconds, 0.3, 0.6, was_loading=True))
-    daemon = SimpleNamespace(
-        monitor=monitor, hardware=detect_hardware(), models=SimpleNamespace(current=None)
-    )
-    page.route("**/api/performance?*", lambda route: route.fulfill(json=performance_of(daemon)))
+    models = SimpleNamespace(resources=SimpleNamespace(hardware=detect_hardware()), current=None)
+    page.route("**/api/performance?*", lambda route: route.fulfill(json=performance_of(models, monitor)))
     visit(page, "Performance")
     expect(page.get_by_role("img", name="median 0.40 s, 1 slow")).to_be_visible()
     expect(page.locator("#plot rect")).to_have_class(["", "", "", "", "", "slow", ""])
@@ -246,14 +242,8 @@ def test_every_control_has_a_name_and_no_view_is_wider_than_a_phone(page):
 
 @pytest.fixture
 def hub():
-    """It has the real tiny model, and no other."""
-    files = [file for file in install_model("tiny").iterdir() if file.name != MANIFEST]
-    with Hub() as hub:
-        hub.repos = {READY: {file.name: file.read_bytes() for file in files if file.is_file()}}
-        threading.Thread(target=hub.serve_forever, args=(0.02,)).start()
+    with serving(hub_with_real("tiny")) as hub:
         yield hub
-        hub.may_send.set()
-        hub.shutdown()
 
 
 def test_a_model_is_downloaded_with_progress_and_then_benchmarked(browser, hub):

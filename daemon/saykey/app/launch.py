@@ -1,82 +1,103 @@
-"""Runs the daemon with its socket and its tray, until it is told to end."""
+"""The daemon's life as a process: its log, its lock, its desktop, and its end."""
 
+import asyncio
 import logging
 import os
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from saykey.app.config import live_config
-from saykey.app.daemon import Daemon
-from saykey.app.headless import run_headless
-from saykey.audio.device import InputDevice
+from saykey.app.daemon import Role, running
+from saykey.child import Parent
 from saykey.control.instance import only_instance, taking_over
-from saykey.control.server import serving
 from saykey.desktop.interfaces import DesktopError
 from saykey.desktop.system import system
+from saykey.errors import SaykeyError
+from saykey.events import first_of
+from saykey.models.names import parse_model
 from saykey.resources.hardware import Hardware, detect_hardware
 from saykey.service.background import log_to_file
 from saykey.service.supervision import supervised
 from saykey.settings.live import LiveConfig
-from saykey.ui.menu import TrayMenu
 
 log = logging.getLogger(__name__)
 
+_WAITING = "Saykey is waiting for a display. Log in to a desktop, or run `saykey` in one."
 
-def run_daemon(
+
+def run_on_desktop(
     config_path: Path | None, flags: Mapping[str, object], tray: bool, unattended: bool = False
 ) -> None:
     _start_logging()
-    config = live_config(config_path, flags)
-    system.run_main(_run_supervised(config, detect_hardware(), tray, unattended))
+    config, hardware = LiveConfig(config_path, flags, parse_model), detect_hardware()
+
+    async def run() -> None:
+        system.on_quit_signal((quitting := asyncio.Event()).set)
+        async with supervised() as is_service:
+            # To someone who started it by hand, an error is of more use than a wait.
+            if (unattended or is_service) and not system.has_display():
+                await _wait_for_display(config, hardware, quitting)
+            if not quitting.is_set():
+                with taking_over():
+                    await _run_on_desktop(config, hardware, tray, quitting)
+
+    system.run_main(run())
 
 
 def run_without_desktop(config_path: Path | None, flags: Mapping[str, object], stand_in: bool) -> None:
+    """A stand-in gives way to any other daemon, and can't outlive the program that started it."""
     _start_logging()
-    config = live_config(config_path, flags)
+    config, hardware = LiveConfig(config_path, flags, parse_model), detect_hardware()
+    parent = Parent() if stand_in else None
+
+    async def run() -> None:
+        system.on_quit_signal((quitting := asyncio.Event()).set)
+        if parent:
+            loop = asyncio.get_running_loop()
+            parent.when_gone(lambda: loop.is_closed() or loop.call_soon_threadsafe(quitting.set))
+        async with (
+            supervised(),
+            running(config, hardware, Role(quitting, giving_way=quitting if parent else None)),
+        ):
+            log.info("ready, without the desktop")
+            await quitting.wait()
+
     with only_instance() if stand_in else taking_over():
-        system.run_main(run_headless(config, detect_hardware(), stand_in))
+        system.run_main(run())
 
 
 def _start_logging() -> None:
     if sys.stderr is None:  # pythonw.exe
         log_to_file()
-    # A descriptor of its own, as number 2 is closed off at times to silence ALSA.
-    stream = os.fdopen(os.dup(2), "w", errors="backslashreplace")
+    # For the log and for children: descriptor 2 itself is closed off at times, to silence ALSA.
+    sys.stderr = os.fdopen(os.dup(2), "w", 1, encoding=sys.stderr.encoding, errors="backslashreplace")
     stamp = "" if "JOURNAL_STREAM" in os.environ else "%(asctime)s "
-    logging.basicConfig(stream=stream, level=logging.INFO, format=f"{stamp}%(message)s", datefmt="%X")
+    logging.basicConfig(level=logging.INFO, format=f"{stamp}%(message)s", datefmt="%X")
     logging.raiseExceptions = False  # The disk under the log may be full.
 
 
-async def _run_supervised(config: LiveConfig, hardware: Hardware, tray: bool, unattended: bool) -> None:
-    async with supervised() as is_service:
-        # To someone who started it by hand, an error is of more use than a wait.
-        if unattended or is_service:
-            await system.wait_for_display()
-        # Only now, so that one which is still waiting keeps no other from starting.
-        with taking_over():
-            await _run(config, hardware, tray)
+async def _wait_for_display(config: LiveConfig, hardware: Hardware, quitting: asyncio.Event) -> None:
+    """Meanwhile it answers `status` and `quit`, but keeps no other daemon from starting."""
+    display, giving_way = asyncio.create_task(system.wait_for_display()), asyncio.Event()
+    with suppress(SaykeyError), only_instance():
+        async with running(config, hardware, Role(quitting, giving_way=giving_way, waiting=_WAITING)):
+            await first_of(asyncio.shield(display), quitting.wait(), giving_way.wait())
+    await first_of(display, quitting.wait())
+    with suppress(SaykeyError):
+        await config.reload()
 
 
-async def _run(config: LiveConfig, hardware: Hardware, tray: bool) -> None:
-    display_lost = False
-
-    def on_display_lost() -> None:
-        nonlocal display_lost
-        display_lost = True
-        daemon.controller.cancel_all()
-        daemon.quitting.set()
-
-    async with system.open_desktop(config.settings.desktop, on_display_lost) as desktop:
-        daemon = Daemon(config, desktop, InputDevice(), hardware)
-        system.on_quit_signal(daemon.quitting.set)
-        async with serving(daemon), daemon.running():
-            if tray:
-                daemon.follow(TrayMenu(daemon).on_news)
-            log.info("ready: the hotkey is %s", config.settings.hotkey.key)
-            await daemon.quitting.wait()
-            if display_lost:
-                # Its audio stays in the spool for the next daemon, as its text would end with this one.
-                await daemon.controller.abort()
-    if display_lost:
-        raise DesktopError("The display closed. Start Saykey again from the desktop.")
+async def _run_on_desktop(
+    config: LiveConfig, hardware: Hardware, tray: bool, quitting: asyncio.Event
+) -> None:
+    display_lost = asyncio.Event()
+    async with (
+        system.open_desktop(config.settings.desktop, display_lost.set) as desktop,
+        running(config, hardware, Role(quitting, desktop, tray)) as controller,
+    ):
+        log.info("ready: the hotkey is %s", config.settings.hotkey.key)
+        await first_of(quitting.wait(), display_lost.wait())
+        if display_lost.is_set():
+            await controller.close(patience_s=0)
+            raise DesktopError("The display closed. Start Saykey again from the desktop.")

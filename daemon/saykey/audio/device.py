@@ -1,17 +1,20 @@
 """Opens an input device through PortAudio. Everything here may block, so it runs on one thread of its own."""
 
 import ctypes
-import json
 import os
-import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import msgspec
+
 from saykey.audio.pcm import FRAME, RATE
+from saykey.child import output_of, python_command, run_async
 from saykey.errors import SaykeyError
 
 DEFAULT = "default"
+_LISTING_S = 8
 
 
 class MicrophoneError(SaykeyError):
@@ -141,6 +144,17 @@ class InputDevice:
             raise
 
 
+class NoInputDevice(InputDevice):
+    """For a daemon without the desktop, which does not load PortAudio."""
+
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
+        self._stream = None
+
+    def open(self, name: str, on_audio: Callable[[bytes], None], on_end: Callable[[], None]) -> str:
+        raise MicrophoneError(self._reason)
+
+
 def _converter(rate: int, channels: int) -> Callable[[bytes], bytes]:
     if (rate, channels) == (RATE, 1):
         return lambda pcm: pcm
@@ -150,11 +164,35 @@ def _converter(rate: int, channels: int) -> Callable[[bytes], bytes]:
     return Resampler(rate, channels).convert
 
 
+class _Source(msgspec.Struct):
+    name: str
+    description: str | None = None
+
+
 def sound_server_sources() -> dict[str, str]:
     """Names and descriptions from PulseAudio or PipeWire, real inputs before the monitors of outputs."""
     try:
-        listing = subprocess.run(("pactl", "-f", "json", "list", "sources"), capture_output=True, timeout=2)
-        sources = sorted(json.loads(listing.stdout), key=lambda each: each["name"].endswith(".monitor"))
-        return {each["name"]: each["description"] or each["name"] for each in sources}
-    except (OSError, ValueError, KeyError, subprocess.TimeoutExpired):
+        sources = msgspec.json.decode(
+            output_of("pactl", "-f", "json", "list", "sources", timeout_s=2) or "", type=list[_Source]
+        )
+    except (msgspec.DecodeError, UnicodeError):
         return {}
+    sources.sort(key=lambda source: source.name.endswith(".monitor"))
+    return {source.name: source.description or source.name for source in sources}
+
+
+async def microphone_names() -> list[str]:
+    """Values for audio.device, from a child: PortAudio can't look again while it has a device open."""
+    try:
+        listing = await run_async(*python_command(__name__), timeout_s=_LISTING_S)
+        return msgspec.json.decode(listing.output, type=list[str])
+    except (OSError, msgspec.DecodeError):
+        raise MicrophoneError("The microphones could not be listed. Run `saykey doctor`.") from None
+
+
+if __name__ == "__main__":
+    # Behind a sound server, what PortAudio lists is the same hardware again, and busy.
+    found = list(sound_server_sources().values())
+    with suppress(SaykeyError):
+        found = found or list(InputDevice().inputs().values())
+    sys.stdout.buffer.write(msgspec.json.encode([name for name in dict.fromkeys(found) if name != DEFAULT]))

@@ -5,10 +5,11 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Protocol
 
 from saykey.audio.device import InputDevice, MicrophoneError
+from saykey.audio.listener import Block, Listener
 from saykey.audio.pcm import FRAME, peak_of, samples
+from saykey.events import Events
 from saykey.settings.schema import AudioSettings
 
 PRE_ROLL_S = 0.5
@@ -21,48 +22,38 @@ _REOPEN_TRIES, _REOPEN_PAUSE_S = 20, 0.25
 Meter = Callable[[float | str], None]
 
 
-class Listener(Protocol):
-    def hear(self, pcm: bytes) -> None: ...
-    def warn(self, message: str) -> None: ...
-    def lose_microphone(self, message: str) -> None: ...
-
-
 class Microphone:
     def __init__(self, device: InputDevice, settings: AudioSettings) -> None:
         self._device = device
         self._settings = settings
         self._loop = asyncio.get_running_loop()
         self._thread = ThreadPoolExecutor(1, "microphone")
-        self._listener: Listener | None = None
+        self._listeners: set[Listener] = set()
         self._capture: asyncio.Task[None] | None = None
-        self._pre_roll: deque[bytes] = deque(maxlen=samples(PRE_ROLL_S) // FRAME)
+        self._pre_roll: deque[Block] = deque(maxlen=samples(PRE_ROLL_S) // FRAME)
         self._meters: set[Meter] = set()
         self._available = False
         self._warning = ""
 
     def configure(self, settings: AudioSettings, available: bool) -> None:
         """Unless `available`, only a dictation opens the microphone."""
-        if settings.device != self._settings.device and not self._listener:
+        if settings.device != self._settings.device and not self._listeners:
             self._close()
         self._settings = settings
         self._available = available
         self._settle()
 
-    def attach(self, listener: Listener) -> None:
-        self._listener = listener
+    def listen(self, since: float) -> Listener:
+        self._listeners.add(listener := Listener(since, self._detach))
         if self._capture and self._warning:
-            listener.warn(self._warning)
+            listener.put(self._warning)
         while self._pre_roll:
-            listener.hear(self._pre_roll.popleft())
+            listener.put(self._pre_roll.popleft())
         self._settle()
-
-    def detach(self, listener: Listener) -> None:
-        if self._listener is listener:
-            self._listener = None
-            self._settle()
+        return listener
 
     def watch(self, meter: Meter) -> Callable[[], None]:
-        """Keep the microphone open to show its level. Returns its undoing."""
+        """Keep the microphone open to show its level. Returns a function that stops that."""
 
         def unwatch() -> None:
             self._meters.remove(meter)
@@ -72,8 +63,8 @@ class Microphone:
         self._settle()
         return unwatch
 
-    async def check(self) -> str:
-        """What is wrong with the microphone, if anything."""
+    async def check(self, events: Events) -> None:
+        """Tell the user what is wrong with the microphone, if anything."""
 
         def probe() -> str:
             try:
@@ -83,11 +74,17 @@ class Microphone:
             finally:
                 self._device.close()
 
-        return "" if self._capture else await self._loop.run_in_executor(self._thread, probe)
+        if not self._capture and (problem := await self._loop.run_in_executor(self._thread, probe)):
+            events.notify("Microphone", problem)
+
+    def _detach(self, listener: Listener) -> None:
+        if listener in self._listeners:
+            self._listeners.remove(listener)
+            self._settle()
 
     def _settle(self) -> None:
         standing_by = self._available and (self._settings.keep_open or self._meters)
-        if not (self._listener or standing_by):
+        if not (self._listeners or standing_by):
             self._close()
         elif self._capture is None:
             self._capture = asyncio.create_task(self._keep_capturing())
@@ -97,7 +94,7 @@ class Microphone:
         if self._capture:
             self._capture.cancel()
             self._capture = None
-            self._thread.submit(self._device.close)
+            self._loop.run_in_executor(self._thread, self._device.close)
 
     async def _keep_capturing(self) -> None:
         problem, tries = "The microphone gives no audio. Check that it is plugged in and selected.", 1
@@ -112,46 +109,57 @@ class Microphone:
                 self._warn("The microphone dropped out. Check the text for missing words.")
             elif tries:
                 await asyncio.sleep(_REOPEN_PAUSE_S)
-        listener, self._listener = self._listener, None
+        self._warn(problem)
+        listeners, self._listeners = self._listeners, set()
         self._close()
-        self._show(problem)
-        if listener:
-            listener.lose_microphone(problem)
+        for listener in listeners:
+            listener.close()
 
     async def _capture_once(self) -> bool:
         """Until the device ends or stalls. Returns whether it gave anything."""
-        blocks: asyncio.Queue[bytes | None] = asyncio.Queue()
+        capture, ended = self._capture, asyncio.Event()
+        heard_at: float | None = None
 
-        def post(block: bytes | None = None) -> None:
+        def pass_on(block: Block) -> None:
+            nonlocal heard_at
+            if self._capture is capture:
+                heard_at = block.time
+                self._pass_on(block)
+
+        def post(callback: Callable[..., None], *arguments: object) -> None:
             with suppress(RuntimeError):  # The loop has closed.
-                self._loop.call_soon_threadsafe(blocks.put_nowait, block)
+                self._loop.call_soon_threadsafe(callback, *arguments)
 
-        opening = self._loop.run_in_executor(
-            self._thread, self._device.open, self._settings.device, post, post
+        self._warning = await self._loop.run_in_executor(
+            self._thread,
+            self._device.open,
+            self._settings.device,
+            lambda pcm: post(pass_on, Block(pcm, self._loop.time())),
+            lambda: post(ended.set),
         )
-        self._warning = await opening
         if self._warning:
             self._warn(self._warning)
-        heard = False
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_FIRST_AUDIO_S) as deadline:
-                while (block := await blocks.get()) is not None:
-                    heard = True
-                    deadline.reschedule(self._loop.time() + _STALLED_S)
-                    self._pass_on(block)
-        return heard
+        opened_at = self._loop.time()
+        while not ended.is_set():
+            deadline = opened_at + _FIRST_AUDIO_S if heard_at is None else heard_at + _STALLED_S
+            if self._loop.time() >= deadline:
+                break
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(min(deadline, self._loop.time() + _STALLED_S)):
+                    await ended.wait()
+        return heard_at is not None
 
-    def _pass_on(self, block: bytes) -> None:
-        if self._listener:
-            self._listener.hear(block)
-        elif self._settings.keep_open:
+    def _pass_on(self, block: Block) -> None:
+        for listener in self._listeners:
+            listener.put(block)
+        if self._settings.keep_open and not self._listeners:
             self._pre_roll.append(block)
         if self._meters:
-            self._show(peak_of(block))
+            self._show(peak_of(block.pcm))
 
     def _warn(self, message: str) -> None:
-        if self._listener:
-            self._listener.warn(message)
+        for listener in self._listeners:
+            listener.put(message)
         self._show(message)
 
     def _show(self, reading: float | str) -> None:

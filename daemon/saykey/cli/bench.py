@@ -18,9 +18,11 @@ def bench(config_path: Path | None, as_json: bool) -> None:
     """Time the installed models on this machine, and show which one "auto" takes."""
     import asyncio
 
-    from saykey.cli.engine import own_worker
+    from saykey.cli.terminal import terminal_events
     from saykey.models.choice import ModelPlan
+    from saykey.models.measuring import measure
     from saykey.resources.hardware import detect_hardware
+    from saykey.resources.scheduler import own_resources
 
     def report(line: str, **facts: object) -> None:
         if facts or not as_json:
@@ -38,9 +40,9 @@ def bench(config_path: Path | None, as_json: bool) -> None:
     report(f"\n{'profile':<20}{'model':<16}{'type':<14}{'5 s phrase':>10}")
 
     async def measure_all() -> None:
-        async with own_worker(settings, hardware) as resources:
+        async with own_resources(settings, hardware, terminal_events()) as resources:
             for profile in plan.installed:
-                seconds = await plan.measure(profile, resources)
+                seconds = await measure(resources, plan, profile)
                 report(
                     f"{profile.name:<20}{profile.model:<16}{profile.compute_type:<14}{seconds:>8.2f} s",
                     type="timing",

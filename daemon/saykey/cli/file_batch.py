@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 from collections.abc import AsyncIterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,21 +12,18 @@ from tqdm import tqdm
 
 from saykey.audio.files import AudioFile
 from saykey.audio.pcm import RATE
-from saykey.cli.engine import own_worker
-from saykey.cli.models import fetch_with_progress
+from saykey.cli.terminal import download_with_progress, terminal_events
 from saykey.engines.interfaces import ModelError
 from saykey.errors import SaykeyError
 from saykey.models.choice import ModelPlan
-from saykey.resources.client import Worker
 from saykey.resources.hardware import detect_hardware
-from saykey.resources.scheduler import Resources
+from saykey.resources.scheduler import own_resources
 from saykey.settings.schema import Settings
 from saykey.text.interpreting import interpret
 from saykey.text.prose import as_prose
 from saykey.transcription.events import Final
-from saykey.transcription.offline import transcribe_recording
-from saykey.transcription.options import stream_options
-from saykey.transcription.stream import StreamOptions
+from saykey.transcription.options import StreamOptions
+from saykey.transcription.stream import Stream
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{remaining}]"
 
@@ -36,25 +34,24 @@ def transcribe_files(paths: Sequence[Path], settings: Settings, as_json: bool) -
     plan = ModelPlan(settings, hardware)
     profile, _ = plan.choice()
     if plan.part(profile) is None:
-        fetch_with_progress(profile.model)
+        download_with_progress(profile.model)
+        profile, _ = plan.choice()
     model = plan.part(profile)
     assert model
-    options = stream_options(model, settings)
+    options = StreamOptions.of(model, settings)
 
     async def run() -> bool:
-        async with own_worker(settings, hardware) as resources:
-            return all([await _report(path, resources, options, settings, as_json) for path in paths])
+        async with own_resources(settings, hardware, terminal_events()) as resources:
+            return all([await _report(path, Stream(resources, options), settings, as_json) for path in paths])
 
     return asyncio.run(run())
 
 
-async def _report(
-    path: Path, resources: Resources[Worker], options: StreamOptions, settings: Settings, as_json: bool
-) -> bool:
+async def _report(path: Path, stream: Stream, settings: Settings, as_json: bool) -> bool:
     finals: list[Final] = []
     problem = None
     try:
-        await _transcribe(path, resources, options, finals)
+        await _transcribe(path, stream, finals)
     except ModelError:
         raise  # The next file would fare no better.
     except SaykeyError as error:
@@ -74,9 +71,7 @@ async def _report(
     return problem is None
 
 
-async def _transcribe(
-    path: Path, resources: Resources[Worker], options: StreamOptions, finals: list[Final]
-) -> None:
+async def _transcribe(path: Path, stream: Stream, finals: list[Final]) -> None:
     with (
         closing(AudioFile(path)) as file,
         tqdm(
@@ -93,8 +88,8 @@ async def _transcribe(
         async def chunks() -> AsyncIterator[bytes]:
             for chunk in file.chunks():
                 yield chunk
+                bar.update(min(stream.decoded_until / RATE, file.seconds or math.inf) - bar.n)
 
-        def on_progress(position: int) -> None:
-            bar.update(min(position / RATE, file.seconds or position) - bar.n)
-
-        await transcribe_recording(chunks(), resources, options, finals.append, on_progress)
+        async for event in stream.transcribe(chunks()):
+            if isinstance(event, Final):
+                finals.append(event)

@@ -9,7 +9,8 @@ import click
 from saykey.app.config import load_settings
 from saykey.cli.options import config_option, json_option
 from saykey.control import client
-from saykey.dictation.history_item import HistoryItem
+from saykey.dictation.history_file import HistoryFile, HistoryItem
+from saykey.dictation.recovery import Recovery
 
 
 @click.command()
@@ -30,14 +31,14 @@ def history(
         reply = client.request("history", search=search, limit=limit, clear=clear)
         items = [HistoryItem(**each) for each in reply["items"]]
     except client.NoDaemon:
-        from saykey.dictation.history_file import HistoryFile
-
-        settings = load_settings(config_path).history
-        if not (settings.save or clear):
+        settings = load_settings(config_path)
+        if not (settings.history.save or clear):
             raise
-        stored = HistoryFile(settings.keep_days)
+        stored = HistoryFile(settings.history.keep_days)
         if clear:
             stored.clear()
+            for untyped in Recovery.left_behind(settings):
+                untyped.discard()
         items = stored.search(search, limit)
     for item in reversed(items):
         stamp, text = (

@@ -1,8 +1,5 @@
 """`saykey models`."""
 
-from pathlib import Path
-from typing import Any
-
 import click
 
 from saykey.app.config import load_settings, save_setting
@@ -14,26 +11,10 @@ from saykey.models.names import STANDARD_MODELS, canonical_name
 from saykey.settings.paths import config_file
 
 
-def fetch_with_progress(name: str) -> Path:
-    from tqdm import tqdm
+def _fetch(name: str) -> None:
+    from saykey.cli.terminal import download_with_progress
 
-    from saykey.models.download import fetch_model
-
-    bars: dict[str, Any] = {}
-
-    def show(stage: str, done: int, total: int) -> None:
-        if stage not in bars:
-            for finished in bars.values():
-                finished.close()
-            bars[stage] = tqdm(desc=f"{stage} {name}", unit="B", unit_scale=True, mininterval=0.5)
-        bars[stage].total = total or None
-        bars[stage].update(done - bars[stage].n)
-
-    try:
-        return fetch_model(name, show)
-    finally:
-        for bar in bars.values():
-            bar.close()
+    download_with_progress(name)
 
 
 def _resolved(name: str | None) -> str:
@@ -74,7 +55,8 @@ def list_models() -> None:
 def download(name: str | None) -> None:
     """Fetch NAME, a size, a hub repo or a folder, or mend it. By default, the model of the settings."""
     name = _resolved(name)
-    click.echo(f"{name} is ready, in {fetch_with_progress(name)}")
+    _fetch(name)
+    click.echo(f"{name} is ready, in {store.find_model(name)}")
     tell_daemon_that_models_changed()
 
 
@@ -84,7 +66,7 @@ def use(name: str) -> None:
     """Switch to NAME, and remember it. It is fetched if need be."""
     name = load_settings(None, {"model": name}).model
     if name != "auto" and not store.find_model(name):
-        fetch_with_progress(name)
+        _fetch(name)
     try:
         client.request("use", model=name)
     except client.NoDaemon:

@@ -40,10 +40,10 @@ def run(
     """Run the daemon, in the foreground."""
     do_without_tls()
     # Here and in the other commands, late imports keep `--help` quick and the daemon small.
-    from saykey.app.launch import run_daemon, run_without_desktop
+    from saykey.app.launch import run_on_desktop, run_without_desktop
 
     flags = {"model": model, "language": language, "hotkey.key": hotkey}
     if no_desktop:
         run_without_desktop(config_path, flags, stand_in)
     else:
-        run_daemon(config_path, flags, tray=not no_tray)
+        run_on_desktop(config_path, flags, tray=not no_tray)

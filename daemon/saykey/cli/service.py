@@ -91,7 +91,7 @@ def start() -> None:
 def run() -> None:
     """Be the daemon, as at login: wait for the display, and leave a running one alone."""
     do_without_tls()
-    from saykey.app.launch import run_daemon
+    from saykey.app.launch import run_on_desktop
     from saykey.desktop.system import system
     from saykey.service import background
 
@@ -103,4 +103,4 @@ def run() -> None:
         return
     background.log_to_file()
     with background.errors_shown_on_the_desktop():
-        run_daemon(None, {}, tray=True, unattended=True)
+        run_on_desktop(None, {}, tray=True, unattended=True)

@@ -102,7 +102,7 @@ def _show_hotkey_and_what_is_amiss() -> None:
 
 
 def _show_what_works_without_a_desktop() -> None:
-    from saykey.models.choice import SAMPLE
+    from saykey.models.measuring import SAMPLE
     from saykey.service import background
 
     if background.daemon_status():

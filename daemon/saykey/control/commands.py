@@ -1,17 +1,31 @@
 """The control socket's requests, and what each does."""
 
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
-from saykey.app.daemon import Daemon, News
-from saykey.app.performance import performance_of
-from saykey.audio.listing import microphone_names
+from saykey.audio.device import microphone_names
+from saykey.audio.microphone import Microphone
 from saykey.control.editor import Editor
-from saykey.dictation.status import Status
-from saykey.models.downloads import Catalogue
+from saykey.desktop.headless import NO_DESKTOP
+from saykey.dictation.controller import DictationController
+from saykey.dictation.history import History
+from saykey.dictation.status import Status, StatusBoard
+from saykey.errors import SaykeyError
+from saykey.events import Events
+from saykey.models.catalogue import Catalogue
+from saykey.models.manager import ModelManager
+from saykey.settings.live import LiveConfig
 from saykey.transcription.events import Final, Interim, Level, Lull
+from saykey.transcription.timing import TimingMonitor
+
+Message = dict[str, Any]
+Send = Callable[[Message], None]
 
 
 class Request(Struct):
@@ -20,7 +34,9 @@ class Request(Struct):
         "use", "refresh", "stream", "meter", "settings", "set", "models", "download", "microphones",
         "performance", "give_way",
     ]  # fmt: skip
-    action: str = ""  # of record
+    # Of record. `time` is when it was sent, as Unix time.
+    action: str = ""
+    time: float | None = None
     text: bool = False  # of follow
     type: bool = False  # of last
     model: str = ""  # of use, download and stream
@@ -37,65 +53,143 @@ class Request(Struct):
     clear: bool = False
 
 
-async def carry_out(daemon: Daemon, catalogue: Catalogue, request: Request) -> dict[str, Any]:
-    match request.command:
-        case "status":
-            return msgspec.structs.asdict(daemon.status())
-        case "record":
-            daemon.record(request.action)
-        case "sleep":
-            await daemon.sleep()
-        case "wake":
-            await daemon.wake()
-        case "pause":
-            await daemon.pause()
-        case "resume":
-            daemon.resume()
-        case "quit":
-            daemon.quitting.set()
-        case "last" if request.type:
-            await daemon.controller.type_last(daemon.config.settings)
-        case "last":
-            return {"text": await daemon.controller.last()}
-        case "undo":
-            await daemon.undo()
-        case "history":
-            if request.clear:
-                await daemon.clear_history()
-            return {
-                "items": [
-                    item._asdict() for item in await daemon.memory.search(request.search, request.limit)
-                ]
+@dataclass
+class Commands:
+    config: LiveConfig
+    editor: Editor
+    controller: DictationController
+    history: History
+    microphone: Microphone
+    models: ModelManager
+    catalogue: Catalogue
+    monitor: TimingMonitor
+    board: StatusBoard
+    events: Events
+    quitting: asyncio.Event
+    # Set to make room for another daemon. None for one that does not give way.
+    giving_way: asyncio.Event | None
+
+    async def carry_out(self, request: Request) -> Message:
+        match request.command:
+            case "status":
+                return structs.asdict(self.board.status())
+            case "record":
+                self._record(request)
+            case "sleep":
+                await self.controller.sleep()
+            case "wake":
+                await self.controller.wake()
+            case "pause":
+                await self.controller.pause()
+            case "resume":
+                self.controller.resume()
+            case "quit":
+                self.quitting.set()
+            case "give_way":
+                if not self.giving_way:
+                    raise SaykeyError(
+                        "Only the daemon that `saykey web` started gives way. `saykey quit` ends any."
+                    )
+                self.giving_way.set()
+            case "last" if request.type:
+                await self.controller.type_last()
+            case "last":
+                return {"text": await self.controller.last()}
+            case "undo":
+                await self.controller.undo()
+            case "history":
+                if request.clear:
+                    await self.history.clear()
+                items = await self.history.search(request.search, request.limit)
+                return {"items": [item._asdict() for item in items]}
+            case "use":
+                await self.config.set("model", request.model)
+                self.models.retry()
+            case "refresh":
+                self.models.refresh()
+            case "settings":
+                return await self.editor.view()
+            case "set":
+                await self.editor.set(request.key, request.value, request.was)
+                return await self.editor.view()
+            case "models":
+                return {"models": self.catalogue.listing()}
+            case "download":
+                self.catalogue.download(self.catalogue.allowed(request.model))
+            case "microphones":
+                return {"names": await microphone_names()}
+            case "performance":
+                return performance_of(self.models, self.monitor)
+        return {}
+
+    def follow(self, send: Send, text: bool) -> Callable[[], None]:
+        """Returns a function that stops the events."""
+        power = self.models.resources.power
+
+        def on_status(status: Status) -> None:
+            nonlocal power
+            if status.power != power:
+                send({"type": "power", "state": (power := status.power)})
+            send({"type": "status", **structs.asdict(status)})
+
+        following = ExitStack()
+        following.callback(self.board.follow(on_status))
+        for kind in (Interim, Final, Level, Lull) if text else ():
+            following.callback(self.events.subscribe(kind, lambda event: send(_as_message(event))))
+        return following.close
+
+    def meter(self, send: Send) -> Callable[[], None]:
+        """Returns a function that stops the events."""
+
+        def show(reading: float | str) -> None:
+            send(
+                {"type": "problem", "message": reading}
+                if isinstance(reading, str)
+                else _as_message(Level(reading))
+            )
+
+        return self.microphone.watch(show)
+
+    def _record(self, request: Request) -> None:
+        if request.action not in ("start", "stop", "toggle", "cancel"):
+            raise SaykeyError('"action" must be start, stop, toggle or cancel.')
+        if not self.board.has_desktop:
+            raise SaykeyError(self.board.problem or NO_DESKTOP)
+        age_s = max(0, time.time() - request.time) if request.time else 0
+        self.controller.record(request.action, asyncio.get_running_loop().time() - age_s)
+
+
+def _as_message(event: object) -> Message:
+    match event:
+        case Interim(text, behind_s):
+            return {"type": "interim", "text": text, "behind_s": behind_s}
+        case Final(text, language):
+            return {"type": "final", "text": text, "language": language}
+        case Level(peak):
+            return {"type": "level", "peak": round(peak, 4)}
+    return {"type": "lull"}
+
+
+def performance_of(models: ModelManager, monitor: TimingMonitor) -> Message:
+    hardware, model = models.resources.hardware, models.current
+    return {
+        "hardware": {
+            "cpu": hardware.cpu_name,
+            "cores": hardware.cores,
+            "ram_mb": hardware.ram_mb,
+            "gpus": [{"name": gpu.name, "memory_mb": gpu.memory_mb} for gpu in hardware.gpus],
+        },
+        "engine": model
+        and {"device": model.device, "compute_type": model.compute_type, "threads": model.threads},
+        "waits": [
+            {
+                "time": wait.time,
+                "model": wait.timing.model,
+                "audio_s": round(wait.timing.audio_s, 3),
+                "wait_s": round(wait.timing.total_s, 3),
+                "slow": wait.slow,
+                "cause": wait.timing.likely_cause if wait.slow else None,
             }
-        case "use":
-            await daemon.choose("model", request.model)
-        case "refresh":
-            daemon.models.refresh(stay_awake=daemon.status().power != "sleep")
-        case "settings" | "set":
-            editor = Editor(daemon.config, catalogue.allowed)
-            if request.command == "set":
-                await daemon.config.off_loop(lambda: editor.set(request.key, request.value, request.was))
-            return await daemon.config.off_loop(editor.view)
-        case "models":
-            return {"models": catalogue.listing()}
-        case "download":
-            catalogue.download(catalogue.allowed(request.model))
-        case "microphones":
-            return {"names": await microphone_names()}
-        case "performance":
-            return performance_of(daemon)
-    return {}
-
-
-def as_event(news: News) -> dict[str, Any]:
-    if isinstance(news, Status):
-        return {"type": "status", **msgspec.structs.asdict(news)}
-    if isinstance(news, Interim):
-        return {"type": "interim", "text": news.text, "behind_s": news.behind_s}
-    if isinstance(news, Final):
-        return {"type": "final", "text": news.text, "language": news.language}
-    if isinstance(news, Level):
-        return {"type": "level", "peak": round(news.peak, 4)}
-    if isinstance(news, Lull):
-        return {"type": "lull"}
-    return {"type": "power", "state": news}
+            for wait in monitor.recent
+        ],
+    }

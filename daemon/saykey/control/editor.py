@@ -1,5 +1,6 @@
 """Changes to the settings that clients may make: a fixed list of keys, and never over a newer edit."""
 
+import asyncio
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
@@ -7,8 +8,6 @@ from typing import Any
 from saykey.desktop.interfaces import DesktopError
 from saykey.errors import SaykeyError
 from saykey.settings.live import LiveConfig
-from saykey.settings.loading import load_settings
-from saykey.settings.saving import save_setting
 from saykey.settings.schema import Settings
 from saykey.settings.values import to_plain
 
@@ -28,31 +27,32 @@ class Editor:
     def __init__(self, config: LiveConfig, allowed_model: Callable[[str], str]) -> None:
         self._config = config
         self._allowed_model = allowed_model
+        self._setting = asyncio.Lock()
 
-    def view(self) -> dict[str, Any]:
+    async def view(self) -> dict[str, Any]:
         """`saved` is what the file says now. `values` differs where a flag beats it."""
-        path = self._config.path
-        on_disk = load_settings(path, parse_model=self._config.parse_model) if path.exists() else Settings()
+        on_disk = await self._config.saved()
         saved = {key: _value(on_disk, key) for key in EDITABLE}
         values = saved | {key: _value(self._config.settings, key) for key in _FLAGS}
-        return {"path": str(path), "values": values, "saved": saved}
+        return {"path": str(self._config.path), "values": values, "saved": saved}
 
-    def set(self, key: str, value: object, was: object) -> None:
+    async def set(self, key: str, value: object, was: object) -> None:
         if key not in EDITABLE:
             raise SaykeyError(f"{key[:80]!r} can't be set from here. Edit {self._config.path}.")
         if value is None or was is None:
             raise SaykeyError('"set" needs "value", and in "was" the saved value that it replaces.')
-        if self.view()["saved"][key] != was:
-            raise SaykeyError(
-                f"{key} was changed elsewhere in the meantime, and that change was kept. "
-                "Set it again to replace it."
-            )
-        try:
-            self._config.set(key, self._allowed_model(str(value)) if key == "model" else value)
-        except DesktopError:
-            # A hotkey that can't be had would keep the next daemon from starting.
-            save_setting(self._config.path, key, was, parse_model=self._config.parse_model)
-            raise
+        async with self._setting:
+            if _value(await self._config.saved(), key) != was:
+                raise SaykeyError(
+                    f"{key} was changed elsewhere in the meantime, and that change was kept. "
+                    "Set it again to replace it."
+                )
+            try:
+                await self._config.set(key, self._allowed_model(str(value)) if key == "model" else value)
+            except DesktopError:
+                # A hotkey that can't be had would keep the next daemon from starting.
+                await self._config.save(key, was)
+                raise
 
 
 def _value(settings: Settings, key: str) -> object:

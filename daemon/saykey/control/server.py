@@ -3,18 +3,14 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from saykey.app.daemon import Daemon, News
-from saykey.control.commands import Request, as_event, carry_out
-from saykey.control.streams import MOST_STREAMS, ClientStream
+from saykey.control.commands import Commands, Request
+from saykey.control.streams import Streams
 from saykey.control.transport import listening
 from saykey.errors import SaykeyError
-from saykey.models.downloads import Catalogue
-from saykey.transcription.events import Level
 
 LONGEST_REQUEST = 64 * 1024
 MOST_UNREAD = 256 * 1024
@@ -22,29 +18,19 @@ MOST_CLIENTS = 64
 _IDLE_CLIENT_S = 60
 
 
-@dataclass
-class _Shared:
-    daemon: Daemon
-    catalogue: Catalogue
-    stand_in: bool
-    streams: int = 0
-
-
 @asynccontextmanager
-async def serving(daemon: Daemon, stand_in: bool = False) -> AsyncIterator[None]:
-    """A `stand_in` ends when another daemon wants its place."""
-    shared = _Shared(daemon, Catalogue(daemon), stand_in)
+async def serving(commands: Commands, streams: Streams) -> AsyncIterator[None]:
     clients: set[_Client] = set()
 
     async def welcome(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        client = _Client(shared, reader, writer)
+        client = _Client(reader, writer)
         clients.add(client)
         try:
             if len(clients) > MOST_CLIENTS:
                 client.refuse(f"Saykey serves {MOST_CLIENTS} clients at most. Close one.")
             else:
                 with suppress(OSError, asyncio.CancelledError):
-                    await client.serve()
+                    await client.serve(commands, streams)
         finally:
             clients.remove(client)
             client.close()
@@ -58,22 +44,19 @@ async def serving(daemon: Daemon, stand_in: bool = False) -> AsyncIterator[None]
 
 
 class _Client:
-    def __init__(self, shared: _Shared, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._shared = shared
-        self._daemon = shared.daemon
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
         self._writer = writer
 
-    async def serve(self) -> None:
+    async def serve(self, commands: Commands, streams: Streams) -> None:
         while line := await self._next_line():
             try:
                 request = msgspec.json.decode(line, type=Request)
                 if request.command == "stream":
-                    await self._stream(request)
+                    # Whatever happens, the connection ends with it: what follows the request is not JSON.
+                    await streams.serve(request, self._reader, self._send, self._writer.wait_closed)
                     return
-                if request.command == "give_way":
-                    self._give_way()
-                self._send({"ok": True, **await carry_out(self._daemon, self._shared.catalogue, request)})
+                self._send({"ok": True, **await commands.carry_out(request)})
             except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
                 self.refuse(f'Send one JSON object a line, like {{"command": "status"}}: {str(error)[:200]}')
                 return
@@ -81,10 +64,10 @@ class _Client:
                 self.refuse(str(error))
                 continue
             if request.command == "follow":
-                await self._until_hung_up(self._daemon.follow(self._send_news, request.text))
+                await self._until_hung_up(commands.follow(self._send, request.text))
                 return
             if request.command == "meter":
-                await self._until_hung_up(self._daemon.watch_level(self._send_reading))
+                await self._until_hung_up(commands.meter(self._send))
                 return
             # Lines that are already here would otherwise keep the loop from everything else.
             await asyncio.sleep(0)
@@ -104,48 +87,6 @@ class _Client:
         except ValueError:
             self.refuse(f"A request may be {LONGEST_REQUEST} bytes at most.")
             return b""
-
-    def _give_way(self) -> None:
-        if not self._shared.stand_in:
-            raise SaykeyError("Only the daemon that `saykey web` started gives way. `saykey quit` ends any.")
-        self._daemon.quitting.set()
-
-    async def _stream(self, request: Request) -> None:
-        """Whatever happens, the connection ends with it: what follows the request is not JSON."""
-        try:
-            if self._shared.streams >= MOST_STREAMS:
-                raise SaykeyError(f"Saykey serves {MOST_STREAMS} streams at most. Wait for one to end.")
-            stream = ClientStream(self._daemon, self._shared.catalogue, request, self._send)
-        except SaykeyError as error:
-            self.refuse(str(error))
-            return
-        self._send({"ok": True})
-        running = asyncio.create_task(stream.run(self._reader))
-        gone = asyncio.create_task(self._writer.wait_closed())
-        tasks = (running, gone, asyncio.create_task(self._daemon.quitting.wait()))
-        self._shared.streams += 1
-        try:
-            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            if not running.done():
-                raise SaykeyError("Saykey is ending, or starting again. The last phrase may be missing.")
-            running.result()
-            self._send({"type": "end"})
-        except SaykeyError as error:
-            self._send({"type": "error", "message": str(error)})
-        finally:
-            self._shared.streams -= 1
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-
-    def _send_news(self, news: News) -> None:
-        self._send(as_event(news))
-
-    def _send_reading(self, reading: float | str) -> None:
-        if isinstance(reading, str):
-            self._send({"type": "problem", "message": reading})
-        else:
-            self._send_news(Level(reading))
 
     async def _until_hung_up(self, unfollow: Callable[[], None]) -> None:
         try:

@@ -1,94 +1,108 @@
 """The `stream` command: audio from a client, and its words back to that client alone."""
 
 import asyncio
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from saykey.app.daemon import Daemon, News
-from saykey.audio.pcm import SAMPLE_BYTES, samples
-from saykey.control.commands import Request
+from saykey.audio.pcm import SAMPLE_BYTES
+from saykey.control.commands import Request, Send
 from saykey.control.frames import read_frame
-from saykey.dictation.status import Status
+from saykey.dictation.controller import PAUSED
+from saykey.dictation.status import Status, StatusBoard
 from saykey.errors import SaykeyError
-from saykey.models.downloads import Catalogue
-from saykey.resources.scheduler import Turn
+from saykey.events import Events, first_of
+from saykey.models.catalogue import Catalogue
+from saykey.models.manager import ModelManager
 from saykey.settings.schema import Settings
 from saykey.settings.values import Problem, read_setting
 from saykey.text.interpreting import interpret
-from saykey.transcription.events import Event, Final, Interim
-from saykey.transcription.options import stream_options
+from saykey.transcription.events import Final, Interim
+from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
+from saykey.transcription.timing import PhraseTiming
 
 MOST_STREAMS = 8
-# Longer than any phrase with the longest pause after it, so holding a client back can't stall the loop.
-_BACKLOG = samples(45)
-_PAUSED = "Saykey is paused. Run `saykey resume`."
 
 
-class ClientStream:
-    def __init__(
-        self, daemon: Daemon, catalogue: Catalogue, request: Request, send: Callable[[dict[str, Any]], None]
+@dataclass
+class Streams:
+    models: ModelManager
+    catalogue: Catalogue
+    board: StatusBoard
+    events: Events
+    ending: asyncio.Event
+    _open: int = 0
+
+    async def serve(
+        self,
+        request: Request,
+        reader: asyncio.StreamReader,
+        send: Send,
+        hung_up: Callable[[], Awaitable[None]],
     ) -> None:
-        """Raises a SaykeyError if the request is refused."""
-        if daemon.status().paused:
-            raise SaykeyError(_PAUSED)
-        self._daemon = daemon
-        self._catalogue = catalogue
-        self._send = send
-        self._model = catalogue.allowed(request.model or "auto")
-        self._settings = _own_settings(daemon.config.settings, request)
-        self._power = ""
-        self._language = "en"
-        self._paused = asyncio.Event()
-
-    async def run(self, reader: asyncio.StreamReader) -> None:
-        """Until the last final. A stream that is cut short commits what it has, and then raises."""
-        unfollow = self._daemon.follow(self._on_news)
         try:
-            options = stream_options(await self._catalogue.model(self._model), self._settings)
-            options = replace(options, live=True, bridges=False, turn=Turn.IN_ORDER)
-            self._language = next(iter(options.languages), self._language)
-            self._daemon.models.keep_awake()
-            stream = Stream(self._daemon.models.resources, options, self._on_event, self._daemon.monitor)
-            stream.loop.previews = True
-            await self._transcribe(stream, reader)
+            if self._open >= MOST_STREAMS:
+                raise SaykeyError(f"Saykey serves {MOST_STREAMS} streams at most. Wait for one to end.")
+            if self.board.status().paused:
+                raise SaykeyError(PAUSED)
+            model = self.catalogue.allowed(request.model or "auto")
+            settings = _own_settings(self.models.settings, request)
+        except SaykeyError as error:
+            send({"ok": False, "error": str(error)})
+            return
+        send({"ok": True})
+        self._open += 1
+        try:
+            await first_of(
+                self._transcribe(model, settings, reader, send), hung_up(), self._refuse_to_go_on()
+            )
+            send({"type": "end"})
+        except SaykeyError as error:
+            send({"type": "error", "message": str(error)})
+        finally:
+            self._open -= 1
+
+    async def _refuse_to_go_on(self) -> None:
+        await self.ending.wait()
+        raise SaykeyError("Saykey is ending, or starting again. The last phrase may be missing.")
+
+    async def _transcribe(
+        self, model: str, settings: Settings, reader: asyncio.StreamReader, send: Send
+    ) -> None:
+        """A stream that is cut short commits what it has, and then raises."""
+        stream: Stream | None = None
+        power, was_paused = "", False
+
+        def on_status(status: Status) -> None:
+            nonlocal power, was_paused
+            if status.power != power:
+                send({"type": "power", "state": (power := status.power)})
+            was_paused |= status.paused
+            if was_paused and stream:
+                stream.finish()
+
+        unfollow = self.board.follow(on_status)
+        try:
+            options = StreamOptions.of(await self.catalogue.model(model), settings)
+            if was_paused:
+                raise SaykeyError(PAUSED)
+            self.models.keep_awake()
+            stream = Stream(self.models.resources, replace(options, live=True, bridges=False))
+            stream.previews = True
+            async for event in stream.transcribe(_audio(reader)):
+                if isinstance(event, Final | Interim):
+                    language = stream.language or next(iter(options.languages), "en")
+                    text = interpret(event.text, language, settings, commands=False).text
+                    # A phrase of nothing but fillers only withdraws its interim.
+                    send({"type": "final" if text and isinstance(event, Final) else "interim", "text": text})
+                elif isinstance(event, PhraseTiming):
+                    self.events.publish(event)
         finally:
             unfollow()
-
-    async def _transcribe(self, stream: Stream, reader: asyncio.StreamReader) -> None:
-        feeding = asyncio.create_task(_feed(stream, reader))
-        pausing = asyncio.create_task(self._paused.wait())
-        feeding.add_done_callback(lambda _: stream.end())
-        pausing.add_done_callback(lambda _: feeding.cancel())
-        try:
-            await stream.run()
-            if feeding.cancelled():
-                raise SaykeyError(_PAUSED)
-            await feeding
-        finally:
-            pausing.cancel()
-            feeding.cancel()
-            await asyncio.gather(feeding, pausing, return_exceptions=True)
-
-    def _on_news(self, news: News) -> None:
-        if not isinstance(news, Status):
-            return
-        if news.paused:
-            self._paused.set()
-        if news.power != self._power:
-            self._power = news.power
-            self._send({"type": "power", "state": news.power})
-
-    def _on_event(self, event: Event) -> None:
-        if isinstance(event, Final):
-            self._language = event.language
-        if isinstance(event, Final | Interim):
-            text = interpret(event.text, self._language, self._settings, commands=False).text
-            # A phrase of nothing but fillers only withdraws its interim.
-            self._send({"type": "final" if text and isinstance(event, Final) else "interim", "text": text})
+        if was_paused:
+            raise SaykeyError(PAUSED)
 
 
 def _own_settings(settings: Settings, request: Request) -> Settings:
@@ -97,20 +111,16 @@ def _own_settings(settings: Settings, request: Request) -> Settings:
         if request.language is not None:
             language = read_setting("language", request.language)[1]
         if request.silence is not None:
-            silence_s = read_setting("commit.silence_s", request.silence)[1]
-            commit = structs.replace(commit, silence_s=silence_s)
+            commit = structs.replace(commit, silence_s=read_setting("commit.silence_s", request.silence)[1])
     except Problem as problem:
         raise SaykeyError(str(problem).replace("commit.silence_s", "silence", 1)) from None
     return structs.replace(settings, language=language, commit=commit, task="transcribe")
 
 
-async def _feed(stream: Stream, reader: asyncio.StreamReader) -> None:
+async def _audio(reader: asyncio.StreamReader) -> AsyncIterator[bytes]:
     half_sample = b""
     while frame := await read_frame(reader):
         pcm = half_sample + frame
         whole = len(pcm) - len(pcm) % SAMPLE_BYTES
         half_sample = pcm[whole:]
-        stream.feed(pcm[:whole])
-        await stream.until(lambda: stream.loop.held < _BACKLOG)
-        # Frames that are already here would otherwise keep the loop from the hotkey.
-        await asyncio.sleep(0)
+        yield pcm[:whole]

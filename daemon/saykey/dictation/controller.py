@@ -1,160 +1,284 @@
-"""Starts and ends dictations."""
+"""The one owner of dictations. Keys, commands, pausing and the screen lock all come through here."""
 
 import asyncio
-from collections.abc import Callable
+import logging
+from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
 
-from saykey.desktop.interfaces import Typist
-from saykey.dictation.delivery import Delivery
-from saykey.dictation.dictation import Dictation, Entry
+from msgspec import structs
+
+from saykey.audio.microphone import Microphone
+from saykey.desktop.interfaces import Desktop, KeyAction, KeyEvent, SessionEvent
+from saykey.dictation.delivery import KEPT, Delivery, rule_of
+from saykey.dictation.dictation import Dictation, State
+from saykey.dictation.gestures import CONFIRM_S, Gesture, Gestures
 from saykey.dictation.history import History
-from saykey.dictation.recording import Recording, Surroundings
 from saykey.errors import SaykeyError
+from saykey.events import Events, log_bug
+from saykey.models.manager import ModelManager
+from saykey.resources.fair_lock import Priority
 from saykey.settings.schema import Settings
-from saykey.text.interpreting import Utterance
-from saykey.transcription.stream import StreamOptions
+from saykey.transcription.options import StreamOptions
+
+log = logging.getLogger(__name__)
+
+PAUSED = "Saykey is paused. Run `saykey resume`."
+WORK_IN_FLIGHT_S = 30
+QUIT_WAIT_S = 10
+# The keys of a binding that runs `saykey record` reach us as ordinary input, just before the command.
+_BINDING_KEYS_S = 1.0
+# Stands for the key of such a binding, which may be down from `record start` until the recording ends.
+_BINDING_KEY = "binding"
 
 
 class DictationController:
     def __init__(
         self,
-        around: Surroundings,
-        delivery: Delivery,
-        memory: History,
-        typist: Typist,
-        plan: Callable[[bool], tuple[StreamOptions, Settings]],
-        on_refusal: Callable[[SaykeyError], None],
+        settings: Settings,
+        desktop: Desktop,
+        microphone: Microphone,
+        models: ModelManager,
+        history: History,
+        events: Events,
     ) -> None:
-        """`plan` is told whether to translate. It raises a SaykeyError when there can be no dictation."""
-        self._around = around
-        self._delivery = delivery
-        self._memory = memory
-        self._typist = typist
-        self._plan = plan
-        self._on_refusal = on_refusal
-        self._previews = False
-        self._current: Recording | None = None
+        self.paused = False
+        self._settings = settings
+        self._desktop = desktop
+        self._microphone = microphone
+        self._models = models
+        self._history = history
+        self._events = events
+        self._loop = asyncio.get_running_loop()
+        self._gestures = Gestures(settings.hotkey)
+        self._delivery = Delivery(desktop, events)
+        # The oldest first. Only the newest can be recording.
+        self._dictations: dict[Dictation, asyncio.Task[None]] = {}
+        self._keys_down: set[str] = set()
+        # Why the last press began no dictation. It is told only if the press turns out to be meant.
         self._refusal: SaykeyError | None = None
-        self._running: dict[Recording, asyncio.Task[None]] = {}
         self._recent_language: str | None = None
+        self._suspending = False
+        # Stops the keys of `undo` and `last --type`, which belong to no dictation.
+        self._commands_cancelled = asyncio.Event()
+        events.subscribe(State, lambda _: self._update())
 
     @property
-    def state(self) -> Literal["idle", "tentative", "held", "hands-free"]:
-        if self._current is None or self._current.stopped:
-            return "idle"
-        if not self._current.confirmed:
-            return "tentative"
-        return "hands-free" if self._current.hands_free else "held"
+    def locked(self) -> bool:
+        return self._delivery.locked
 
     @property
-    def recording(self) -> bool:
-        return self.state in ("held", "hands-free")
-
-    @property
-    def audio_flows(self) -> bool:
-        return self.recording and self._current is not None and self._current.audio_flows
+    def recording(self) -> Dictation | None:
+        dictation = self._listening
+        return dictation if dictation and dictation.state is not State.TENTATIVE else None
 
     @property
     def busy(self) -> bool:
-        return bool(self._running or self._delivery.pending)
+        """Whether a dictation is being recorded, decoded or typed."""
+        return self._delivery.turn.locked() or any(each.is_confirmed for each in self._dictations)
 
-    def want_previews(self, wanted: bool) -> None:
-        self._previews = wanted
-        for recording in self._running:
-            recording.stream.loop.previews = wanted
+    def configure(self, settings: Settings) -> None:
+        """On DesktopError, nothing has changed."""
+        if not self.paused:
+            self._desktop.hotkeys.listen(settings.hotkey.named_keys, self.on_key)
+        self._settings, self._gestures.settings = settings, settings.hotkey
+        self._update()
 
-    def begin(self, translate: bool = False) -> None:
-        previous, self._refusal = self._current, None
-        try:
-            options, settings = self._plan(translate)
-        except SaykeyError as refusal:
-            self._refusal = refusal
-            return
-        options = replace(options, recent_language=self._recent_language)
-        self._current = Recording(self._around, options, settings)
-        # Only now, so that the microphone stays open from one to the next.
-        if previous:
-            previous.close()
+    def on_key(self, event: KeyEvent) -> None:
+        if event.action is KeyAction.PRESSED:
+            self._keys_down.add(event.hotkey)
+            self._loop.call_later(CONFIRM_S, self._on_key_still_down, event)
+        elif event.action is KeyAction.RELEASED:
+            self._keys_down.discard(event.hotkey)
+        elif event.action is not KeyAction.IDLE_INPUT:
+            self._delivery.caret.note_input(event.time)
+        if self._is_available or event.action is KeyAction.ESCAPE:
+            self._obey(self._gestures.of(event, self._listening is not None), event.time, event.hotkey)
+        if event.hotkey:
+            self._update()
 
-    def confirm(self, hands_free: bool) -> None:
-        if refusal := self._refusal:
-            self._refusal = None
-            self._on_refusal(refusal)
-        if (recording := self._current) is None or recording.stopped:
-            return
-        recording.hands_free = hands_free
-        if not recording.confirmed:
-            recording.confirm()
-            recording.stream.loop.previews = self._previews
-            self._running[recording] = asyncio.create_task(self._run(recording))
-            self._memory.remember(recording.dictation)
-            self._delivery.enqueue(recording.dictation)
-            self._typist.prepare()
-        self._around.on_change()
+    def on_session(self, event: SessionEvent) -> None:
+        log.info("session: %s", event.name.lower())
+        self._suspending = event is SessionEvent.SUSPENDING
+        if event in (SessionEvent.LOCKED, SessionEvent.UNLOCKED):
+            self._delivery.locked = event is SessionEvent.LOCKED
+        if event in (SessionEvent.LOCKED, SessionEvent.SUSPENDING):
+            self.cancel(self._loop.time(), tell=self.busy)
+        self._update()
 
-    def finish(self) -> None:
-        if self._current and self.recording:
-            self._current.release()
-        else:
-            self.discard()
+    def record(self, action: str, time: float) -> None:
+        """Start, stop, toggle or cancel, as `saykey record` asked at `time`."""
+        self._delivery.caret.ignore_input_since(time - _BINDING_KEYS_S)
+        if action == "cancel":
+            self._obey([Gesture.CANCEL], time)
+        elif action == "stop" or (action == "toggle" and self.recording):
+            self._obey([Gesture.FINISH], time)
+        elif not self.recording:
+            self._require_available()
+            self._models.retry()
+            self._gestures.reset()
+            (self._listening or self._begin(time)).confirm(State.HANDS_FREE, time)
+            if action == "start":
+                self._keys_down.add(_BINDING_KEY)
+        self._update()
 
-    def cancel(self) -> None:
-        """Stop, and keep what is left for `saykey last` instead of typing it."""
-        if self._current and self.state != "idle":
-            self._current.dictation.cancelled = True
-            self._current.close()
-
-    def discard(self) -> None:
-        if (recording := self._current) and self.state != "idle":
-            self.cancel()
-            self._memory.forget(recording.dictation)
-
-    def cancel_all(self) -> None:
-        self.cancel()
-        for recording in self._running:
-            recording.dictation.cancelled = True
-            recording.close()
-
-    async def settled(self) -> None:
-        """Until no dictation is being recorded, decoded or typed."""
-        while self._running:
-            await asyncio.wait(self._running.values())
-        await self._delivery.drained()
-
-    async def abort(self) -> None:
-        """Stop decoding. The audio without text is kept."""
-        if tasks := list(self._running.values()):
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+    def cancel(self, time: float, tell: bool) -> None:
+        """Nothing more is typed, of any dictation."""
+        if tell:
+            self._events.notify("Dictation stopped", f"What was not typed {KEPT}")
+        self._gestures.reset()
+        self._cancel_commands()
+        for dictation in self._dictations:
+            dictation.cancel(time)
 
     async def last(self) -> str:
-        if ending := [task for recording, task in self._running.items() if recording.stopped]:
-            await asyncio.wait(ending)
-        return await self._memory.last()
+        """The text of the latest dictation that has any."""
+        for dictation in [each for each in self._dictations if not each.is_listening]:
+            await dictation.decoded()
+        texts = (dictation.text for dictation in reversed(self._dictations))
+        return next(filter(str.strip, texts), "") or await self._history.last()
 
-    async def type_last(self, settings: Settings) -> None:
+    async def type_last(self) -> None:
         if self.recording:
             raise SaykeyError("A dictation is being recorded. End it first.")
-        entry = Entry(Utterance(await self.last(), ""), self._around.focus.current(), is_last=True)
-        again = Dictation(settings, is_repeat=True)
-        again.append(entry)
-        again.close()
-        self._delivery.enqueue(again)
-        await self._delivery.drained()
-        if entry.problem:
-            raise SaykeyError(f"{entry.problem} `saykey last` prints the text.")
+        cancelled = self._commands_cancelled
+        await self._delivery.type_again(await self.last(), self._settings, cancelled)
 
     async def undo(self) -> None:
-        if self.state == "idle":
-            await self.settled()
-        await self._delivery.undo()
+        self._require_available()
+        cancelled = self._commands_cancelled
+        if not self._listening:
+            await self._settled()
+        await self._delivery.undo(cancelled)
 
-    async def _run(self, recording: Recording) -> None:
+    async def wake(self) -> None:
+        self._require_available()
+        await self._models.wake()
+
+    async def sleep(self) -> None:
+        if self.recording or not await self._models.resources.sleep(WORK_IN_FLIGHT_S):
+            raise SaykeyError(
+                "A dictation is under way, so the model stays awake. Try again when it has ended."
+            )
+
+    async def pause(self) -> None:
+        self._stop_listening()
+        if not await self._models.resources.sleep(WORK_IN_FLIGHT_S) and self.paused:
+            await self._abort()
+            await self._models.stop()
+
+    def resume(self) -> None:
+        if self.paused:
+            self._desktop.hotkeys.listen(self._settings.hotkey.named_keys, self.on_key)
+            # Whatever the user did meanwhile went unseen.
+            self._delivery.caret.note_input(self._loop.time() - _BINDING_KEYS_S)
+            self.paused = False
+            self._update()
+
+    async def close(self, patience_s: float = QUIT_WAIT_S) -> None:
+        """Type what was said. What takes too long is left for the next daemon."""
+        self._stop_listening()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(patience_s):
+                await self._settled()
+        await self._abort()
+
+    @property
+    def _listening(self) -> Dictation | None:
+        return next((each for each in self._dictations if each.is_listening), None)
+
+    @property
+    def _is_available(self) -> bool:
+        return not (self.paused or self.locked)
+
+    def _require_available(self) -> None:
+        if not self._is_available:
+            raise SaykeyError(PAUSED if self.paused else "The screen is locked.")
+
+    def _on_key_still_down(self, press: KeyEvent) -> None:
+        self._obey(self._gestures.of_staying_down(press), press.time + CONFIRM_S)
+
+    def _obey(self, gestures: list[Gesture], time: float, hotkey: str = "") -> None:
+        for gesture in gestures:
+            refusal, self._refusal = self._refusal, None
+            match gesture, self._listening:
+                case Gesture.BEGIN, _:
+                    try:
+                        self._begin(time, translate=hotkey == "translate")
+                    except SaykeyError as error:
+                        self._refusal = error
+                case Gesture.HOLD | Gesture.HANDS_FREE, None if refusal:
+                    self._events.notify("Nothing is being recorded", str(refusal))
+                    self._models.retry()
+                case Gesture.HOLD, Dictation() as dictation:
+                    dictation.confirm(State.HELD, time)
+                case Gesture.HANDS_FREE, Dictation() as dictation:
+                    dictation.confirm(State.HANDS_FREE, time)
+                case Gesture.FINISH, Dictation() as dictation:
+                    dictation.finish(time)
+                case Gesture.DISCARD, Dictation() as dictation:
+                    dictation.discard()
+                case Gesture.CANCEL, _:
+                    # After the release, an Escape may have been meant for the application.
+                    self.cancel(time, tell=any(each.state is State.FINISHING for each in self._dictations))
+
+    def _cancel_commands(self) -> None:
+        self._commands_cancelled.set()
+        self._commands_cancelled = asyncio.Event()
+
+    def _begin(self, time: float, translate: bool = False) -> Dictation:
+        settings = structs.replace(
+            self._settings,
+            language=rule_of(self._desktop.focus.current(), self._settings).language
+            or self._settings.language,
+            task="translate" if translate else self._settings.task,
+        )
+        options = StreamOptions.of(self._models.model(), settings)
+        options = replace(options, recent_language=self._recent_language, live=True, priority=Priority.HIGH)
+        listener = self._microphone.listen(time)
+        # Only now, so that the microphone stays open from one to the next.
+        for earlier in self._dictations:
+            earlier.stop_listening()
+        dictation = Dictation(settings, options, listener, self._models, self._delivery, self._events)
+        self._dictations[dictation] = asyncio.create_task(self._see_through(dictation))
+        return dictation
+
+    async def _see_through(self, dictation: Dictation) -> None:
         try:
-            await recording.run()
+            await dictation.run()
+        except Exception as error:
+            log_bug(error)
+            self._events.notify("The dictation failed", f"Saykey's log says why. What was said {KEPT}")
         finally:
-            del self._running[recording]
-            self._recent_language = recording.stream.loop.language or self._recent_language
-            self._around.on_change()
+            del self._dictations[dictation]
+            self._recent_language = dictation.language or self._recent_language
+            self._history.add(dictation)
+            self._update()
+
+    def _update(self) -> None:
+        """Bring the desktop, the microphone and the gate in line with the state."""
+        if not self.recording:
+            self._keys_down.discard(_BINDING_KEY)
+        self._delivery.set_keys_down(bool(self._keys_down))
+        self._desktop.hotkeys.set_recording(bool(self.recording and self.recording.state is State.HELD))
+        # A key that is down is watched until it comes up, as text may be waiting for that.
+        if self.paused and not self._keys_down:
+            self._desktop.hotkeys.close()
+        self._microphone.configure(self._settings.audio, self._is_available and not self._suspending)
+        self._events.changed()
+
+    def _stop_listening(self) -> None:
+        self.paused = True
+        self._gestures.reset()
+        self._obey([Gesture.FINISH], self._loop.time())
+        self._update()
+
+    async def _settled(self) -> None:
+        while self._dictations:
+            await asyncio.wait(self._dictations.values())
+
+    async def _abort(self) -> None:
+        """Stop decoding too. Audio that has no text yet is kept."""
+        self._cancel_commands()
+        for task in (tasks := list(self._dictations.values())):
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,70 +1,297 @@
-"""What is remembered of a dictation."""
+"""One dictation, from the key press to its last word. `Dictation.run` is its whole life."""
 
 import asyncio
-import time
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import replace
+from enum import Enum, auto
+from itertools import takewhile
 
+from saykey.audio.listener import Block, Listener, is_late
+from saykey.audio.pcm import peak_of, samples
 from saykey.desktop.interfaces import Window
-from saykey.dictation.history_item import HistoryItem
+from saykey.dictation.delivery import Delivery, Phrase
+from saykey.dictation.history_file import HistoryItem
+from saykey.dictation.hook import run_hook
 from saykey.dictation.recovery import Recovery
+from saykey.errors import SaykeyError
+from saykey.events import Events
+from saykey.models.manager import ModelManager
 from saykey.settings.schema import Settings
 from saykey.text.interpreting import Utterance, interpret
 from saykey.text.prose import as_prose
-from saykey.transcription.events import Final, Lull
+from saykey.transcription.events import Final, Interim, Level, Lull
+from saykey.transcription.options import StreamOptions
+from saykey.transcription.stream import Stream
+
+# Asked for longer ago than this, hands-free recording would start behind the user's back.
+STALE_S = 2.0
+_FOCUS_INTERVAL, _RECOVERY_INTERVAL = samples(0.25), samples(10)
+_MUTED_AFTER, _MUTED_AT_THE_END = samples(4), samples(1)
+_MUTED = "The microphone gives pure silence, so it is probably muted. Unmute it, or set audio.device."
 
 
-@dataclass
-class Entry:
-    """A final, the window that had focus when it began, and what was really sent there."""
+class State(Enum):
+    # Listening, but the press may yet be a tap or a shortcut, so nothing wakes, shows or is stored.
+    TENTATIVE = auto()
+    HELD = auto()
+    HANDS_FREE = auto()
+    # Told to stop. The last words are being heard, decoded and typed.
+    FINISHING = auto()
+    # Every word was typed.
+    DONE = auto()
+    # Nothing more is typed. It is still decoded, and kept.
+    CANCELLED = auto()
+    # Some of it could not be decoded or typed, and is kept.
+    FAILED = auto()
+    # It was a tap or a shortcut, and leaves no trace.
+    DISCARDED = auto()
 
-    utterance: Utterance
-    window: Window | None
-    # No more follows, so its closing mark need not be held back.
-    is_last: bool = False
-    # Where its audio ends, in samples.
-    end: int = 0
-    sent: str = ""
-    problem: str = ""
 
-
-@dataclass(eq=False)
 class Dictation:
-    settings: Settings
-    entries: list[Entry] = field(default_factory=list)
-    started: float = field(default_factory=time.time)
-    # Its text is for `saykey last` only.
-    cancelled: bool = False
-    # Typed again from memory, and so past the hook already.
-    is_repeat: bool = False
-    # Audio that could not be decoded yet.
-    undecoded: bytes = b""
-    # How many entries delivery has yet to finish with.
-    waiting: int = 0
-    recovery: Recovery = field(default_factory=Recovery)
-    # None marks the end.
-    undelivered: asyncio.Queue[Entry | Lull | None] = field(default_factory=asyncio.Queue)
+    """Times are on the event loop's clock, and say when the user acted, which may be a while ago."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        options: StreamOptions,
+        listener: Listener,
+        models: ModelManager,
+        delivery: Delivery,
+        events: Events,
+    ) -> None:
+        self.state = State.TENTATIVE
+        self._settings = settings
+        self._listener = listener
+        self._models = models
+        self._delivery = delivery
+        self._events = events
+        self._loop = asyncio.get_running_loop()
+        self._stream = Stream(models.resources, options)
+        # The window that had the focus, from each position in the audio on.
+        self._windows: list[tuple[int, Window | None]] = [(0, delivery.focus.current())]
+        self._phrases: list[Phrase] = []
+        # None marks the end.
+        self._undelivered: asyncio.Queue[Phrase | Lull | None] = asyncio.Queue()
+        self._heard_sound = False
+        self._warnings: list[str] = []
+        self._decided, self._stopped, self._cancelled = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._decoded = asyncio.Event()
+        self.recovery = Recovery(settings)
+
+    @property
+    def is_listening(self) -> bool:
+        return self.state in (State.TENTATIVE, State.HELD, State.HANDS_FREE)
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.state not in (State.TENTATIVE, State.DISCARDED)
+
+    @property
+    def has_audio(self) -> bool:
+        return self._stream.position > 0
+
+    @property
+    def language(self) -> str | None:
+        return self._stream.language
 
     @property
     def text(self) -> str:
-        return as_prose([entry.utterance for entry in self.entries])
+        return as_prose([phrase.utterance for phrase in self._phrases]) if self.is_confirmed else ""
 
     @property
     def item(self) -> HistoryItem:
-        window = self.entries[0].window if self.entries else None
-        return HistoryItem(self.started, window.app if window else "", self.text)
+        window = self._phrases[0].window if self._phrases else None
+        return HistoryItem(self.recovery.item.time, window.app if window else "", self.text)
 
-    def add(self, final: Final, window: Window | None) -> None:
-        utterance = interpret(final.text, final.language, self.settings, final.bridge)
-        self.append(Entry(utterance, window, final.is_last, final.end))
+    async def run(self) -> None:
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._record())
+                await self._decided.wait()
+                if self.is_confirmed:
+                    with self._models.in_use():
+                        tasks.create_task(self._hear_out())
+                        tasks.create_task(self._transcribe())
+                        await self._deliver()
+        finally:
+            self._end()
 
-    def append(self, entry: Entry) -> None:
-        self.entries.append(entry)
-        self.waiting += 1
-        self.undelivered.put_nowait(entry)
+    def confirm(self, state: State, time: float) -> None:
+        """The press was meant: `state` is HELD or HANDS_FREE."""
+        if self.state not in (State.TENTATIVE, State.HELD) or self.state is state:
+            return
+        if state is State.HANDS_FREE and self._loop.time() - time > STALE_S:
+            self._listener.stop_at(time)
+            self._listener.missed_some = True
+        if self.state is State.TENTATIVE:
+            self.recovery.begin(self._stream.undecoded)
+            self._delivery.prepare()
+            for message in self._warnings:
+                self._events.notify("Microphone", message)
+        self._become(state)
 
-    def mark_delivered(self, entry: Entry) -> None:
-        self.waiting -= 1
-        self.recovery.drop_before(entry.end)
+    def finish(self, time: float) -> None:
+        if self.state is State.TENTATIVE:
+            self.discard()
+        elif self.is_listening:
+            self._listener.stop_at(time)
+            self._become(State.FINISHING)
 
-    def close(self) -> None:
-        self.undelivered.put_nowait(None)
+    def cancel(self, time: float) -> None:
+        if self.state is State.TENTATIVE:
+            self.discard()
+        elif self.is_listening or self.state is State.FINISHING:
+            self._listener.stop_at(time)
+            self._become(State.CANCELLED)
+
+    def discard(self) -> None:
+        if self.is_listening:
+            self._become(State.DISCARDED)
+
+    def stop_listening(self) -> None:
+        self._listener.close()
+
+    async def decoded(self) -> None:
+        """Wait until it has all the text that it is going to get."""
+        await self._decoded.wait()
+
+    def _become(self, state: State) -> None:
+        self.state = state
+        self._decided.set()
+        if not self.is_listening:
+            self._stopped.set()
+        if state in (State.CANCELLED, State.DISCARDED):
+            self._cancelled.set()
+            self._listener.close()
+        self._events.publish(state)
+
+    async def _record(self) -> None:
+        """Microphone to stream, until the dictation is told to stop or the microphone is lost."""
+        async for heard in self._listener:
+            if isinstance(heard, Block):
+                self._hear(heard)
+            else:
+                self._warn(heard)
+        self._stream.finish()
+        # Until it is known what the press meant, there is nobody to tell.
+        await self._decided.wait()
+        self.finish(self._loop.time())
+        if not self._heard_sound and self._stream.position >= _MUTED_AT_THE_END:
+            self._warn(_MUTED)
+        if self._listener.missed_some and self.is_confirmed:
+            self._events.notify(
+                "Some speech was missed",
+                "Saykey or the microphone was held up, so not all of that was heard. Say the rest again.",
+            )
+
+    def _hear(self, block: Block) -> None:
+        stream, limits, before = self._stream, self._settings.hotkey, self._stream.position
+        stream.previews = self._events.is_wanted(Interim)
+        stream.feed(block.pcm)
+        peak = peak_of(block.pcm)
+        self._heard_sound |= peak > 0
+        if not self.is_confirmed:
+            return
+        self.recovery.append(block.pcm)
+        # Silence has no phrase whose typing would drop it.
+        if before // _RECOVERY_INTERVAL != stream.position // _RECOVERY_INTERVAL:
+            self._drop_typed_audio()
+        # The focus now says nothing of audio that has been waiting.
+        if before // _FOCUS_INTERVAL != stream.position // _FOCUS_INTERVAL and not is_late(block.time):
+            self._follow_focus()
+        self._events.publish(Level(peak))
+        if not before:
+            self._events.changed()
+        if not self._heard_sound and stream.position >= _MUTED_AFTER:
+            self._warn(_MUTED)
+        if self.state is State.HANDS_FREE and stream.silent_for >= samples(limits.toggle_silence_s):
+            self.finish(block.time)
+        elif self.is_listening and stream.position >= samples(limits.max_recording_s):
+            self.finish(block.time)
+            self._events.notify(
+                "Recording stopped",
+                f"It reached its limit of {limits.max_recording_s:g} s (hotkey.max_recording_s). "
+                "Press the hotkey to go on.",
+            )
+
+    def _follow_focus(self) -> None:
+        if (window := self._delivery.focus.current()) != self._windows[-1][1]:
+            self._windows.append((self._stream.position, window))
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warnings:
+            self._warnings.append(message)
+            if self.is_confirmed:
+                self._events.notify("Microphone", message)
+
+    async def _hear_out(self) -> None:
+        """After the release, listen on until the word that is under way has ended."""
+        await self._stopped.wait()
+        if self.state is State.FINISHING:
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(self._listener.deadline):
+                    await self._stream.pause_after(self._listener.samples)
+            self._listener.close()
+
+    async def _transcribe(self) -> None:
+        """Stream to phrases."""
+        try:
+            async for event in self._stream:
+                if isinstance(event, Final):
+                    window = next(each for since, each in self._windows[::-1] if since <= event.speech_start)
+                    utterance = interpret(event.text, event.language, self._settings, event.bridge)
+                    self._phrases.append(phrase := Phrase(utterance, window, event.is_last, event.end))
+                    self._undelivered.put_nowait(phrase)
+                elif isinstance(event, Lull):
+                    self._undelivered.put_nowait(event)
+                self._events.publish(event)
+            self._decoded.set()
+        except SaykeyError as error:
+            # The recording goes on, as the user may not have seen this, and be speaking still.
+            if self.is_confirmed:
+                way_out = "The audio is kept: `saykey last` tries it again."
+                self._events.notify("Speech could not be decoded", f"{error} {way_out}")
+        self._undelivered.put_nowait(None)
+
+    async def _deliver(self) -> None:
+        """Phrases to the window, after those of every earlier dictation."""
+        async with self._delivery.turn:
+            while step := await self._undelivered.get():
+                if isinstance(step, Phrase):
+                    step.utterance = await self._through_hook(step.utterance)
+                    step.typed = await self._delivery.type(step, self._settings, self._cancelled)
+                    self._drop_typed_audio()
+                else:
+                    await self._delivery.end_sentence(self._settings, self._cancelled)
+            await self._delivery.end_dictation(self._settings, self._cancelled)
+
+    async def _through_hook(self, utterance: Utterance) -> Utterance:
+        options, text = self._settings.text, utterance.text.strip("\n")
+        if options.hook and text.strip() and not self._cancelled.is_set():
+            try:
+                rewritten = await run_hook(options.hook, text, options.hook_timeout_s)
+                return replace(utterance, text=utterance.text.replace(text, rewritten, 1))
+            except SaykeyError as error:
+                self._events.notify("The hook failed", f"{error} The original text is used.")
+        return utterance
+
+    def _drop_typed_audio(self) -> None:
+        typed = list(takewhile(lambda phrase: phrase.typed, self._phrases))
+        if len(typed) == len(self._phrases):
+            self.recovery.drop_before(self._stream.decoded_until)
+        elif typed:
+            self.recovery.drop_before(typed[-1].end)
+
+    def _end(self) -> None:
+        self._listener.close()
+        self._decoded.set()
+        undecoded = self._stream.undecoded
+        is_whole = not undecoded and all(phrase.typed for phrase in self._phrases)
+        if is_whole or not self.is_confirmed:
+            self.recovery.discard()
+        else:
+            self.recovery.keep(self.item, undecoded, cancelled=self.state is State.CANCELLED)
+        if self.state is State.TENTATIVE:
+            self._become(State.DISCARDED)
+        elif self.state not in (State.CANCELLED, State.DISCARDED):
+            self._become(State.DONE if is_whole else State.FAILED)

@@ -1,118 +1,99 @@
-"""Tells holds, taps, double taps and shortcuts apart."""
+"""Tells holds, taps, double taps and shortcuts apart, by the times at which the keys really moved."""
 
-from collections.abc import Callable
-from typing import Literal, Protocol
+from dataclasses import dataclass
+from enum import Enum, auto
 
 from saykey.desktop.interfaces import KeyAction, KeyEvent
 from saykey.settings.schema import HotkeySettings
 
-# Until then a press may be a tap or the start of a shortcut, so nothing wakes or shows.
+# Until then a bare modifier may be a tap or the start of a shortcut, so nothing wakes or shows.
 CONFIRM_S = 0.2
 SHORTCUT_S = 0.5
 TAP_S = 0.3
 DOUBLE_TAP_GAP_S = 0.4
 
 
-class Timer(Protocol):
-    def cancel(self) -> None: ...
+class Gesture(Enum):
+    """What the user wants of the dictation."""
+
+    BEGIN = auto()
+    HOLD = auto()
+    HANDS_FREE = auto()
+    FINISH = auto()
+    CANCEL = auto()
+    DISCARD = auto()
 
 
-class Clock(Protocol):
-    def call_later(self, delay: float, callback: Callable[[], None], /) -> Timer: ...
-
-
-class Recorder(Protocol):
-    @property
-    def state(self) -> Literal["idle", "tentative", "held", "hands-free"]: ...
-
-    def begin(self, translate: bool) -> None:
-        """Start recording, without waking or showing anything."""
-
-    def confirm(self, hands_free: bool) -> None: ...
-    def finish(self) -> None: ...
-    def cancel(self) -> None: ...
-    def discard(self) -> None: ...
+@dataclass(frozen=True)
+class _Press:
+    time: float
+    # Whether it began the dictation. If not, it will end it, unless it turns out to be a shortcut.
+    begins: bool
+    is_bare_modifier: bool
 
 
 class Gestures:
-    def __init__(
-        self, recorder: Recorder, clock: Clock, settings: HotkeySettings, translate: bool = False
-    ) -> None:
+    def __init__(self, settings: HotkeySettings) -> None:
         self.settings = settings
-        self._recorder = recorder
-        self._clock = clock
-        self._translate = translate
-        # What the press in progress would do, unless it turns out to be a shortcut.
-        self._press: Literal["starts", "stops"] | None = None
-        self._pressed_at = 0.0
-        self._tapped_at: float | None = None
-        self._confirmation: Timer | None = None
+        self._presses: dict[str, _Press] = {}
+        self._tap: KeyEvent | None = None
+
+    def of(self, event: KeyEvent, is_recording: bool) -> list[Gesture]:
+        if event.action is KeyAction.PRESSED:
+            return self._pressed(event, is_recording)
+        if event.action is KeyAction.RELEASED:
+            return self._released(event)
+        if event.action is KeyAction.ESCAPE:
+            return [Gesture.CANCEL]
+        self._tap = None
+        return self._end_shortcut(event.time)
+
+    def of_staying_down(self, press: KeyEvent) -> list[Gesture]:
+        """To be asked CONFIRM_S after each press."""
+        held = self._presses.get(press.hotkey)
+        return [self._confirmation] if held and held.begins and held.time == press.time else []
+
+    def reset(self) -> None:
+        """The keys that are down have no more say."""
+        self._presses, self._tap = {}, None
 
     @property
-    def is_pressed(self) -> bool:
-        return self._press is not None
+    def _confirmation(self) -> Gesture:
+        return Gesture.HANDS_FREE if self.settings.mode == "toggle" else Gesture.HOLD
 
-    def on_key(self, event: KeyEvent) -> None:
-        if event.action is KeyAction.PRESSED:
-            self._pressed(event.time)
-        elif event.action is KeyAction.RELEASED:
-            self._released(event.time)
-        elif event.action is KeyAction.ESCAPE:
-            self._end_press()
-            self._tapped_at = None
-            self._recorder.cancel()
-        else:
-            self._other_input(event.time)
+    def _pressed(self, event: KeyEvent, is_recording: bool) -> list[Gesture]:
+        # One hotkey may be the start of another, as right Ctrl is of Ctrl+T.
+        gestures = self._end_shortcut(event.time)
+        begins = bool(gestures) or not is_recording
+        is_bare = self.settings.named_keys.get(event.hotkey, self.settings.key).is_bare_modifier
+        if not (begins or is_bare):
+            return [Gesture.FINISH]
+        if begins:
+            self._presses = {}
+            gestures += [Gesture.BEGIN] if is_bare else [Gesture.BEGIN, self._confirmation]
+        self._presses[event.hotkey] = _Press(event.time, begins, is_bare)
+        return gestures
 
-    def _pressed(self, now: float) -> None:
-        self._end_press()
-        self._pressed_at = now
-        bare = self.settings.key.is_bare_modifier
-        if self._recorder.state != "idle":
-            if bare:
-                self._press = "stops"
-            else:
-                self._recorder.finish()
-            return
-        self._press = "starts"
-        self._recorder.begin(self._translate)
-        if bare:
-            self._confirmation = self._clock.call_later(CONFIRM_S, self._confirm)
-        else:
-            self._confirm()
+    def _released(self, event: KeyEvent) -> list[Gesture]:
+        press, tap, self._tap = self._presses.pop(event.hotkey, None), self._tap, None
+        if press is None:
+            return []
+        if not press.begins:
+            return [Gesture.FINISH]
+        if self.settings.mode == "toggle":
+            return [Gesture.HANDS_FREE]
+        if event.time - press.time >= TAP_S:
+            return [Gesture.HOLD, Gesture.FINISH]
+        if tap and tap.hotkey == event.hotkey and 0 <= press.time - tap.time <= DOUBLE_TAP_GAP_S:
+            return [Gesture.HANDS_FREE]
+        self._tap = event
+        return [Gesture.DISCARD]
 
-    def _confirm(self) -> None:
-        self._recorder.confirm(hands_free=self.settings.mode == "toggle")
-
-    def _released(self, now: float) -> None:
-        press, tapped_at, self._tapped_at = self._end_press(), self._tapped_at, None
-        if press == "stops":
-            self._recorder.finish()
-        elif press is None:
-            return
-        elif self.settings.mode == "toggle":
-            self._confirm()
-        elif now - self._pressed_at >= TAP_S:
-            self._recorder.confirm(hands_free=False)
-            self._recorder.finish()
-        elif tapped_at is not None and self._pressed_at - tapped_at <= DOUBLE_TAP_GAP_S:
-            self._recorder.confirm(hands_free=True)
-        else:
-            self._tapped_at = now
-            self._recorder.discard()
-
-    def _other_input(self, now: float) -> None:
-        self._tapped_at = None
-        if not self.settings.key.is_bare_modifier:
-            return
-        if self._press == "stops":
-            self._end_press()
-        elif self._press == "starts" and now - self._pressed_at < SHORTCUT_S:
-            self._end_press()
-            self._recorder.discard()
-
-    def _end_press(self) -> Literal["starts", "stops"] | None:
-        if self._confirmation:
-            self._confirmation.cancel()
-        press, self._press, self._confirmation = self._press, None, None
-        return press
+    def _end_shortcut(self, time: float) -> list[Gesture]:
+        """Other input came, so a bare modifier that is down may only be part of a shortcut."""
+        gestures = []
+        for name, press in list(self._presses.items()):
+            if press.is_bare_modifier and not (press.begins and time - press.time >= SHORTCUT_S):
+                del self._presses[name]
+                gestures += [Gesture.DISCARD] if press.begins else []
+        return gestures

@@ -1,113 +1,134 @@
-"""The recent dictations: for `last`, the tray and the history."""
+"""The dictations that are over: for `last`, the tray and `history`."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
 
-from saykey.dictation.dictation import Dictation
-from saykey.dictation.history_item import HistoryItem
+from saykey.dictation.dictation import Dictation, State
+from saykey.dictation.history_file import HistoryFile, HistoryItem
 from saykey.dictation.recovery import Recovery
 from saykey.errors import SaykeyError
-from saykey.settings.schema import HistorySettings, Settings
+from saykey.events import Events
+from saykey.models.manager import ModelManager
+from saykey.settings.schema import Settings
+from saykey.text.interpreting import Utterance, interpret
+from saykey.text.prose import as_prose
 from saykey.transcription.events import Final
+from saykey.transcription.options import StreamOptions
+from saykey.transcription.stream import Stream
 
-if TYPE_CHECKING:
-    from saykey.dictation.history_file import HistoryFile
+T = TypeVar("T")
 
-REMEMBERED = 20
+MOST_TYPED, MOST_UNTYPED = 20, 100
 
 
-def on_disk(settings: HistorySettings) -> "HistoryFile":
-    from saykey.dictation.history_file import HistoryFile
+@dataclass(frozen=True)
+class HistoryChanged:
+    """It was cleared, or kept audio got its text."""
 
-    return HistoryFile(settings.keep_days)
+
+@dataclass(eq=False)
+class _Entry:
+    item: HistoryItem
+    recovery: Recovery
 
 
 class History:
-    def __init__(self, decode: Callable[[bytes], Awaitable[list[Final]]]) -> None:
-        self.settings = HistorySettings()
-        self._decode = decode
-        self._dictations: list[Dictation] = []
-        self._finished: dict[Dictation, HistoryItem] = {}
-        self._recovery = asyncio.Lock()
+    def __init__(self, settings: Settings, models: ModelManager, events: Events) -> None:
+        self.settings = settings.history
+        self._models = models
+        self._events = events
+        self._entries = [_Entry(each.item, each) for each in Recovery.left_behind(settings)]
+        self._decoding = asyncio.Lock()
+        # One thread, so that a search finds what was added before it.
+        self._disk = ThreadPoolExecutor(1, "history")
+        self._tidy()
 
-    @property
-    def has_last(self) -> bool:
-        return any(each.entries or each.undecoded for each in self._dictations)
+    def __len__(self) -> int:
+        return len(self._entries)
 
-    def remember(self, dictation: Dictation) -> None:
-        self._dictations.append(dictation)
+    def announce_leftovers(self) -> None:
+        if sum(entry.recovery.announce() for entry in self._entries):
+            self._events.notify(
+                "A dictation was cut short",
+                "`saykey last` prints the words that were not typed, and `saykey history` has earlier ones.",
+            )
 
-    def forget(self, dictation: Dictation) -> None:
-        dictation.recovery.discard()
-        self._finished.pop(dictation, None)
-        if dictation in self._dictations:
-            self._dictations.remove(dictation)
-
-    def settle(self, dictation: Dictation) -> HistoryItem | None:
-        """The dictation is over. Returns what the history on disk should get."""
-        if dictation.undecoded:
-            self._limit_undecoded()
-            return None
-        dictation.recovery.discard()
-        if dictation not in self._dictations:
-            return None
-        if not (item := dictation.item).text.strip():
-            self.forget(dictation)
-            return None
-        self._finished[dictation] = item
-        while len(self._finished) > REMEMBERED:
-            self.forget(next(iter(self._finished)))
-        return item if self.settings.save and not dictation.cancelled else None
-
-    async def save(self, item: HistoryItem) -> None:
-        await asyncio.to_thread(on_disk(self.settings).add, item)
+    def add(self, dictation: Dictation) -> None:
+        if dictation.state is not State.DISCARDED:
+            self._entries.append(entry := _Entry(dictation.item, dictation.recovery))
+            self._settle(entry, cancelled=dictation.state is State.CANCELLED)
 
     def recent(self) -> list[HistoryItem]:
         """The newest first."""
-        return sorted(self._finished.values(), reverse=True)
+        return [entry.item for entry in reversed(self._entries) if entry.item.text.strip()]
 
     async def search(self, words: str, limit: int) -> list[HistoryItem]:
         found = {item for item in self.recent() if item.matches(words)}
         if self.settings.save:
-            found.update(await asyncio.to_thread(on_disk(self.settings).search, words, limit))
+            found.update(await self._on_disk(lambda file: file.search(words, limit)))
         return sorted(found, reverse=True)[:limit]
 
     async def clear(self) -> None:
-        for dictation in [each for each in self._dictations if each in self._finished or each.undecoded]:
-            self.forget(dictation)
-        await asyncio.to_thread(on_disk(self.settings).clear)
-
-    def adopt_leftovers(self, settings: Settings) -> bool:
-        """Take in the audio that an earlier daemon did not get to decode."""
-        for spool in Recovery.left_behind():
-            if pcm := spool.read():
-                self.remember(Dictation(settings, cancelled=True, undecoded=pcm, recovery=spool))
-            else:
-                spool.discard()
-        self._limit_undecoded()
-        return self.has_last
+        for entry in list(self._entries):
+            self._forget(entry)
+        self._events.publish(HistoryChanged())
+        await self._on_disk(HistoryFile.clear)
 
     async def last(self) -> str:
-        """The latest dictation that had words. Audio that has no text yet is decoded first."""
-        async with self._recovery:
-            for dictation in [each for each in self._dictations if each.undecoded]:
+        """The latest that had words. Audio that has no text yet is decoded first."""
+        async with self._decoding:
+            for entry in [each for each in self._entries if each.recovery.undecoded]:
                 try:
-                    await self._decode_again(dictation)
+                    await self._decode_again(entry)
                 except SaykeyError:
-                    if dictation is self._dictations[-1]:
+                    if [entry] == self._entries[-1:]:
                         raise
-        for dictation in reversed(self._dictations):
-            if (text := dictation.text).strip():
-                return text
-        raise SaykeyError("Nothing has been dictated since Saykey started.")
+        if not (recent := self.recent()):
+            raise SaykeyError("Nothing has been dictated since Saykey started.")
+        return recent[0].text
 
-    async def _decode_again(self, dictation: Dictation) -> None:
-        for final in await self._decode(dictation.undecoded):
-            dictation.add(final, None)
-        dictation.undecoded = b""
-        self.settle(dictation)
+    async def _decode_again(self, entry: _Entry) -> None:
+        """With the dictation's own settings, but today's model: the user may have changed it to get here."""
+        recovery = entry.recovery
+        stream = Stream(self._models.resources, StreamOptions.of(self._models.model(), recovery.settings))
+        stream.feed(recovery.undecoded)
+        stream.finish()
+        utterances = [Utterance(entry.item.text, "", firm_ending=True)]
+        async for event in stream:
+            if isinstance(event, Final):
+                utterances.append(interpret(event.text, event.language, recovery.settings, event.bridge))
+        if entry in self._entries:
+            entry.item = entry.item._replace(text=as_prose(utterances))
+            recovery.keep(entry.item, b"", recovery.was_cancelled)
+            self._settle(entry, recovery.was_cancelled)
+            self._events.publish(HistoryChanged())
 
-    def _limit_undecoded(self) -> None:
-        for dictation in [each for each in self._dictations if each.undecoded][:-REMEMBERED]:
-            self.forget(dictation)
+    def _settle(self, entry: _Entry, cancelled: bool) -> None:
+        def report(saving: asyncio.Future[None]) -> None:
+            if error := saving.exception():
+                self._events.notify("Saykey", str(error))
+
+        if self.settings.save and entry.item.text.strip() and not (cancelled or entry.recovery.undecoded):
+            self._on_disk(lambda file: file.add(entry.item)).add_done_callback(report)
+        self._tidy()
+
+    def _tidy(self) -> None:
+        """Dictations that were typed never push out one that was not."""
+        for entry in list(self._entries):
+            if entry.recovery.has_expired or not (entry.item.text.strip() or entry.recovery.undecoded):
+                self._forget(entry)
+        for is_kept, most in ((False, MOST_TYPED), (True, MOST_UNTYPED)):
+            for entry in [each for each in self._entries if each.recovery.is_kept == is_kept][:-most]:
+                self._forget(entry)
+
+    def _forget(self, entry: _Entry) -> None:
+        entry.recovery.discard()
+        self._entries.remove(entry)
+
+    def _on_disk(self, work: Callable[[HistoryFile], T]) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(
+            self._disk, work, HistoryFile(self.settings.keep_days)
+        )

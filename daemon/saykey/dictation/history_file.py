@@ -1,14 +1,16 @@
 """Dictations kept on disk, for those who ask for it."""
 
-import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from saykey.dictation.history_item import HistoryItem
 from saykey.errors import SaykeyError
 from saykey.settings.paths import data_dir
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
 
 SCHEMA_VERSION = 1
 _SCHEMA = f"""
@@ -16,6 +18,16 @@ CREATE TABLE IF NOT EXISTS dictations (time REAL NOT NULL, app TEXT NOT NULL, te
 CREATE INDEX IF NOT EXISTS by_time ON dictations (time);
 PRAGMA user_version = {SCHEMA_VERSION};
 """
+
+
+class HistoryItem(NamedTuple):
+    time: float
+    app: str
+    text: str
+
+    def matches(self, words: str) -> bool:
+        text = self.text.casefold()
+        return all(word in text for word in words.casefold().split())
 
 
 class HistoryFile:
@@ -45,7 +57,9 @@ class HistoryFile:
             raise SaykeyError(f"Can't delete {self._path}: {error.strerror}.") from error
 
     @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
+    def _opened(self) -> Iterator["Connection"]:
+        import sqlite3  # Late, so that a daemon that saves no history does without it.
+
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch(mode=0o600)

@@ -1,59 +1,159 @@
-"""A copy of the audio whose text has not been delivered yet, so that a killed daemon loses no words.
+"""What of a dictation has not been typed, kept in files so that it outlives the daemon.
 
-It lives in the user's runtime folder, which is RAM and is emptied at logout, or else nowhere.
+The files are in the user's runtime folder, which is RAM and is emptied at logout. Where there is none,
+audio is never written, and text only once it is known that it will not be typed.
+
+Each dictation is named after the nanosecond at which it began. NAME.json is its `_Record`. Its audio is in
+pieces, NAME.pcm and then NAME-POSITION.pcm, so that dropping what has been typed rewrites nothing.
 """
 
 import os
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
-from saykey.audio.pcm import SAMPLE_BYTES
+import msgspec
+from msgspec.structs import replace
+
+from saykey.audio.pcm import SAMPLE_BYTES, samples
+from saykey.dictation.history_file import HistoryItem
+from saykey.settings.paths import data_dir
+from saykey.settings.schema import Settings
+
+DAYS_ON_DISK = 7
+_PIECE = samples(10)
 
 
-def _folder() -> Path | None:
+class _Record(msgspec.Struct):
+    time: float
+    language: str | tuple[str, ...]
+    task: Literal["transcribe", "translate"]
+    app: str = ""
+    text: str = ""
+    # The audio before this position is in `text`, or was typed.
+    start: int = 0
+    cancelled: bool = False
+    # A later daemon has told the user of it.
+    announced: bool = False
+
+
+def _folder_in_ram() -> Path | None:
     runtime = Path(os.environ.get("XDG_RUNTIME_DIR", ""))
     return runtime / "saykey" / "unheard" if runtime.is_absolute() else None
 
 
-class Recovery:
-    """Failing to write is never an error: the audio is in memory too."""
+def _folder() -> Path:
+    return _folder_in_ram() or data_dir() / "untyped"
 
-    def __init__(self, path: Path | None = None) -> None:
-        folder = _folder()
-        self._path = path or (folder / f"{time.time_ns():020}.pcm" if folder else None)
-        # Where in the recording the file starts, in samples.
-        self.start = 0
+
+class Recovery:
+    """Failing to write is never an error: it is all in memory too."""
+
+    def __init__(self, settings: Settings, name: str = "") -> None:
+        self.settings = settings
+        self.undecoded = b""
+        self.is_kept = False
+        self._name = name or f"{time.time_ns():020}"
+        self._record = _Record(time.time(), settings.language, settings.task)
+        self._folder: Path | None = None
+        # Where each piece starts, and where the last one ends.
+        self._pieces: list[int] = []
+        self._end = 0
 
     @classmethod
-    def left_behind(cls) -> list["Recovery"]:
-        folder = _folder()
-        return [cls(path) for path in sorted(folder.glob("*.pcm"))] if folder else []
+    def left_behind(cls, settings: Settings) -> list["Recovery"]:
+        """By earlier daemons, the oldest first. `settings` stand in for those that were not stored."""
+        names = {file.stem.partition("-")[0] for file in _folder().glob("*")}
+        return [cls._read(name, settings) for name in sorted(filter(str.isdecimal, names))]
 
-    def read(self) -> bytes:
-        with suppress(OSError):
-            pcm = self._path.read_bytes() if self._path else b""
-            return pcm[: len(pcm) // SAMPLE_BYTES * SAMPLE_BYTES]
-        return b""
+    @property
+    def item(self) -> HistoryItem:
+        return HistoryItem(self._record.time, self._record.app, self._record.text)
+
+    @property
+    def was_cancelled(self) -> bool:
+        return self._record.cancelled
+
+    @property
+    def has_expired(self) -> bool:
+        return not _folder_in_ram() and time.time() - self._record.time > DAYS_ON_DISK * 86_400
+
+    def begin(self, pcm: bytes) -> None:
+        self._folder = _folder_in_ram()
+        self._write_record()
+        self.append(pcm)
 
     def append(self, pcm: bytes) -> None:
-        if self._path:
-            with suppress(OSError):
-                self._path.parent.mkdir(mode=0o700, exist_ok=True)
-                with self._path.open("ab") as file:
-                    file.write(pcm)
+        if self._folder and pcm:
+            if not self._pieces or self._end - self._pieces[-1] >= _PIECE:
+                self._pieces.append(self._end)
+            self._end += len(pcm) // SAMPLE_BYTES
+            with suppress(OSError), self._piece(self._pieces[-1]).open("ab") as file:
+                file.write(pcm)
 
     def drop_before(self, position: int) -> None:
-        dropped, self.start = max(0, position - self.start), max(position, self.start)
-        if self._path and dropped:
-            with suppress(OSError), self._path.open("rb") as file:
-                file.seek(dropped * SAMPLE_BYTES)
-                fresh = self._path.with_suffix(".new")
-                fresh.write_bytes(file.read())
-                fresh.replace(self._path)
+        if position > self._record.start:
+            self._record.start = position
+            self._write_record()
+            self._drop_pieces()
+
+    def keep(self, item: HistoryItem, undecoded: bytes, cancelled: bool) -> None:
+        """The dictation is over. `item` has its text so far, and `undecoded` is the end of its audio."""
+        self.is_kept, self.undecoded, self._folder = True, undecoded, _folder()
+        start = max(0, self._end - len(undecoded) // SAMPLE_BYTES)
+        self._record = replace(self._record, app=item.app, text=item.text, start=start, cancelled=cancelled)
+        self._write_record()
+        self._drop_pieces()
+
+    def announce(self) -> bool:
+        """Whether the user needs telling of it, now that a new daemon has found it."""
+        is_news = bool(self.undecoded) or not (self._record.announced or self._record.cancelled)
+        self._record.announced = True
+        self._write_record()
+        return is_news
 
     def discard(self) -> None:
-        if path := self._path:
-            self._path = None
+        if folder := self._folder:
+            self._folder = None
+            for file in folder.glob(f"{self._name}*"):
+                with suppress(OSError):
+                    file.unlink()
+
+    @classmethod
+    def _read(cls, name: str, settings: Settings) -> "Recovery":
+        self, folder = cls(settings, name), _folder()
+        self._folder, self._record.time, self.is_kept = folder, int(name) / 1e9, True
+        with suppress(OSError, ValueError, msgspec.DecodeError):
+            self._record = msgspec.json.decode((folder / f"{name}.json").read_bytes(), type=_Record)
+            self.settings = replace(settings, language=self._record.language, task=self._record.task)
+        audio = bytearray()
+        with suppress(OSError, ValueError):
+            self._pieces = sorted(
+                int(file.stem[len(name) + 1 :] or 0) for file in folder.glob(f"{name}*.pcm")
+            )
+            for start in self._pieces:
+                pcm = self._piece(start).read_bytes()
+                self._end = start + len(pcm) // SAMPLE_BYTES
+                audio += pcm[
+                    max(0, self._record.start - start) * SAMPLE_BYTES : (self._end - start) * SAMPLE_BYTES
+                ]
+        self.undecoded = bytes(audio)
+        return self
+
+    def _piece(self, start: int) -> Path:
+        assert self._folder
+        return self._folder / (f"{self._name}-{start}.pcm" if start else f"{self._name}.pcm")
+
+    def _drop_pieces(self) -> None:
+        while self._pieces and [*self._pieces, self._end][1] <= self._record.start:
             with suppress(OSError):
-                path.unlink()
+                self._piece(self._pieces.pop(0)).unlink()
+
+    def _write_record(self) -> None:
+        if self._folder:
+            draft = self._folder / f"{self._name}.new"
+            with suppress(OSError):
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                draft.write_bytes(msgspec.json.encode(self._record))
+                draft.replace(draft.with_suffix(".json"))

@@ -1,9 +1,20 @@
 """What the daemon tells the tray and its clients about itself."""
 
+import asyncio
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
 from msgspec import Struct
 
 from saykey.desktop.interfaces import TrayState
-from saykey.resources.scheduler import Power
+from saykey.dictation.controller import DictationController
+from saykey.dictation.history import HistoryChanged
+from saykey.events import Changed, Events
+from saykey.models.manager import ModelManager
+from saykey.resources.scheduler import Power, PowerChanged
+from saykey.settings.live import LiveConfig
+from saykey.transcription.timing import TimingMonitor
 
 
 class Status(Struct, frozen=True):
@@ -31,5 +42,72 @@ class Status(Struct, frozen=True):
     slow_cause: str | None
     pid: int
     worker_pid: int | None
-    # False under `saykey run --no-desktop`.
+    # False under `saykey run --no-desktop`, and while it waits for a display.
     desktop: bool = True
+
+
+@dataclass
+class StatusBoard:
+    """Publishes the Status whenever it has changed. It only reads, so nothing depends on when it runs."""
+
+    config: LiveConfig
+    controller: DictationController
+    models: ModelManager
+    monitor: TimingMonitor
+    events: Events
+    has_desktop: bool
+    # Shown unless something else is wrong.
+    problem: str | None = None
+    _published: Status | None = None
+
+    def __post_init__(self) -> None:
+        loop = asyncio.get_running_loop()
+        # Later, so that subscribers never see a change half made.
+        self.events.subscribe(Changed, lambda _: loop.call_soon(self._publish))
+        # At once, so that they miss none.
+        self.events.subscribe(PowerChanged, lambda _: self._publish())
+        self.events.subscribe(HistoryChanged, lambda _: self.events.publish(self.status()))
+
+    def follow(self, subscriber: Callable[[Status], object]) -> Callable[[], None]:
+        """It gets the status now, and at each change. Returns a function that unsubscribes."""
+        subscriber(self.status())
+        return self.events.subscribe(Status, subscriber)
+
+    def status(self) -> Status:
+        controller, models, settings = self.controller, self.models, self.config.settings
+        error = self.config.problem or models.problem or self.problem
+        state: TrayState = "error" if error else models.resources.power
+        if controller.recording:
+            # The cue to speak: a Bluetooth headset takes seconds to deliver.
+            state = "recording" if controller.recording.has_audio else "loading"
+        elif controller.paused:
+            state = "paused"
+        elif models.download:
+            state = "loading"
+        return Status(
+            state=state,
+            power=models.resources.power,
+            recording=controller.recording is not None,
+            busy=controller.busy,
+            preparing=models.preparing,
+            paused=controller.paused,
+            locked=controller.locked,
+            model=models.profile.model,
+            profile=models.profile.name,
+            profile_reason=models.reason,
+            language=settings.language,
+            task=settings.task,
+            hotkey=str(settings.hotkey.key),
+            download=models.download,
+            error=error,
+            slow_phrases=self.monitor.slow_count,
+            slow_cause=self.monitor.last_cause,
+            pid=os.getpid(),
+            worker_pid=next(iter(models.resources.worker_pids), None),
+            desktop=self.has_desktop,
+        )
+
+    def _publish(self) -> None:
+        if (status := self.status()) != self._published:
+            self._published = status
+            self.events.publish(status)

@@ -1,19 +1,17 @@
 """The model, tried on the recording that comes with Saykey, and the GPU."""
 
 import shlex
-import wave
 
 from saykey.checks import Check
-from saykey.engines.interfaces import Part
-from saykey.engines.messages import Transcribe, Transcript
 from saykey.engines.registry import gpu_problem
 from saykey.errors import SaykeyError
-from saykey.models.choice import SAMPLE, ModelPlan
-from saykey.resources.client import Worker, Workers
+from saykey.events import Events, Notice
+from saykey.models.choice import ModelPlan
+from saykey.models.measuring import transcribe_sample
+from saykey.models.names import SUGGESTED_MODEL
 from saykey.resources.hardware import Hardware
-from saykey.resources.scheduler import Resources
-from saykey.settings.schema import NEVER, Settings, SleepSettings
-from saykey.transcription.stream import retrying
+from saykey.resources.scheduler import own_resources
+from saykey.settings.schema import Settings
 
 
 async def check_model(settings: Settings, hardware: Hardware) -> Check:
@@ -23,29 +21,17 @@ async def check_model(settings: Settings, hardware: Hardware) -> Check:
     if (model := plan.part(profile)) is None:
         return Check("model", "failed", f"{profile.model} is not installed.", download)
     notices: list[str] = []
+    (events := Events()).subscribe(Notice, lambda notice: notices.append(notice.body))
     try:
-        heard = await _transcribe_sample(model, notices)
+        async with own_resources(settings, hardware, events) as resources:
+            heard = await transcribe_sample(resources, model)
     except SaykeyError as error:
         return Check("model", "failed", str(error), download)
     if not heard.text.strip():
         detail = f"{profile.model} hears no words in a recording of English."
-        return Check("model", "failed", detail, "saykey models use small")
+        return Check("model", "failed", detail, f"saykey models use {SUGGESTED_MODEL}")
     detail = f"{profile.model} ({profile.name}) transcribed a test phrase in {heard.elapsed_s:.1f} s"
     return Check("model", "warning" if notices else "ok", ". ".join([detail, *notices]))
-
-
-async def _transcribe_sample(model: Part, notices: list[str]) -> Transcript:
-    with SAMPLE.open("rb") as file, wave.open(file) as sample:
-        pcm = sample.readframes(sample.getnframes())
-
-    async def transcribe(worker: Worker) -> Transcript:
-        return await worker.transcribe(Transcribe(model, ("en",)), pcm)
-
-    resources = Resources(Workers(notices.append).start, SleepSettings(NEVER, NEVER))
-    try:
-        return await retrying(lambda: resources.run([model], transcribe))
-    finally:
-        await resources.shut_down()
 
 
 def check_gpu(settings: Settings, hardware: Hardware) -> Check:

@@ -98,6 +98,8 @@ class Family(Protocol):
     # The few to name in help, and the one to suggest.
     usual: Sequence[str]
     suggested: str
+    # Those to suggest for translating into English.
+    translators: Sequence[str] = ()
     # What "auto" chooses among, the most accurate first.
     profiles: Sequence[Profile]
     # Patterns of what a ready model must have. The first is its weights, which mark a folder as ready.

@@ -4,8 +4,9 @@ from importlib import import_module
 
 from saykey.engines.cuda import cuda_environment, gpu_problem
 from saykey.engines.interfaces import Family, Source
+from saykey.engines.silero import VOICE_DETECTOR
 
-__all__ = ["DEFAULT_FAMILY", "FAMILIES", "cuda_environment", "family_of", "gpu_problem"]
+__all__ = ["DEFAULT_FAMILY", "FAMILIES", "VOICE_DETECTOR", "cuda_environment", "family_of", "gpu_problem"]
 
 # "auto" prefers the profiles of an earlier one.
 _FOLDERS = [

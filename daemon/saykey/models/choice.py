@@ -1,28 +1,18 @@
 """From settings and hardware to the model to run, and how."""
 
-import math
-import wave
 from collections.abc import Iterable
-from functools import partial
-from importlib.resources import files
 
 from msgspec.structs import replace
 
 from saykey.engines.interfaces import Part, Profile
-from saykey.engines.messages import Transcribe
 from saykey.engines.registry import FAMILIES
 from saykey.models.names import STANDARD_MODELS, canonical_name
 from saykey.models.speeds import Speeds
 from saykey.models.store import family_for, find_model, installed_models
-from saykey.resources.client import Worker
 from saykey.resources.hardware import Hardware
-from saykey.resources.scheduler import Resources
 from saykey.settings.languages import candidate_languages
 from saykey.settings.schema import LimitSettings, Settings
-from saykey.transcription.stream import retrying
 
-SAMPLE = files("saykey") / "audio" / "sample.wav"
-_TIMED_RUNS = 3
 _PROFILES = [profile for family in FAMILIES.values() for profile in family.profiles]
 # The rest is left to the desktop.
 _RAM_SHARE = 0.75
@@ -132,21 +122,3 @@ class ModelPlan:
         # Older GPUs refuse float16. "auto" is the fastest type that they have.
         usable = [profile for profile in usable if profile.compute_type != "float16"]
         return [replace(p, compute_type="auto") if p.device == "cuda" else p for p in usable]
-
-    async def measure(self, profile: Profile, resources: Resources[Worker]) -> float:
-        """The best of a few runs, as other programs only ever make one slower."""
-        model = self.part(profile)
-        with SAMPLE.open("rb") as file, wave.open(file) as sample:
-            pcm = sample.readframes(sample.getnframes())
-
-        async def timed(model: Part, worker: Worker) -> float:
-            return (await worker.transcribe(Transcribe(model, ("en",)), pcm)).elapsed_s
-
-        seconds = math.inf
-        for _ in range(_TIMED_RUNS if model else 0):
-            assert model
-            seconds = min(seconds, await retrying(partial(resources.run, [model], partial(timed, model))))
-            if seconds > 4 * self.budget_s:
-                break
-        self.speeds.record(profile, seconds)
-        return seconds

@@ -1,112 +1,132 @@
-"""The models that a client may name, and their downloads."""
+"""The one download manager. Each download has a child, which keeps the hub's libraries out of here."""
 
 import asyncio
+import os
+import sys
+from dataclasses import dataclass
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec import Struct
 
-from saykey.app.daemon import Daemon
-from saykey.engines.interfaces import ModelError, Part, Profile
+from saykey.child import Child, Parent
+from saykey.engines.interfaces import ModelError
 from saykey.errors import SaykeyError
-from saykey.models.choice import ModelPlan
-from saykey.models.download_process import fetch_in_child
-from saykey.models.names import STANDARD_MODELS, canonical_name
-from saykey.models.store import find_model, installed_models
+from saykey.events import Events
 
-MOST_DOWNLOADS = 2
+# Converting a large model holds the child's interpreter for a while.
+_PATIENCE_S = 120
 
 
-class Catalogue:
-    def __init__(self, daemon: Daemon) -> None:
-        self._daemon = daemon
-        self._downloads: dict[str, asyncio.Future[None]] = {}
-        self._progress: dict[str, dict[str, object]] = {}
-        self._failures: dict[str, str] = {}
+class Progress(Struct, frozen=True, tag=True):
+    model: str
+    # "waiting" for another process that is fetching the same model, "downloading" or "converting".
+    stage: str = "downloading"
+    # In bytes.
+    done: int = 0
+    total: int = 0
 
-    def allowed(self, name: str) -> str:
-        """Its one spelling. Nothing else gets a client's word onto the disk or the network."""
-        installed = [model.name for model in installed_models()]
-        known = canonical_name(name)
-        if known in ("auto", self._daemon.config.settings.model, *STANDARD_MODELS, *installed):
-            return known
-        raise ModelError(
-            f"{name[:80]!r} is neither an installed model nor a standard size (tiny, base, small, medium, "
-            "large-v3, large-v3-turbo). `saykey models download` installs others."
-        )
+    @property
+    def percent(self) -> int:
+        return 100 * self.done // max(self.total, 1)
 
-    def listing(self) -> list[dict[str, Any]]:
-        sizes = {model.name: model.bytes for model in installed_models()}
-        return [
-            {
-                "name": name,
-                "bytes": sizes.get(name),
-                "memory_mb": self._plan(name)[1].memory_mb,
-                "download": self._progress.get(name),
-                "error": None if name in sizes else self._failures.get(name),
-            }
-            for name in dict.fromkeys((*STANDARD_MODELS, *sizes))
-        ]
 
-    def download(self, name: str) -> asyncio.Future[None]:
-        """Done when the download has ended, well or not. It goes on if whoever asked hangs up."""
-        if name not in STANDARD_MODELS:
-            raise ModelError(
-                f"Only a standard size is fetched on request. Run `saykey models download` for {name[:80]!r}."
-            )
-        if name not in self._downloads:
-            if len(self._downloads) >= MOST_DOWNLOADS:
-                raise ModelError(f"{MOST_DOWNLOADS} models are being fetched already. Wait for one to end.")
-            self._failures.pop(name, None)
-            self._progress[name] = {"stage": "downloading", "percent": 0}
-            self._downloads[name] = asyncio.get_running_loop().create_future()
-            self._daemon.spawn(self._fetch(name))
-        return self._downloads[name]
+class _Failure(Struct, tag=True):
+    message: str
 
-    async def model(self, name: str) -> Part:
-        """`name` is an allowed one. "auto" is whatever the hotkey uses."""
-        daemon = self._daemon
-        if name == "auto" or (daemon.models.current and daemon.models.current.name == name):
-            return await self._daemons_own()
-        plan, profile = self._plan(name)
-        if not plan.fits(profile):
-            raise ModelError(
-                f'"{name}" needs about {profile.memory_mb} MB, more than this machine or limits.ram_mb '
-                "allows. Name a smaller model."
-            )
-        if not find_model(name):
-            await asyncio.shield(self.download(name))
-        if model := plan.part(profile):
-            return model
-        raise ModelError(self._failures.get(name, f'"{name}" is gone. Run `saykey models download {name}`.'))
 
-    def _plan(self, name: str) -> tuple[ModelPlan, Profile]:
-        plan = ModelPlan(replace(self._daemon.config.settings, model=name), self._daemon.hardware)
-        return plan, plan.choice()[0]
+@dataclass(frozen=True)
+class Installed:
+    model: str
 
-    async def _daemons_own(self) -> Part:
-        models, changed = self._daemon.models, asyncio.Event()
-        unfollow = self._daemon.follow(lambda _: changed.set())
+
+@dataclass
+class Download:
+    task: asyncio.Task[None]
+    progress: Progress
+    # A user asked for it, so it goes on even if the daemon no longer needs it.
+    is_requested: bool = False
+
+
+class Downloads:
+    def __init__(self, events: Events) -> None:
+        self.running: dict[str, Download] = {}
+        # The error of each model's last download.
+        self.failures: dict[str, str] = {}
+        self._events = events
+
+    def start(self, model: str) -> Download:
+        """Or join the one that is running. Its task raises a ModelError if it fails."""
+        if model not in self.running:
+            self.failures.pop(model, None)
+            task = asyncio.create_task(self._download(model))
+            task.add_done_callback(lambda _: self._on_done(model, task))
+            self.running[model] = Download(task, Progress(model))
+        return self.running[model]
+
+    def abandon(self, model: str) -> None:
+        """What has arrived so far is kept, for the next download of that model."""
+        if model in self.running and not self.running[model].is_requested:
+            self.running.pop(model).task.cancel()
+
+    async def close(self) -> None:
+        for task in (tasks := [download.task for download in self.running.values()]):
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _download(self, model: str) -> None:
+        child = Child(__name__, model, patience_s=_PATIENCE_S)
+        child.watch()
+        problem = f'The download of "{model}" was interrupted. Run `saykey models download {model}`.'
         try:
-            while models.current is None and models.preparing:
-                changed.clear()
-                await changed.wait()
+            async for message in child.messages(_Message):
+                if isinstance(message, _Failure):
+                    problem = message.message
+                else:
+                    self.running[model].progress = message
+                    self._events.publish(message)
+        except OSError as error:
+            problem = f'The download of "{model}" could not be started ({error.strerror}). Try again.'
         finally:
-            unfollow()
-        return models.for_dictation()
+            child.kill()
+            await child.wait()
+        if child.status != 0:
+            raise ModelError(problem)
 
-    async def _fetch(self, name: str) -> None:
-        def show(stage: str, percent: int) -> None:
-            self._progress[name] = {"stage": stage, "percent": percent}
-
-        try:
-            await fetch_in_child(name, show)
-        except SaykeyError as error:
-            self._failures[name] = str(error)
+    def _on_done(self, model: str, task: asyncio.Task[None]) -> None:
+        if model in self.running and self.running[model].task is task:
+            del self.running[model]
+        if task.cancelled():
+            return
+        if error := task.exception():
+            self.failures[model] = str(error)
         else:
-            models = self._daemon.models
-            # "auto" has a new candidate.
-            if self._daemon.config.settings.model == "auto" and not models.preparing:
-                models.refresh(stay_awake=models.resources.power != "sleep")
-        finally:
-            del self._progress[name]
-            self._downloads.pop(name).set_result(None)
+            self._events.publish(Installed(model))
+
+
+_Message: Any = Progress | _Failure
+
+
+def _fetch(model: str) -> int:
+    parent, sent = Parent(), None
+    parent.when_gone(lambda: os._exit(1))
+
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal sent
+        if sent != (sent := (stage, 1000 * done // max(total, 1))):
+            parent.send(Progress(model, stage, done, total))
+
+    try:
+        from saykey.models.download import fetch_model
+
+        fetch_model(model, report)
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"[:300]
+        unforeseen = f'The download of "{model}" failed ({cause}). Try `saykey models download {model}`.'
+        parent.send(_Failure(str(error) if isinstance(error, SaykeyError) else unforeseen))
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    # At once: a thread is still reading from the parent, and the hub's libraries may have left others.
+    os._exit(_fetch(sys.argv[1]))

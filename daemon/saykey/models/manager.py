@@ -3,177 +3,232 @@
 import asyncio
 import logging
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from saykey.desktop.interfaces import Notifier
 from saykey.engines.interfaces import ModelError, Part, Profile
+from saykey.engines.registry import VOICE_DETECTOR
 from saykey.errors import SaykeyError
+from saykey.events import Events, log_bug
 from saykey.models.choice import ModelPlan
-from saykey.models.download_process import fetch_in_child
-from saykey.resources.client import Workers
-from saykey.resources.hardware import Hardware
-from saykey.resources.limits import apply_limits
-from saykey.resources.scheduler import Power, Resources
+from saykey.models.downloads import Downloads, Installed, Progress
+from saykey.models.measuring import measure
+from saykey.resources.scheduler import GpuFailed, Resources
 from saykey.settings.schema import Settings
-from saykey.transcription.stream import retrying
 
 log = logging.getLogger(__name__)
 
-# Of the machine's RAM, for models that are loaded but not in use.
-_CACHE_SHARE = 0.25
+_FETCHING = "Fetching the speech model"
 
 
-class Models:
+class ModelManager:
     def __init__(
-        self,
-        settings: Settings,
-        hardware: Hardware,
-        notifier: Notifier,
-        on_power: Callable[[Power], None],
-        on_change: Callable[[], None],
-        between_dictations: Callable[[], Awaitable[None]],
+        self, settings: Settings, resources: Resources, downloads: Downloads, events: Events
     ) -> None:
-        self.current: Part | None = None
-        self.profile: Profile | None = None
-        self.reason = ""
-        self.download: str | None = None
+        self.settings = settings
+        self.resources = resources
         self.problem: str | None = None
-        self._settings = settings
-        self._hardware = hardware
-        self._notifier = notifier
-        self._on_change = on_change
-        self._between_dictations = between_dictations
-        self._workers = Workers(self._on_notice, self._limit)
-        self.resources = Resources(self._workers.start, settings.sleep, on_power)
-        self.resources.unified_memory = hardware.unified_memory
-        self._stay_awake = False
+        self._downloads = downloads
+        self._events = events
         self._task: asyncio.Task[None] | None = None
+        # The download that the daemon is waiting for.
+        self._progress: Progress | None = None
+        self._stay_awake = self._needs_new_worker = False
+        self._dictations = 0
+        self._between_dictations = asyncio.Event()
+        # Chosen before anything is awaited, so that the very first key press has a model.
+        plan = self.plan()
+        self.profile, self.reason = plan.choice()
+        if plan.part(self.profile) is None and (stand_in := plan.stand_in()):
+            self.profile, self.reason = stand_in, f'"{self.profile.model}" is not installed yet'
+        self.current = plan.part(self.profile)
+        events.subscribe(Progress, self._on_progress)
+        events.subscribe(Installed, self._on_installed)
+        events.subscribe(GpuFailed, lambda _: self._restart())
 
     @property
     def preparing(self) -> bool:
         return self._task is not None and not self._task.done()
 
-    def start(self) -> None:
-        # Chosen before anything is awaited, so that the very first key press has a model.
-        plan = self._plan()
-        self.profile, self.reason = plan.choice()
-        self.current = plan.part(self.profile)
-        self.configure(self._settings)
-        self.refresh(stay_awake=False)
+    @property
+    def download(self) -> str | None:
+        if not (self.preparing and (progress := self._progress)):
+            return None
+        return f'{progress.stage.capitalize()} "{progress.model}": {progress.percent} %'
+
+    def plan(self) -> ModelPlan:
+        return ModelPlan(self.settings, self.resources.hardware, self.resources.gpu_failed)
 
     def configure(self, settings: Settings) -> None:
-        before, self._settings = self._settings, settings
-        self.resources.set_timing(settings.sleep)
-        self.resources.memory_budget_mb = settings.limits.ram_mb or self._hardware.ram_mb * _CACHE_SHARE
-        if pid := self.resources.worker_pid:
-            self._limit(pid)
-        if (settings.model, settings.engine, settings.limits) != (before.model, before.engine, before.limits):
-            self.refresh(stay_awake=True, new_worker=settings.limits != before.limits)
+        before, self.settings = self.settings, settings
+        self.resources.configure(settings)
+        is_same = (settings.model, settings.engine, settings.limits) == (
+            before.model,
+            before.engine,
+            before.limits,
+        )
+        if not is_same:
+            self._needs_new_worker |= settings.limits != before.limits
+            self.keep_awake()
+            self._restart()
 
-    def refresh(self, stay_awake: bool, new_worker: bool = False) -> None:
-        if self._task:
-            self._task.cancel()
-        self._stay_awake = stay_awake
-        self._task = asyncio.create_task(self._provide(new_worker))
-        self._task.add_done_callback(lambda _: self._on_change())
+    def refresh(self) -> None:
+        """Look again at what is installed, and check the model. Asleep, it goes back to sleep afterwards."""
+        if not self.preparing:
+            self._stay_awake = self.resources.power != "sleep"
+        self._restart()
 
     def retry(self) -> None:
         """Have another go at a model that could not be had."""
         if self.problem and not self.preparing:
-            self.refresh(stay_awake=True)
+            self.keep_awake()
+            self._restart()
 
-    def for_dictation(self) -> Part:
+    def model(self) -> Part:
         if self.current is None:
             problem = self.download or self.problem or "The model is being fetched"
             raise SaykeyError(f"{problem.rstrip('.')}. Nothing is recorded until the model is ready.")
         return self.current
 
+    async def first_model(self) -> Part:
+        """Like `model`, but it waits for one that is on its way."""
+        if self.current is None and self._task is None:
+            self.refresh()
+        while self.current is None and self._task and self.preparing:
+            await asyncio.wait([self._task])
+        return self.model()
+
+    def installed(self, profile: Profile) -> Part:
+        if model := self.plan().part(profile):
+            return model
+        raise ModelError(f'"{profile.model}" is gone again. Run `saykey models download {profile.model}`.')
+
+    async def wake(self) -> None:
+        self.retry()
+        self.keep_awake()
+        await self.resources.wake([VOICE_DETECTOR, self.model()])
+
     def keep_awake(self) -> None:
         """The model is wanted, so the check at start must not end by putting it to sleep."""
         self._stay_awake = True
 
-    async def close(self) -> None:
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """For a dictation: meanwhile the model is not changed, and none is measured."""
+        self.keep_awake()
+        self._dictations += 1
+        try:
+            yield
+        finally:
+            self._dictations -= 1
+            self._between_dictations.set()
+
+    async def stop(self) -> None:
+        """Stop preparing, and end the workers whatever they are doing."""
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])
-        await self.resources.shut_down()
+        await self.resources.sleep_now()
 
-    def _plan(self) -> ModelPlan:
-        return ModelPlan(self._settings, self._hardware, self._workers.gpu_failed)
+    def _restart(self) -> None:
+        if self._task:
+            self._task.cancel()
+        self._task = asyncio.create_task(self._prepare())
+        self._task.add_done_callback(lambda _: self._events.changed())
+        self._events.changed()
 
-    async def _provide(self, new_worker: bool) -> None:
+    async def _prepare(self) -> None:
         try:
-            if new_worker:
+            if self._needs_new_worker:
                 await self.resources.sleep(math.inf)
-            await self._adopt(*self._plan().choice())
-            plan = self._plan()
+                self._needs_new_worker = False
+            await self._adopt(*self.plan().choice())
+            plan = self.plan()
             while profile := plan.next_to_measure():
                 await self._measure(plan, profile)
             if (choice := plan.choice()) != (self.profile, self.reason):
                 await self._adopt(*choice)
-        except SaykeyError as error:
+        except Exception as error:
+            if not isinstance(error, SaykeyError):
+                log_bug(error)
+                error = SaykeyError("Saykey's log says what failed. Run `saykey doctor`.")
             self.problem = str(error)
-            self._notifier.notify("The model could not be loaded", self.problem)
+            self._events.notify("The model could not be loaded", self.problem + self._meanwhile)
         if not self._stay_awake:
             await self.resources.sleep()
 
-    async def _measure(self, plan: ModelPlan, profile: Profile) -> None:
-        await self._between_dictations()
-        try:
-            log.info(
-                "%s takes %.2f s for a 5 s phrase", profile.name, await plan.measure(profile, self.resources)
-            )
-        except SaykeyError as error:
-            log.warning("%s", error)
-            plan.speeds.record(profile, math.inf)
-
     async def _adopt(self, profile: Profile, reason: str) -> None:
-        if not self._plan().fits(profile):
-            self._notifier.notify(
+        if self._progress and self._progress.model != profile.model:
+            self._downloads.abandon(self._progress.model)
+            self._progress = None
+        if self.plan().part(profile) is None:
+            await self._fetch(profile.model)
+            # Only its files tell how large it is.
+            profile, reason = self.plan().choice()
+        self._progress, model = None, self.installed(profile)
+        if not self.plan().fits(profile):
+            self._events.notify(
                 "The model may not fit",
                 f'"{profile.model}" needs about {profile.memory_mb} MB, more than this machine or '
                 "limits.ram_mb allows. Choose a smaller one if it fails.",
             )
-        model = self._plan().part(profile) or await self._fetch(profile)
         if model != self.current:
-            await self._between_dictations()
+            await self._no_dictation()
         previous = (self.current, self.profile, self.reason)
         self.current, self.profile, self.reason, self.problem = model, profile, reason, None
-        self._on_change()
+        self._events.changed()
         try:
-            await retrying(lambda: self.resources.wake([model]))
+            await self.resources.wake([VOICE_DETECTOR, model])
         except SaykeyError:
             if previous[0]:
                 self.current, self.profile, self.reason = previous
             raise
         log.info("model: %s (%s), since %s", model.name, profile.name, reason)
 
-    async def _fetch(self, profile: Profile) -> Part:
-        def show(stage: str, percent: int) -> None:
-            self.download = f'{stage.capitalize()} "{profile.model}": {percent} %'
-            if percent % 10 == 0:
-                log.info("%s", self.download)
-            if percent and percent % 25 == 0:
-                self._notifier.notify("Fetching the speech model", self.download)
-            self._on_change()
-
-        self._notifier.notify("Fetching the speech model", f'"{profile.model}" is downloaded once.')
+    async def _fetch(self, name: str) -> None:
+        download = self._downloads.start(name)
+        if self._progress is None:
+            self._events.notify(_FETCHING, f'"{name}" is downloaded once.{self._meanwhile}')
+        self._progress = download.progress
+        self._events.changed()
         try:
-            show("downloading", 0)
-            await fetch_in_child(profile.model, show)
-        finally:
-            self.download = None
-        if (model := self._plan().part(profile)) is None:
-            raise ModelError(
-                f'"{profile.model}" is gone again. Run `saykey models download {profile.model}`.'
+            # Shielded, so that it goes on while the settings change.
+            await asyncio.shield(download.task)
+        except ModelError:
+            self._progress = None
+            raise
+        self._events.notify(_FETCHING, f'"{name}" is ready.')
+
+    @property
+    def _meanwhile(self) -> str:
+        is_standing_in = self.current and self.current.name != self.plan().choice()[0].model
+        return f' "{self.profile.model}" is used meanwhile.' if is_standing_in else ""
+
+    async def _measure(self, plan: ModelPlan, profile: Profile) -> None:
+        await self._no_dictation()
+        try:
+            log.info(
+                "%s takes %.2f s for a 5 s phrase", profile.name, await measure(self.resources, plan, profile)
             )
-        self._notifier.notify("Fetching the speech model", f'"{profile.model}" is ready.')
-        return model
+        except SaykeyError as error:
+            log.warning("%s", error)
+            plan.speeds.record(profile, math.inf)
 
-    def _limit(self, pid: int) -> None:
-        apply_limits(pid, self._settings.limits, self._hardware)
+    async def _no_dictation(self) -> None:
+        while self._dictations:
+            self._between_dictations.clear()
+            await self._between_dictations.wait()
 
-    def _on_notice(self, message: str) -> None:
-        self._notifier.notify("Speech engine", message)
-        if self._workers.gpu_failed and self.current and self.current.on_gpu:
-            self.refresh(self._stay_awake)
+    def _on_progress(self, progress: Progress) -> None:
+        if (before := self._progress) and before.model == progress.model:
+            self._progress = progress
+            if (before.stage, before.percent // 10) != (progress.stage, progress.percent // 10):
+                log.info("%s", self.download)
+            if progress.percent // 25 > before.percent // 25 and self.download:
+                self._events.notify(_FETCHING, self.download)
+            self._events.changed()
+
+    def _on_installed(self, installed: Installed) -> None:
+        # Either the chosen model has come by another way, or "auto" has a new candidate.
+        if self.settings.model in ("auto", installed.model) and not self.preparing:
+            self.refresh()

@@ -13,6 +13,7 @@ STANDARD_MODELS = tuple(STANDARD_FAMILY)
 # For messages and help: the few to list, and the one to suggest.
 USUAL_MODELS = tuple(name for family in FAMILIES.values() for name in family.usual)
 SUGGESTED_MODEL = DEFAULT_FAMILY.suggested
+TRANSLATING_MODELS = tuple(name for family in FAMILIES.values() for name in family.translators)
 
 _SPELLINGS = {
     **{alias: name for family in FAMILIES.values() for alias, name in family.aliases.items()},

@@ -1,44 +1,47 @@
-"""A lock that serves in order of arrival."""
+"""A lock that serves by priority, and then in order of arrival."""
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from enum import Enum, auto
+
+
+class Priority(Enum):
+    # Someone is waiting for this with a finger on the key.
+    HIGH = auto()
+    NORMAL = auto()
+    # Not worth waiting for: it raises Busy rather than queue.
+    IF_FREE = auto()
+
+
+class Busy(Exception):
+    """Someone else has the turn."""
 
 
 class FairLock:
     def __init__(self) -> None:
-        self.locked = False
-        self._urgent: deque[asyncio.Future[None]] = deque()
-        self._ordinary: deque[asyncio.Future[None]] = deque()
+        self._locked = False
+        self._high: deque[asyncio.Future[None]] = deque()
+        self._normal: deque[asyncio.Future[None]] = deque()
 
-    @asynccontextmanager
-    async def turn(self, urgent: bool = False) -> AsyncIterator[None]:
-        """Urgent callers go before the others, and in order among themselves."""
-        if self.locked:
-            await self._wait(self._urgent if urgent else self._ordinary)
-        self.locked = True
-        try:
-            yield
-        finally:
-            self._hand_over()
-
-    async def _wait(self, queue: deque[asyncio.Future[None]]) -> None:
+    async def acquire(self, priority: Priority) -> None:
+        if not self._locked:
+            self._locked = True
+            return
+        if priority is Priority.IF_FREE:
+            raise Busy
         granted = asyncio.get_running_loop().create_future()
-        queue.append(granted)
+        (self._high if priority is Priority.HIGH else self._normal).append(granted)
         try:
             await granted
         except asyncio.CancelledError:
             if not granted.cancelled():
-                self._hand_over()
-            elif granted in queue:
-                queue.remove(granted)
+                self.release()
             raise
 
-    def _hand_over(self) -> None:
+    def release(self) -> None:
         # It stays locked on the way, so a newcomer can't slip in.
-        while queue := self._urgent or self._ordinary:
+        while queue := self._high or self._normal:
             if not (granted := queue.popleft()).cancelled():
                 granted.set_result(None)
                 return
-        self.locked = False
+        self._locked = False

@@ -4,260 +4,310 @@ import asyncio
 import logging
 import math
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from enum import Enum, auto
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Literal, TypeVar, cast
 
+from msgspec.structs import replace
+
+from saykey.engines.engine import A, Answer, Question
+from saykey.engines.interfaces import Part
 from saykey.errors import SaykeyError
-from saykey.resources.fair_lock import FairLock
-from saykey.settings.schema import SleepSettings
+from saykey.events import Events
+from saykey.resources.fair_lock import FairLock, Priority
+from saykey.resources.hardware import Hardware
+from saykey.resources.limits import apply_limits
+from saykey.resources.worker import Load, Order, Park, Unload, Worker, WorkerFailed, WorkerLost
+from saykey.settings.schema import NEVER, Settings, SleepSettings
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 Power = Literal["sleep", "loading", "active"]
 
-
-class Part(Hashable, Protocol):
-    @property
-    def memory_mb(self) -> int: ...
-
-    @property
-    def on_gpu(self) -> bool: ...
+ATTEMPTS = 3
+# Of the machine's RAM, for parts that are loaded but not in use.
+_BUDGET_SHARE = 0.25
 
 
-class PartHolder(Protocol):
-    pid: int
-
-    async def load(self, part: Any, /) -> None: ...
-    async def unload(self, part: Any, /) -> None: ...
-    async def park(self, part: Any, /) -> None: ...
-    async def close(self) -> None: ...
+@dataclass(frozen=True)
+class PowerChanged:
+    power: Power
 
 
-W = TypeVar("W", bound=PartHolder)
-T = TypeVar("T")
+@dataclass(frozen=True)
+class GpuFailed:
+    """From now on, parts that are meant for the GPU run on the CPU."""
 
 
-class Turn(Enum):
-    IN_ORDER = auto()
-    NEXT = auto()  # a hotkey dictation's final
-    IF_FREE = auto()  # a preview: it raises Busy rather than queue
-    NONE = auto()  # voice detection, which runs beside the passes
+class Resources:
+    """A part whose `memory_mb` is 0 is too small to count, in the budget and in `power`."""
 
-
-class Busy(Exception):
-    """Someone else has the turn."""
-
-
-@dataclass
-class _Awake(Generic[W]):
-    """One worker's life. What is loaded dies with it."""
-
-    worker: W
-    # The least recently used first.
-    loaded: list[Part] = field(default_factory=list)
-    parked: set[Part] = field(default_factory=set)
-    load_locks: dict[Part, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
-
-
-class Resources(Generic[W]):
     def __init__(
-        self,
-        start_worker: Callable[[Callable[[], None]], Awaitable[W]],
-        timing: SleepSettings,
-        on_power: Callable[[Power], None] = lambda _: None,
+        self, settings: Settings, hardware: Hardware, events: Events, worker: Callable[..., Worker] = Worker
     ) -> None:
-        """`start_worker` is given a function to call when that worker ends."""
+        self.hardware = hardware
         self.power: Power = "sleep"
-        # Models that are not in use stay loaded while all fit in this.
-        self.memory_budget_mb = math.inf
-        self.unified_memory = False
-        self._start_worker = start_worker
-        self._timing = timing
-        self._on_power = on_power
+        self.gpu_failed = False
+        self._events = events
+        self._new_worker = worker
         self._loop = asyncio.get_running_loop()
-        self._lock = FairLock()
-        self._start_lock = asyncio.Lock()
-        self._awake: _Awake[W] | None = None
-        self._loads = 0
-        self._users = 0
+        self._workers: dict[str, Worker] = {}
+        self._stopping: set[asyncio.Task[None]] = set()
+        self._has_started = self._closed = False
+        self._lanes: dict[str, FairLock] = defaultdict(FairLock)
+        # The least recently used first.
+        self._loaded: list[Part] = []
+        self._loading: dict[Part, asyncio.Future[Answer]] = {}
+        self._parked: set[Part] = set()
+        self._verified: set[str] = set()
+        self._noticed: set[str] = set()
+        self._in_use: Counter[Part] = Counter()
         self._unused = asyncio.Event()
-        self._unused.set()
-        self._parts_in_use: Counter[Part] = Counter()
         self._last_use = self._loop.time()
         self._deadline: asyncio.TimerHandle | None = None
-        self._chores: set[asyncio.Task[Any]] = set()
+        self.configure(settings)
 
     @property
-    def worker_pid(self) -> int | None:
-        return self._awake.worker.pid if self._awake else None
+    def worker_pids(self) -> list[int]:
+        return [worker.pid for worker in self._workers.values() if worker.pid]
 
-    def set_timing(self, timing: SleepSettings) -> None:
-        self._timing = timing
+    def configure(self, settings: Settings) -> None:
+        self._timing, self._limits = settings.sleep, settings.limits
+        self.budget_mb = settings.limits.ram_mb or self.hardware.ram_mb * _BUDGET_SHARE
+        for pid in self.worker_pids:
+            self._limit(pid)
         self._plan_sleep()
 
-    async def run(
-        self, parts: Sequence[Part], fn: Callable[[W], Awaitable[T]], turn: Turn = Turn.IN_ORDER
-    ) -> T:
-        """Wake `parts`, wait for the turn, and give `fn` the worker."""
-        with self.using(parts):
-            worker = await self._ready(parts)
-            if turn is Turn.NONE:
-                return await fn(worker)
-            if turn is Turn.IF_FREE and self._lock.locked:
-                raise Busy
-            async with self._lock.turn(urgent=turn is Turn.NEXT):
-                # The worker may have died during the wait.
-                return await fn(await self._ready(parts))
+    async def run(self, part: Part, question: Question[A], priority: Priority = Priority.NORMAL) -> A:
+        """Load `part` if need be, wait for the turn in its lane, and ask. A lost worker is replaced."""
+        with self.using([part]):
+            if priority is Priority.IF_FREE:
+                return await self._ask(part, question, priority)
+            return await _retrying(lambda: self._ask(part, question, priority))
 
     async def wake(self, parts: Sequence[Part]) -> None:
+        async def load_all() -> None:
+            await asyncio.gather(*map(self._ready, parts))
+
         with self.using(parts):
-            await self._ready(parts)
+            await _retrying(load_all)
 
     @contextmanager
     def using(self, parts: Sequence[Part]) -> Iterator[None]:
         """Meanwhile nothing sleeps, and `parts` are not unloaded."""
-        self._users += 1
-        self._unused.clear()
-        self._parts_in_use += Counter(parts)
+        self._in_use.update(parts)
+        self._plan_sleep()
         try:
             yield
         finally:
-            self._users -= 1
-            self._parts_in_use -= Counter(parts)
-            if not self._users:
-                self._unused.set()
-            self.touch()
-
-    def touch(self) -> None:
-        self._last_use = self._loop.time()
-        if self._deadline is None or self._deadline.when() > self._next_deadline():
-            self._plan_sleep()
+            self._in_use -= Counter(parts)
+            self._note_use()
 
     async def sleep(self, patience_s: float = 0) -> bool:
-        """End the worker once the work in flight is done. False if that takes longer than `patience_s`."""
+        """End the workers once the work in flight is done. False if that takes longer than `patience_s`."""
         with suppress(TimeoutError):
             async with asyncio.timeout(patience_s):
-                while self._users:
+                while self._is_in_use:
+                    self._unused.clear()
                     await self._unused.wait()
-        if self._users:
+        if self._is_in_use:
             return False
-        await self.shut_down()
+        await self.sleep_now()
         return True
 
-    async def shut_down(self) -> None:
-        """End the worker now, whatever it is doing."""
-        if awake := self._awake:
-            self._forget(awake)
-            await awake.worker.close()
+    async def sleep_now(self) -> None:
+        """End the workers whatever they are doing. That work fails, and is not tried again."""
+        self._stop_workers()
+        if self._stopping:
+            await asyncio.wait(self._stopping)
 
-    async def _ready(self, parts: Sequence[Part]) -> W:
-        awake = self._awake
-        if awake is None or any(part not in awake.loaded or part in awake.parked for part in parts):
-            # Shielded: a caller that gives up must not leave a load half accounted for.
-            awake = await asyncio.shield(self._chore(self._bring_up(parts)))
-        awake.loaded.sort(key=lambda part: part in parts)
-        return awake.worker
+    async def close(self) -> None:
+        self._closed = True
+        await self.sleep_now()
 
-    async def _bring_up(self, parts: Sequence[Part]) -> _Awake[W]:
-        self._loads += 1
-        self._announce()
+    async def _ask(self, part: Part, question: Question[A], priority: Priority) -> A:
+        await self._ready(part)
+        lane = self._lanes[part.lane]
+        await lane.acquire(priority)
         try:
-            with self.using(parts):
-                awake = await self._started()
-                for part in parts:
-                    await self._load(awake, part)
-                return awake
-        finally:
-            self._loads -= 1
-            self._announce()
+            # The worker may have died during the wait.
+            part = await self._ready(part)
+        except BaseException:
+            lane.release()
+            raise
+        worker = self._workers[part.host]
+        reply = self._request(part, cast(Order, question))
+        # The turn ends when the worker has answered, even if the caller has gone by then.
+        reply.add_done_callback(lambda _: lane.release())
+        try:
+            return cast(A, await asyncio.shield(reply))
+        except asyncio.CancelledError:
+            worker.abandon(reply)
+            raise
 
-    async def _started(self) -> _Awake[W]:
-        async with self._start_lock:
-            if self._awake is None:
-                worker = await self._start_worker(lambda: self._forget(awake))
-                self._awake = awake = _Awake(worker)
-            return self._awake
+    async def _ready(self, wanted: Part) -> Part:
+        """Returns the part as it is really run."""
+        while (part := self._placed(wanted)) not in self._loaded or part in self._parked:
+            # Not awaited itself: a caller that gives up must not cancel the load for the others.
+            await asyncio.wait([loading := self._loading.get(part) or self._load(part)])
+            loading.result()
+        self._loaded.remove(part)
+        self._loaded.append(part)
+        return part
 
-    async def _load(self, awake: _Awake[W], part: Part) -> None:
-        async with awake.load_locks[part]:
-            if part in awake.loaded and part not in awake.parked:
+    def _placed(self, part: Part) -> Part:
+        if part.on_gpu and self.gpu_failed:
+            return replace(part, device="cpu", compute_type="int8", beam_size=1)
+        return part
+
+    def _load(self, part: Part) -> asyncio.Future[Answer]:
+        def on_reply(reply: asyncio.Future[Answer]) -> None:
+            # If its worker has ended, it is forgotten already.
+            if self._loading.get(part) is reply:
+                del self._loading[part]
+                if not reply.exception():
+                    self._verified.add(part.path)
+                    self._parked.discard(part)
+                    self._loaded = [*(each for each in self._loaded if each != part), part]
+                self._announce()
+                self._note_use()
+
+        self._make_room(part)
+        if part.host not in self._workers:
+            self._start_worker(part.host)
+        reply = self._loading[part] = self._request(part, Load(verify=part.path not in self._verified))
+        reply.add_done_callback(on_reply)
+        self._announce()
+        return reply
+
+    def _make_room(self, newcomer: Part) -> None:
+        needed = {*map(self._placed, self._in_use), *self._loading}
+        for part in [each for each in self._loaded if each.memory_mb and each not in needed]:
+            if sum(each.memory_mb for each in {*self._loaded, *self._loading, newcomer}) <= self.budget_mb:
                 return
-            await self._make_room(awake, part)
-            await awake.worker.load(part)
-            awake.parked.discard(part)
-            if part not in awake.loaded:
-                awake.loaded.append(part)
+            self._loaded.remove(part)
+            self._parked.discard(part)
+            self._request(part, Unload())
 
-    async def _make_room(self, awake: _Awake[W], newcomer: Part) -> None:
-        for part in list(awake.loaded):
-            if sum(each.memory_mb for each in {*awake.loaded, newcomer}) <= self.memory_budget_mb:
-                return
-            if part in awake.loaded and not self._parts_in_use[part]:
-                awake.loaded.remove(part)
-                awake.parked.discard(part)
-                await awake.worker.unload(part)
+    def _request(self, part: Part, order: Order) -> asyncio.Future[Answer]:
+        def on_reply(reply: asyncio.Future[Answer]) -> None:
+            if not (error := reply.exception()):
+                self._notice(reply.result().notice)
+            elif isinstance(error, WorkerLost):
+                # The cause may be a damaged file of the right size.
+                self._verified.clear()
+                if part.on_gpu and not self.gpu_failed:
+                    self._give_up_gpu(error)
 
-    def _forget(self, awake: _Awake[W]) -> None:
-        if self._awake is awake:
-            self._awake = None
-            self._plan_sleep()
+        reply = self._workers[part.host].request(part, order)
+        reply.add_done_callback(on_reply)
+        return reply
+
+    def _give_up_gpu(self, cause: WorkerLost) -> None:
+        self.gpu_failed = True
+        self._notice(
+            f"Using the CPU until the next start, since on the GPU {cause}. If CUDA's libraries are "
+            "missing, install Saykey's `cuda` extra; if memory is short, choose a smaller model."
+        )
+        self._events.publish(GpuFailed())
+
+    def _notice(self, message: str) -> None:
+        if message and message not in self._noticed:
+            self._noticed.add(message)
+            self._events.notify("Speech engine", message)
+
+    def _start_worker(self, host: str) -> None:
+        def on_end() -> None:
+            del self._workers[host]
+            self._loaded = [part for part in self._loaded if part.host != host]
+            self._loading = {part: reply for part, reply in self._loading.items() if part.host != host}
+            self._parked.intersection_update(self._loaded)
             self._announce()
+            self._note_use()
+
+        if self._closed:
+            raise SaykeyError("Saykey is ending.")
+        self._workers[host] = self._new_worker(host, not self._has_started, self._limit, on_end)
+        self._has_started = True
+
+    def _limit(self, pid: int) -> None:
+        apply_limits(pid, self._limits, self.hardware)
+        self._events.changed()
+
+    def _stop_workers(self) -> None:
+        for worker in list(self._workers.values()):
+            self._stopping.add(stopping := worker.stop())
+            stopping.add_done_callback(self._stopping.discard)
 
     def _announce(self) -> None:
         power: Power = "sleep"
-        if self._loads:
+        if any(part.memory_mb for part in self._loading):
             power = "loading"
-        elif self._awake and set(self._awake.loaded) - self._awake.parked:
+        elif any(part.memory_mb and part not in self._parked for part in self._loaded):
             power = "active"
         if power != self.power:
             self.power = power
             log.info("power: %s", power)
-            self._on_power(power)
+            self._events.publish(PowerChanged(power))
+        self._events.changed()
 
-    def _parkable(self) -> list[Part]:
-        if self._awake is None or self.unified_memory:
-            return []
-        return [part for part in self._awake.loaded if part.on_gpu and part not in self._awake.parked]
+    @property
+    def _is_in_use(self) -> bool:
+        return bool(self._in_use or self._loading)
 
-    def _next_deadline(self) -> float:
-        return self._last_use + min(
-            self._timing.deep_s, self._timing.idle_s if self._parkable() else math.inf
-        )
+    def _note_use(self) -> None:
+        if not self._is_in_use:
+            self._last_use = self._loop.time()
+            self._unused.set()
+            self._plan_sleep()
 
     def _plan_sleep(self) -> None:
         if self._deadline:
             self._deadline.cancel()
             self._deadline = None
-        if self._awake and not self._users and math.isfinite(when := self._next_deadline()):
-            self._deadline = self._loop.call_at(when, self._on_deadline, self._last_use)
-
-    def _on_deadline(self, last_use: float) -> None:
-        self._deadline = None
-        if (awake := self._awake) is None or self._users:
+        if self._is_in_use or not self._workers:
             return
-        if last_use == self._last_use:
-            parkable = self._parkable()
-            if not parkable or self._timing.deep_s <= self._timing.idle_s:
-                self._forget(awake)
-                self._chore(awake.worker.close())
-                return
-            for part in parkable:
-                awake.parked.add(part)
-                self._chore(awake.worker.park(part))
-            self._announce()
+        idle_s = self._timing.idle_s if self._parkable() else math.inf
+        if idle_s < self._timing.deep_s:
+            self._deadline = self._loop.call_at(self._last_use + idle_s, self._park)
+        elif math.isfinite(self._timing.deep_s):
+            self._deadline = self._loop.call_at(self._last_use + self._timing.deep_s, self._stop_workers)
+
+    def _parkable(self) -> list[Part]:
+        if self.hardware.unified_memory:
+            return []
+        return [part for part in self._loaded if part.on_gpu and part not in self._parked]
+
+    def _park(self) -> None:
+        for part in self._parkable():
+            self._parked.add(part)
+            self._request(part, Park())
+        self._announce()
         self._plan_sleep()
 
-    def _chore(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        def finished(task: asyncio.Task[T]) -> None:
-            self._chores.discard(task)
-            # A SaykeyError is for whoever asked to report, if they still care.
-            if not task.cancelled() and (error := task.exception()) and not isinstance(error, SaykeyError):
-                log.error("the sleep scheduler failed", exc_info=error)
 
-        task = asyncio.create_task(work)
-        self._chores.add(task)
-        task.add_done_callback(finished)
-        return task
+async def _retrying(work: Callable[[], Awaitable[T]]) -> T:
+    for _ in range(ATTEMPTS):
+        try:
+            return await work()
+        except WorkerLost as error:
+            cause = error
+    way_out = (
+        "Run `saykey doctor`."
+        if isinstance(cause, WorkerFailed)
+        else "Memory may be short; try a smaller model."
+    )
+    raise SaykeyError(f"Gave up after {ATTEMPTS} tries: {cause}. {way_out}")
+
+
+@asynccontextmanager
+async def own_resources(settings: Settings, hardware: Hardware, events: Events) -> AsyncIterator[Resources]:
+    """For a command that needs no daemon. They never sleep, and keep only the part that is in use."""
+    resources = Resources(replace(settings, sleep=SleepSettings(NEVER, NEVER)), hardware, events)
+    resources.budget_mb = 0
+    try:
+        yield resources
+    finally:
+        await resources.close()

@@ -1,129 +1,180 @@
-"""The worker process: it holds the models, and answers requests on its standard input and output."""
+"""A worker process as the daemon sees it: requests, replies, and noticing that it died or hangs."""
 
-import os
-import signal
-import threading
+import asyncio
+import itertools
+import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial
-from typing import BinaryIO
+from dataclasses import dataclass
 
-import msgspec
+from msgspec import Struct
 
-from saykey.engines import messages as m
-from saykey.engines.cuda import load_cuda_libraries
-from saykey.engines.interfaces import Part
-from saykey.engines.silero.detector import VoiceDetector
-from saykey.engines.whisper.decoding import Abandoned, Interrupt
-from saykey.engines.whisper.recogniser import Recogniser
-from saykey.engines.whisper.stock import StockEngine
+from saykey.child import Child
+from saykey.engines.engine import Answer, AnyAnswer, AnyQuestion
+from saykey.engines.interfaces import ModelError, Part
+from saykey.engines.registry import cuda_environment
 from saykey.errors import SaykeyError
 
+log = logging.getLogger(__name__)
 
-class _Slot:
-    """A model with a thread of its own, so that loading it holds up no other."""
-
-    def __init__(self) -> None:
-        self.thread = ThreadPoolExecutor(1)
-        self.spare_time = Interrupt()
-        self._recogniser: Recogniser | None = None
-
-    def load(self, ask: m.Load) -> m.Done:
-        if self._recogniser is None:
-            if ask.model.on_gpu:
-                load_cuda_libraries()
-            self._recogniser = Recogniser(ask.model, ask.verify)
-        elif isinstance(self._recogniser.engine, StockEngine):
-            self._recogniser.engine.unpark()
-        return m.Done(self._recogniser.notice)
-
-    def park(self) -> m.Done:
-        if self._recogniser and isinstance(self._recogniser.engine, StockEngine):
-            self._recogniser.engine.park()
-        return m.Done()
-
-    def unload(self) -> m.Done:
-        self._recogniser = None
-        return m.Done()
-
-    def transcribe(self, ask: m.Transcribe, pcm: bytes, interrupt: Interrupt) -> m.Transcript:
-        assert self._recogniser, "a pass was asked of a model that is not loaded"
-        interrupt.check()
-        return self._recogniser.transcribe(ask, pcm, interrupt)
-
-    def use_spare_time(self, interrupt: Interrupt) -> None:
-        if self._recogniser:
-            with suppress(Abandoned):
-                self._recogniser.do_spare_work(interrupt)
+# A live worker answers a ping at once, even while it computes.
+_PATIENCE_S = 8
+# But not while it loads libraries or a model, which a busy disk or a virus scanner makes slow.
+_FIRST_START_S, _LATER_START_S = 45, 7
+_SLOWEST_LOAD_MB_PER_S = 50
+_LONGEST_LOAD_S = 600
+_ENVIRONMENT = {
+    # ONNX Runtime otherwise reports its use to Microsoft.
+    "ORT_DISABLE_TELEMETRY": "1",
+    "HF_HUB_OFFLINE": "1",
+    # numpy's threads would spin on the cores that the model needs.
+    "OPENBLAS_NUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
 
 
-class _Worker:
-    def __init__(self, replies: BinaryIO) -> None:
-        self._replies = replies
-        self._reply_lock = threading.Lock()
-        self._voice = VoiceDetector()
-        self._voice_thread = ThreadPoolExecutor(1)
-        self._slots: dict[Part, _Slot] = {}
-        self._passes: dict[int, Interrupt] = {}
+class Load(Struct, tag=True):
+    # Read every byte against its checksum, rather than compare sizes.
+    verify: bool
 
-    def serve(self, requests: BinaryIO) -> None:
-        for line in requests:
-            request = msgspec.json.decode(line, type=m.Request)
-            self._dispatch(request.id, request.ask, requests.read(request.payload))
 
-    def _dispatch(self, number: int, ask: m.Ask, pcm: bytes) -> None:
-        if isinstance(ask, m.Ping):
-            self._answer(number, m.Done)
-        elif isinstance(ask, m.Abandon):
-            if interrupt := self._passes.get(ask.request):
-                interrupt.set()
-        elif isinstance(ask, m.DetectVoice):
-            self._voice_thread.submit(self._answer, number, partial(self._voice.detect, pcm, ask.state))
-        else:
-            slot = self._slots.get(ask.model) or self._slots.setdefault(ask.model, _Slot())
-            slot.spare_time.set()
-            slot.spare_time = Interrupt()
-            slot.thread.submit(self._answer, number, self._work(slot, number, ask, pcm))
-            slot.thread.submit(slot.use_spare_time, slot.spare_time)
+class Park(Struct, tag=True):
+    """Move the part from the GPU to RAM. Load brings it back."""
 
-    def _work(
-        self, slot: _Slot, number: int, ask: m.Load | m.Unload | m.Park | m.Transcribe, pcm: bytes
-    ) -> Callable[[], m.Answer]:
-        if isinstance(ask, m.Transcribe):
-            self._passes[number] = Interrupt()
-            return partial(slot.transcribe, ask, pcm, self._passes[number])
-        if isinstance(ask, m.Load):
-            return partial(slot.load, ask)
-        return slot.park if isinstance(ask, m.Park) else slot.unload
 
-    def _answer(self, number: int, work: Callable[[], m.Answer]) -> None:
+class Unload(Struct, tag=True):
+    pass
+
+
+class Abandon(Struct, tag=True):
+    """Cuts short the request with the same id, which still gets its reply."""
+
+
+class Failure(Struct, tag=True):
+    message: str
+    # Trying again in a new worker would not help.
+    lasting: bool
+
+
+Order = Load | Park | Unload | Abandon | AnyQuestion
+
+
+class Request(Struct):
+    id: int
+    part: Part
+    order: Order
+
+
+class Reply(Struct):
+    id: int
+    result: AnyAnswer | Failure
+
+
+class WorkerLost(SaykeyError):
+    """The worker crashed, hung or failed in a way that a new one might not."""
+
+
+class WorkerFailed(WorkerLost):
+    """The worker lived to say what went wrong, so it was not killed for want of memory."""
+
+
+@dataclass
+class _Pending:
+    part: Part
+    reply: asyncio.Future[Answer]
+    patience_s: int
+    deadline: asyncio.TimerHandle
+
+
+class Worker:
+    def __init__(
+        self, host: str, is_first: bool, on_start: Callable[[int], object], on_end: Callable[[], None]
+    ) -> None:
+        """`on_start` gets the process id. `on_end` is called before any request is failed."""
+        self._name = f"the {host} worker"
+        self._start_s = _FIRST_START_S if is_first else _LATER_START_S
+        self._on_start = on_start
+        self._on_end = on_end
+        self._child = Child("saykey.resources.host", environment=cuda_environment() | _ENVIRONMENT)
+        self._ids = itertools.count(1)
+        self._pending: dict[int, _Pending] = {}
+        self._end: SaykeyError | None = None
+        self._reading = asyncio.create_task(self._read())
+
+    @property
+    def pid(self) -> int | None:
+        return self._child.pid
+
+    def request(self, part: Part, order: Order) -> asyncio.Future[Answer]:
+        """The future is done only once the worker is, so never cancel it: see `abandon`."""
+        loop = asyncio.get_running_loop()
+        reply: asyncio.Future[Answer] = loop.create_future()
+        # Whoever asked may have given up, and an error that nobody reads is no bug.
+        reply.add_done_callback(asyncio.Future.exception)
+        if self._end:
+            reply.set_exception(self._end)
+            return reply
+        # For a question, some 30 times what the slowest takes on two cores.
+        patience_s, limit_s = _PATIENCE_S, max(60, part.memory_mb / 10)
+        if isinstance(order, Load):
+            patience_s += self._start_s + part.memory_mb // _SLOWEST_LOAD_MB_PER_S
+            limit_s = _LONGEST_LOAD_S
+        deadline = loop.call_later(limit_s, self._lose, WorkerLost(f"{self._name} never finished"))
+        self._pending[number := next(self._ids)] = _Pending(part, reply, patience_s, deadline)
+        self._set_watchdog()
+        self._child.send(Request(number, part, order))
+        return reply
+
+    def abandon(self, reply: asyncio.Future[Answer]) -> None:
+        for number, pending in self._pending.items():
+            if pending.reply is reply:
+                self._child.send(Request(number, pending.part, Abandon()))
+
+    def stop(self) -> asyncio.Task[None]:
+        """Kill it: it holds nothing that needs saving. The task is done once the process is gone."""
+        self._finish(SaykeyError(f"{self._name.capitalize()} was put to sleep. Try again."))
+        return self._reading
+
+    async def _read(self) -> None:
         try:
-            answer = work()
-        except Abandoned:
-            answer = m.Done()
-        except Exception as error:
-            lasting = isinstance(error, SaykeyError)
-            answer = m.Failure(str(error) if lasting else f"{type(error).__name__}: {error}", lasting)
-        self._passes.pop(number, None)
-        with self._reply_lock:
-            self._replies.write(msgspec.json.encode(m.Reply(number, answer)) + b"\n")
-            self._replies.flush()
+            await self._child.start()
+        except OSError as error:
+            self._lose(WorkerLost(f"{self._name} could not be started ({error.strerror})"))
+            return
+        assert self._child.pid
+        self._on_start(self._child.pid)
+        async for reply in self._child.messages(Reply):
+            self._on_reply(reply)
+        how = "stopped answering" if self._child.hung else "ended unexpectedly"
+        self._lose(WorkerLost(f"{self._name} {how}"))
 
+    def _on_reply(self, reply: Reply) -> None:
+        if isinstance(reply.result, Failure) and not reply.result.lasting:
+            self._lose(WorkerFailed(f"{self._name} failed ({reply.result.message})"))
+        elif pending := self._pending.pop(reply.id, None):
+            pending.deadline.cancel()
+            self._set_watchdog()
+            if isinstance(reply.result, Failure):
+                pending.reply.set_exception(ModelError(reply.result.message))
+            else:
+                pending.reply.set_result(reply.result)
 
-def main() -> None:
-    # Ctrl+C in a terminal is for the daemon, which may still have words to decode.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # A library's print must not land among the replies.
-    # On Windows, loading a library that looks at descriptor 0 blocks for as long as that is being read.
-    requests = os.fdopen(os.dup(0), "rb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    with suppress(msgspec.DecodeError):  # The daemon died in the middle of a line.
-        _Worker(replies).serve(requests)
-    # The daemon is gone. Don't wait for a pass that nobody will read.
-    os._exit(0)
+    def _set_watchdog(self) -> None:
+        self._child.patience_s = max((each.patience_s for each in self._pending.values()), default=None)
+        self._child.watch(bool(self._pending))
 
+    def _lose(self, error: WorkerLost) -> None:
+        if not self._end:
+            log.warning("%s", error)
+            self._finish(error)
 
-if __name__ == "__main__":
-    main()
+    def _finish(self, error: SaykeyError) -> None:
+        if self._end:
+            return
+        self._end = error
+        self._child.kill()
+        self._on_end()
+        while self._pending:
+            _, pending = self._pending.popitem()
+            pending.deadline.cancel()
+            pending.reply.set_exception(error)
+        self._set_watchdog()

@@ -54,6 +54,10 @@ class HotkeySettings(Struct, frozen=True):
     toggle_silence_s: Annotated[float, Range(0.5, 3600)] = 60.0
     max_recording_s: Annotated[float, Range(1, _DAY_S)] = 3600.0
 
+    @property
+    def named_keys(self) -> dict[str, Hotkey]:
+        return {"dictate": self.key} | ({"translate": self.translate_key} if self.translate_key else {})
+
 
 class AudioSettings(Struct, frozen=True):
     device: Annotated[str, Parsed(lambda text: text.replace("\u00a0", " ") or "default")] = "default"

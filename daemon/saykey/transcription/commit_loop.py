@@ -5,15 +5,20 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from saykey.audio.pcm import FRAME, RATE, SAMPLE_BYTES, samples
-from saykey.settings.schema import CommitSettings
+from saykey.engines.engine import Bridge, Transcribe, Transcript
+from saykey.text.casing import split_closing_mark
 from saykey.text.cleaning import clean
-from saykey.transcription.bridge import AFTER, Ending, opening_of
 from saykey.transcription.events import Event, Final, Interim, Lull
+from saykey.transcription.options import StreamOptions
 from saykey.transcription.phrases import Phrase, PhraseFinder
 
 _LARGEST_BATCH = 256 * FRAME
 # Past `silence_s`, this much more silence ends a sentence whatever follows.
 _LULL = samples(4)
+# A bridge hears this much of the phrase after the pause.
+_BRIDGE_SPEECH = samples(2)
+# The pause is all but taken out, or it would itself sound like the end of a sentence.
+_BRIDGE_PAUSE = samples(0.15)
 
 
 class Purpose(Enum):
@@ -21,7 +26,7 @@ class Purpose(Enum):
     # Started as a pause begins. It is the final if no more speech comes.
     EARLY_FINAL = auto()
     PREVIEW = auto()
-    # Hears across the pause before a phrase.
+    # Asks whether the pause before a phrase ended a sentence. Neither phrase's own words depend on it.
     BRIDGE = auto()
 
 
@@ -29,10 +34,6 @@ class Purpose(Enum):
 class Pass:
     purpose: Purpose
     phrase: Phrase
-    # Set once the dictation's language is known.
-    language: str | None
-    draft: str = ""
-    prefix: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,26 +41,26 @@ class _Result:
     phrase: Phrase
     text: str
     language: str
+    hint: str
     may_be_final: bool
 
 
 class CommitLoop:
-    def __init__(self, settings: CommitSettings, live: bool, bridges: bool = True) -> None:
-        """A `live` stream has someone waiting, so it is worth passes that may be thrown away."""
+    def __init__(self, options: StreamOptions) -> None:
         self.previews = False
+        # The first final settles it.
         self.language: str | None = None
         self.running: Pass | None = None
-        self._live = live
-        self._interval = samples(settings.interim_s)
-        self._finder = PhraseFinder(settings)
+        self._options = options
+        self._interval = samples(options.commit.interim_s)
+        self._finder = PhraseFinder(options.commit)
         self._audio = bytearray()
         self._audio_start = 0
         self._closed: deque[Phrase] = deque()
         self._latest: _Result | None = None
-        self._bridges = bridges
-        self._lull = samples(settings.silence_s) + _LULL
-        self._ending: Ending | None = None
-        self._ended_at = 0
+        self._lull = samples(options.commit.silence_s) + _LULL
+        # The last final and its audio, until a lull.
+        self._previous: tuple[Final, bytes] | None = None
         self._bridge: str | None = None
         self._shown = ""
         self._next_tick = 0
@@ -71,9 +72,9 @@ class CommitLoop:
         return self._audio_start + len(self._audio) // SAMPLE_BYTES
 
     @property
-    def held(self) -> int:
-        """How many samples are still waiting for their text."""
-        return self.position - self._audio_start
+    def decoded_until(self) -> int:
+        """The audio before this has its text, or has none."""
+        return self._audio_start
 
     @property
     def silent_for(self) -> int:
@@ -92,22 +93,37 @@ class CommitLoop:
         return self.position - self._finder.judged >= FRAME
 
     def feed(self, pcm: bytes) -> None:
-        self._audio += pcm
+        if not self._ended:
+            self._audio += pcm
 
     def end(self) -> None:
-        self._ended = True
         if self.has_unjudged or not self._finder.paused:
             self.feed(bytes(-self.position % FRAME * SAMPLE_BYTES))
+        self._ended = True
         self._close_if_ended()
 
     def audio(self, start: int, end: int) -> bytes:
         first = max(0, start - self._audio_start)
         return bytes(self._audio[first * SAMPLE_BYTES : (end - self._audio_start) * SAMPLE_BYTES])
 
-    def audio_for(self, wanted: Pass) -> bytes:
-        if wanted.purpose is Purpose.BRIDGE and self._ending:
-            return self._ending.pcm + self.audio(*opening_of(wanted.phrase))
-        return self.audio(wanted.phrase.start, wanted.phrase.end)
+    def question_for(self, wanted: Pass) -> Transcribe | Bridge:
+        phrase, options = wanted.phrase, self._options
+        if wanted.purpose is Purpose.BRIDGE and self._previous:
+            final, before = self._previous
+            start = max(phrase.start, phrase.speech_start - _BRIDGE_PAUSE)
+            after = self.audio(start, min(phrase.end, phrase.speech_start + _BRIDGE_SPEECH))
+            assert self.language
+            return Bridge(before, split_closing_mark(final.text)[0], after, self.language, options.translate)
+        return Transcribe(
+            self.audio(phrase.start, phrase.end),
+            (self.language,) if self.language else options.languages,
+            options.translate,
+            options.recent_language,
+            options.vocabulary,
+            hint=self._latest.hint if self._latest and self._latest.phrase.start == phrase.start else "",
+            doubtful=phrase.doubtful,
+            preview=wanted.purpose is Purpose.PREVIEW,
+        )
 
     def unjudged(self) -> bytes:
         """Whole frames for the voice detector. Its answer goes to `judge`."""
@@ -128,16 +144,16 @@ class CommitLoop:
         self.running = wanted
         return wanted
 
-    def complete_pass(self, finished: Pass, text: str, language: str) -> None:
+    def complete_pass(self, finished: Pass, heard: Transcript) -> None:
         if finished is not self.running:
             return
         self.running = None
         if finished.purpose is Purpose.BRIDGE:
-            self._bridge = text
+            self._bridge = heard.text
             self._commit()
             return
-        text = clean(text)
-        self._latest = _Result(finished.phrase, text, language, finished.purpose is not Purpose.PREVIEW)
+        text, may_be_final = clean(heard.text), finished.purpose is not Purpose.PREVIEW
+        self._latest = _Result(finished.phrase, text, heard.language, heard.hint, may_be_final)
         self._commit()
         if self._latest and self.previews:
             self._show(text, (self.position - finished.phrase.end) / RATE)
@@ -155,31 +171,25 @@ class CommitLoop:
         tick = self._tick(phrase)
         if self._closed:
             first = self._closed[0]
-            return self._pass(Purpose.BRIDGE if self._is_decoded(first) else Purpose.FINAL, first)
+            return Pass(Purpose.BRIDGE if self._is_decoded(first) else Purpose.FINAL, first)
         # Audio that is waiting to be judged may hold more of the phrase.
-        if phrase is None or not self._live or self.position - self._finder.judged > self._interval:
+        if phrase is None or not self._options.live or self.position - self._finder.judged > self._interval:
             return None
         if self._finder.paused and not self._is_decoded(phrase):
-            return self._pass(Purpose.EARLY_FINAL, phrase)
+            return Pass(Purpose.EARLY_FINAL, phrase)
         # While the phrase is still going on, nobody is waiting for this.
-        enough = self._finder.paused or phrase.end - phrase.speech_start >= AFTER
+        enough = self._finder.paused or phrase.end - phrase.speech_start >= _BRIDGE_SPEECH
         if enough and not phrase.doubtful and self._lacks_bridge(phrase):
-            return self._pass(Purpose.BRIDGE, phrase)
+            return Pass(Purpose.BRIDGE, phrase)
         if self._finder.paused:
             return None
-        return self._pass(Purpose.PREVIEW, phrase) if tick and self.previews and not phrase.doubtful else None
+        return Pass(Purpose.PREVIEW, phrase) if tick and self.previews and not phrase.doubtful else None
 
     def _tick(self, phrase: Phrase | None) -> bool:
         if phrase is None or self._finder.judged < max(self._next_tick, phrase.speech_start + self._interval):
             return False
         self._next_tick = self._finder.judged + self._interval - FRAME // 2
         return True
-
-    def _pass(self, purpose: Purpose, phrase: Phrase) -> Pass:
-        if purpose is Purpose.BRIDGE and self._ending:
-            return Pass(purpose, phrase, self.language, prefix=self._ending.words)
-        draft = self._latest.text if self._latest and self._latest.phrase.start == phrase.start else ""
-        return Pass(purpose, phrase, self.language, draft)
 
     @staticmethod
     def _is_outdone_by(running: Pass, wanted: Pass) -> bool:
@@ -191,8 +201,8 @@ class CommitLoop:
         return self._latest is not None and self._latest.may_be_final and self._latest.phrase == phrase
 
     def _lacks_bridge(self, phrase: Phrase) -> bool:
-        follows_on = self._ending is not None and phrase.speech_start - self._ended_at < self._lull
-        return self._bridges and follows_on and self._bridge is None
+        follows_on = self._previous is not None and phrase.speech_start - self._previous[0].end < self._lull
+        return self._options.bridges and follows_on and self._bridge is None
 
     def _close_if_ended(self) -> None:
         if self._ended and not self.has_unjudged and (phrase := self._finder.close()):
@@ -204,8 +214,8 @@ class CommitLoop:
         if result and not (result.text and self._lacks_bridge(result.phrase)):
             self._settle(result)
         is_quiet = not self._closed and self._finder.is_between_phrases
-        if self._ending and is_quiet and self._finder.judged - self._ended_at >= self._lull:
-            self._ending = None
+        if self._previous and is_quiet and self._finder.judged - self._previous[0].end >= self._lull:
+            self._previous = None
             self._events.append(Lull())
         needed_from = self._closed[0].start if self._closed else self._finder.needed_from
         del self._audio[: (needed_from - self._audio_start) * SAMPLE_BYTES]
@@ -215,12 +225,10 @@ class CommitLoop:
         phrase = self._closed.popleft()
         if result.text:
             self.language = result.language
-            final = Final(
-                result.text, result.language, phrase.speech_start, phrase.end, self._bridge, self.done
-            )
+            language = "en" if self._options.translate else result.language
+            final = Final(result.text, language, phrase.speech_start, phrase.end, self._bridge, self.done)
             self._events.append(final)
-            self._ending = Ending.of(self.audio(phrase.start, phrase.end), result.text)
-            self._ended_at, self._shown = phrase.end, ""
+            self._previous, self._shown = (final, self.audio(phrase.start, phrase.end)), ""
         if self.running and self.running.phrase.start == phrase.start:
             self.running = None
         self._latest = self._bridge = None

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from saykey.transcription.timing import PhraseTiming
+
 
 @dataclass(frozen=True)
 class Interim:
@@ -21,7 +23,7 @@ class Final:
     language: str
     speech_start: int
     end: int
-    # How Whisper carries on from the previous phrase's last word: ". Then", ", and" or " the".
+    # How the text goes on from the previous phrase's last word: ". Then", ", and" or " the".
     bridge: str | None = None
     is_last: bool = False
 
@@ -38,4 +40,4 @@ class Level:
     peak: float
 
 
-Event = Interim | Final | Lull
+Event = Interim | Final | Lull | PhraseTiming

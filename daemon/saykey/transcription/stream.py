@@ -1,176 +1,177 @@
-"""Runs one commit loop against the worker. The microphone and files both come through here."""
+"""Audio in, events out. The microphone, files and sockets all come through here.
+
+Someone calls `feed` and at last `finish`, while someone else takes the events: `async for event in stream`.
+"""
 
 import asyncio
-import logging
-import time
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine
+from contextlib import suppress
+from typing import Any
 
-from saykey.audio.pcm import duration_s
-from saykey.engines.interfaces import Part
-from saykey.engines.messages import Transcribe, Transcript
-from saykey.errors import SaykeyError
-from saykey.resources.client import Worker
-from saykey.resources.process import WorkerLost
-from saykey.resources.scheduler import Busy, Resources, Turn
-from saykey.settings.schema import CommitSettings
+from saykey.audio.pcm import RATE, samples
+from saykey.engines.engine import Bridge, DetectVoice, Transcribe
+from saykey.engines.registry import VOICE_DETECTOR
+from saykey.resources.fair_lock import Busy, Priority
+from saykey.resources.scheduler import Resources
+from saykey.resources.worker import WorkerLost
 from saykey.transcription.commit_loop import CommitLoop, Pass, Purpose
-from saykey.transcription.events import Event, Final
-from saykey.transcription.timing import PhraseTiming, TimingMonitor
+from saykey.transcription.events import Event
+from saykey.transcription.options import StreamOptions
+from saykey.transcription.timing import PhraseTiming
 
-log = logging.getLogger(__name__)
-
-T = TypeVar("T")
-ATTEMPTS = 3
-
-
-@dataclass(frozen=True)
-class StreamOptions:
-    model: Part
-    languages: tuple[str, ...]
-    commit: CommitSettings
-    translate: bool = False
-    vocabulary: tuple[str, ...] = ()
-    recent_language: str | None = None
-    # Whether anyone joins the finals into prose.
-    bridges: bool = True
-    live: bool = False
-    turn: Turn = Turn.IN_ORDER
-
-
-async def retrying(work: Callable[[], Awaitable[T]]) -> T:
-    """Do `work` again in a new worker if one is lost, but not for ever."""
-    for _ in range(ATTEMPTS):
-        try:
-            return await work()
-        except WorkerLost as error:
-            cause = error
-    raise SaykeyError(f"Gave up after {ATTEMPTS} tries: {cause}. Memory may be short; try a smaller model.")
+# Longer than any phrase with the longest pause after it, so holding the source back can't stall the loop.
+_BACKLOG = samples(45)
 
 
 class Stream:
-    def __init__(
-        self,
-        resources: Resources[Worker],
-        options: StreamOptions,
-        on_event: Callable[[Event], None],
-        monitor: TimingMonitor | None = None,
-    ) -> None:
-        self.loop = CommitLoop(options.commit, options.live, options.bridges)
+    """Positions count samples from its start."""
+
+    def __init__(self, resources: Resources, options: StreamOptions) -> None:
+        # Whether anyone wants interims, which cost a pass each.
+        self.previews = False
+        # The audio before this has had all its events.
+        self.decoded_until = 0
         self._resources = resources
         self._options = options
-        self._on_event = on_event
-        self._monitor = monitor
-        self._running = False
+        self._loop = CommitLoop(options)
         self._voice_state = b""
-        self._changed = asyncio.Event()
-        self._waiters: list[tuple[Callable[[], bool], asyncio.Future[None]]] = []
+        self._timings: list[PhraseTiming] = []
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._failure: BaseException | None = None
+        self._has_work = asyncio.Event()
+        self._has_moved = asyncio.Event()
+
+    @property
+    def position(self) -> int:
+        return self._loop.position
+
+    @property
+    def undecoded(self) -> bytes:
+        """The audio that has no text yet. After a failure, it is what to try again."""
+        return b"" if self._loop.done else self._loop.audio(self.decoded_until, self.position)
+
+    @property
+    def silent_for(self) -> int:
+        return self._loop.silent_for
+
+    @property
+    def language(self) -> str | None:
+        """The one that is spoken, once a final has settled it."""
+        return self._loop.language
 
     def feed(self, pcm: bytes) -> None:
-        self.loop.feed(pcm)
-        if self._running:
-            self._resources.touch()
-        self._changed.set()
+        self._loop.feed(pcm)
+        self._has_work.set()
 
-    def end(self) -> None:
-        self.loop.end()
-        self._changed.set()
+    def finish(self) -> None:
+        self._loop.end()
+        self._has_work.set()
 
-    async def until(self, condition: Callable[[], bool]) -> None:
-        """`condition` is looked at whenever the loop has moved on."""
-        if not condition():
-            waiter = (condition, asyncio.get_running_loop().create_future())
-            self._waiters.append(waiter)
-            try:
-                await waiter[1]
-            finally:
-                self._waiters.remove(waiter)
+    async def drain(self) -> None:
+        """Wait until the recogniser is not too far behind."""
+        await self._until(lambda: self.position - self.decoded_until < _BACKLOG)
 
-    async def run(self) -> None:
-        """Returns after the last final. After a SaykeyError the loop still holds the audio without text."""
-        self._running = True
-        parts = [self._options.model]
+    async def pause_after(self, position: int) -> None:
+        """Wait until the speaker has paused, at `position` or later."""
+        await self._until(lambda: self._loop.speech_is_over(position))
+
+    async def __aiter__(self) -> AsyncIterator[Event]:
+        """Ends after the last final, or raises a SaykeyError. Nothing is computed until this is iterated."""
+        loop, parts = self._loop, [VOICE_DETECTOR, self._options.model]
+        running: asyncio.Task[None] | None = None
         with self._resources.using(parts):
             try:
-                async with asyncio.TaskGroup() as tasks:
-                    helpers = [
-                        tasks.create_task(retrying(lambda: self._resources.wake(parts))),
-                        tasks.create_task(self._detect_voice()),
-                    ]
-                    await self._drive(tasks)
-                    for helper in helpers:
-                        helper.cancel()
-            except* SaykeyError as errors:
-                raise errors.exceptions[0] from None
+                self._start(self._resources.wake(parts))
+                self._start(self._detect_voice())
+                while True:
+                    self._has_work.clear()
+                    while events := [*loop.take_events(), *self._timings]:
+                        self._timings = []
+                        for event in events:
+                            yield event
+                    self.decoded_until = loop.decoded_until
+                    if loop.done:
+                        return
+                    if self._failure:
+                        raise self._failure
+                    loop.previews = self.previews
+                    wanted = loop.start_pass()
+                    if running and (wanted or not loop.running):
+                        running.cancel()
+                    if wanted:
+                        running = self._start(self._run_pass(wanted, loop.question_for(wanted)))
+                    self._has_moved.set()
+                    await self._has_work.wait()
+            except asyncio.CancelledError:
+                # Their audio is gone from the loop already.
+                for event in loop.take_events():
+                    yield event
+                self.decoded_until = loop.decoded_until
+                raise
+            finally:
+                for task in self._tasks:
+                    task.cancel()
 
-    async def _drive(self, tasks: asyncio.TaskGroup) -> None:
-        running: asyncio.Task[None] | None = None
-        while True:
-            self._changed.clear()
-            for event in self.loop.take_events():
-                if self._options.translate and isinstance(event, Final):
-                    event = replace(event, language="en")
-                self._on_event(event)
-            for condition, waiter in self._waiters:
-                if not waiter.done() and condition():
-                    waiter.set_result(None)
-            wanted = self.loop.start_pass()
-            if running and (wanted or self.loop.done or not self.loop.running):
-                running.cancel()
-            if self.loop.done:
-                return
-            if wanted:
-                running = tasks.create_task(self._run_pass(wanted, self.loop.audio_for(wanted)))
-            await self._changed.wait()
+    async def transcribe(self, source: AsyncIterable[bytes]) -> AsyncIterator[Event]:
+        """The events for audio that can wait. If `source` fails, what came before is transcribed first."""
+
+        async def feed_all() -> None:
+            try:
+                async for pcm in source:
+                    self.feed(pcm)
+                    await self.drain()
+                    # Audio that is already here would otherwise keep the event loop from the hotkey.
+                    await asyncio.sleep(0)
+            finally:
+                self.finish()
+
+        feeding = asyncio.create_task(feed_all())
+        try:
+            async for event in self:
+                yield event
+            if feeding.done():
+                feeding.result()
+        finally:
+            feeding.cancel()
+            await asyncio.gather(feeding, return_exceptions=True)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        def on_done(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                self._failure = self._failure or error
+                self._has_work.set()
+
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(on_done)
+        return task
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self._has_moved.clear()
+            await self._has_moved.wait()
 
     async def _detect_voice(self) -> None:
-        async def detect(worker: Worker) -> None:
-            voice = await worker.detect_voice(self.loop.unjudged(), self._voice_state)
-            self._voice_state = voice.state
-            self.loop.judge(voice.probabilities)
-            self._changed.set()
-
         while True:
-            await self.until(lambda: self.loop.has_unjudged)
-            await retrying(lambda: self._resources.run((), detect, Turn.NONE))
+            await self._until(lambda: self._loop.has_unjudged)
+            question = DetectVoice(self._loop.unjudged(), self._voice_state)
+            voice = await self._resources.run(VOICE_DETECTOR, question)
+            self._voice_state = voice.state
+            self._loop.judge(voice.probabilities)
+            self._has_work.set()
 
-    async def _run_pass(self, wanted: Pass, pcm: bytes) -> None:
-        options, preview = self._options, wanted.purpose is Purpose.PREVIEW
-        languages = (wanted.language,) if wanted.language else options.languages
-        ask = Transcribe(
-            options.model,
-            languages,
-            options.recent_language,
-            wanted.draft,
-            wanted.phrase.doubtful,
-            preview,
-            options.translate,
-            options.vocabulary,
-            wanted.prefix,
-        )
-
-        def transcribe() -> Awaitable[Transcript]:
-            turn = Turn.IF_FREE if preview else options.turn
-            return self._resources.run([options.model], lambda worker: worker.transcribe(ask, pcm), turn)
-
-        started, was_loading = time.monotonic(), self._resources.power != "active"
-        try:
-            result = await (transcribe() if preview else retrying(transcribe))
-        except (Busy, WorkerLost):
-            self.loop.drop_pass(wanted)
-        else:
-            self.loop.complete_pass(wanted, result.text, result.language)
+    async def _run_pass(self, wanted: Pass, question: Transcribe | Bridge) -> None:
+        clock, model = asyncio.get_running_loop(), self._options.model
+        priority = Priority.IF_FREE if wanted.purpose is Purpose.PREVIEW else self._options.priority
+        started, was_loading = clock.time(), self._resources.power != "active"
+        # Only a preview is not tried again, and the next one will do.
+        with suppress(Busy, WorkerLost):
+            heard = await self._resources.run(model, question, priority)
+            self._loop.complete_pass(wanted, heard)
             if wanted.purpose in (Purpose.FINAL, Purpose.EARLY_FINAL):
-                self._record_timing(result, duration_s(pcm), time.monotonic() - started, was_loading)
-        self._changed.set()
-
-    def _record_timing(self, result: Transcript, audio_s: float, total_s: float, was_loading: bool) -> None:
-        if self._monitor:
-            model = self._options.model
-            seconds = (audio_s, total_s, result.elapsed_s, result.cpu_s)
-            self._monitor.record(
-                PhraseTiming(
-                    model.name, model.threads, *seconds, was_loading, result.decoded_twice, model.on_gpu
-                )
-            )
+                audio_s = (wanted.phrase.end - wanted.phrase.start) / RATE
+                seconds = (audio_s, clock.time() - started, heard.elapsed_s, heard.cpu_s)
+                causes = (was_loading, heard.decoded_twice, model.on_gpu)
+                self._timings.append(PhraseTiming(model.name, model.threads, *seconds, *causes))
+        self._loop.drop_pass(wanted)
+        self._has_work.set()

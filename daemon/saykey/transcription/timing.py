@@ -39,7 +39,7 @@ class PhraseTiming:
                 "the model was loading" if self.was_loading else "it waited for other work or for the worker"
             )
         if self.decoded_twice:
-            return "it had to be decoded again over the full window"
+            return "it had to be decoded a second time"
         if self.on_gpu:
             return "another program may be using the GPU"
         if self.cpu_s < self.pass_s * self.threads / 2:

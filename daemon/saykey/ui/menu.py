@@ -1,18 +1,27 @@
 """The tray's tooltip and menu."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from saykey.app.daemon import Daemon, News
-from saykey.desktop.interfaces import MenuItem, TrayView
+from saykey.desktop.interfaces import Desktop, MenuItem, TrayView
 from saykey.desktop.system import system
-from saykey.dictation.history_item import HistoryItem
-from saykey.dictation.status import Status
+from saykey.dictation.controller import DictationController
+from saykey.dictation.history import MOST_TYPED, History
+from saykey.dictation.history_file import HistoryItem
+from saykey.dictation.status import Status, StatusBoard
+from saykey.events import Background, Events
+from saykey.models.manager import ModelManager
 from saykey.models.names import STANDARD_MODELS
 from saykey.models.store import installed_models
 from saykey.settings.languages import LANGUAGES, candidate_languages
+from saykey.settings.live import LiveConfig
+from saykey.settings.paths import data_dir
 from saykey.settings.saving import ensure_config
+from saykey.settings.schema import HotkeySettings
 from saykey.ui.web_page import WebPage
 
 _COMMON_LANGUAGES = ("en", "fr", "de", "es", "it", "pt", "nl", "ru", "zh", "ja")
@@ -28,45 +37,64 @@ _STATES = {
 }
 
 
-class TrayMenu:
-    def __init__(self, daemon: Daemon) -> None:
-        self._daemon = daemon
-        self._page = WebPage(daemon.notifier)
+def how_to_dictate(hotkey: HotkeySettings, desktop: Desktop) -> str:
+    verb = "Hold" if hotkey.mode == "hold" else "Press"
+    return desktop.hotkey_advice or f"{verb} {hotkey.key.label} to dictate"
 
-    def on_news(self, news: News) -> None:
-        if isinstance(news, Status):
-            self._daemon.desktop.tray.show(self._view(news))
+
+def greet_once(hotkey: HotkeySettings, desktop: Desktop, events: Events) -> None:
+    greeted = data_dir() / "greeted"
+    with suppress(OSError):
+        greeted.parent.mkdir(parents=True, exist_ok=True)
+        greeted.touch(exist_ok=False)
+        events.notify("Saykey is running", how_to_dictate(hotkey, desktop))
+
+
+@dataclass
+class TrayMenu:
+    desktop: Desktop
+    config: LiveConfig
+    controller: DictationController
+    history: History
+    models: ModelManager
+    board: StatusBoard
+    page: WebPage
+    background: Background
+    quitting: asyncio.Event
+
+    def show(self, status: Status) -> None:
+        self.desktop.tray.show(self._view(status))
 
     def _view(self, status: Status) -> TrayView:
-        daemon = self._daemon
         pause = (
             MenuItem("Resume", self._doing(self._resume))
             if status.paused
-            else MenuItem("Pause", self._doing(daemon.pause))
+            else MenuItem("Pause", self._doing(self.controller.pause))
         )
-        recent = tuple(map(self._recent, daemon.memory.recent()))
+        recent = tuple(map(self._recent, self.history.recent()[:MOST_TYPED]))
+        advice = how_to_dictate(self.config.settings.hotkey, self.desktop).partition(". ")[0]
         menu = (
-            MenuItem(status.download or daemon.how_to_dictate.partition(". ")[0], enabled=False),
+            MenuItem(status.download or advice, enabled=False),
             MenuItem(),
             MenuItem("Model", children=self._models(status)),
             MenuItem("Language", children=self._languages()),
             MenuItem("Output", children=self._tasks(status)),
             MenuItem(),
             pause,
-            MenuItem("Sleep now", self._doing(daemon.sleep)),
-            MenuItem("Copy last", self._doing(self._copy_last), enabled=daemon.memory.has_last),
+            MenuItem("Sleep now", self._doing(self.controller.sleep)),
+            MenuItem("Copy last", self._doing(self._copy_last), enabled=status.busy or len(self.history) > 0),
             MenuItem("Recent", children=recent, enabled=bool(recent)),
             MenuItem(),
-            MenuItem("Settings", self._doing(self._page.open)),
+            MenuItem("Settings", self._doing(self.page.open)),
             MenuItem("Edit config.toml", self._doing(self._edit_config)),
-            MenuItem("Quit", daemon.quitting.set),
+            MenuItem("Quit", self.quitting.set),
         )
         tooltip = status.error or status.download or f"{_STATES[status.state]} ({status.model})"
         assert pause.action
         return TrayView(status.state, tooltip, menu, on_click=pause.action)
 
     def _models(self, status: Status) -> tuple[MenuItem, ...]:
-        chosen = self._daemon.config.settings.model
+        chosen = self.config.settings.model
         installed = [model.name for model in installed_models()]
         labels = {"auto": f"auto ({status.model})" if chosen == "auto" else "auto"}
         for name in (*STANDARD_MODELS, *installed):
@@ -77,7 +105,7 @@ class TrayMenu:
         )
 
     def _languages(self) -> tuple[MenuItem, ...]:
-        chosen = self._daemon.config.settings.language
+        chosen = self.config.settings.language
 
         def item(value: str | tuple[str, ...], label: str = "") -> MenuItem:
             label = label or " or ".join(LANGUAGES[code].title() for code in candidate_languages(value))
@@ -107,24 +135,26 @@ class TrayMenu:
     def _recent(self, item: HistoryItem) -> MenuItem:
         line = " ".join(item.text.split())
         label = line if len(line) <= _LONGEST_LABEL else f"{line[: _LONGEST_LABEL - 1]}…"
-        return MenuItem(label, self._doing(partial(self._daemon.desktop.clipboard.copy, item.text)))
+        return MenuItem(label, self._doing(partial(self.desktop.clipboard.copy, item.text)))
 
     def _doing(self, work: Callable[[], Coroutine[Any, Any, None]]) -> Callable[[], None]:
-        return lambda: self._daemon.spawn(work())
+        return lambda: self.background.start(work())
 
     def _setting(self, key: str, value: object) -> Callable[[], None]:
         return self._doing(partial(self._set, key, list(value) if isinstance(value, tuple) else value))
 
     async def _set(self, key: str, value: object) -> None:
-        await self._daemon.choose(key, value)
-        self.on_news(self._daemon.status())
+        await self.config.set(key, value)
+        if key == "model":
+            self.models.retry()
+        self.show(self.board.status())
 
     async def _resume(self) -> None:
-        self._daemon.resume()
+        self.controller.resume()
 
     async def _copy_last(self) -> None:
-        await self._daemon.desktop.clipboard.copy(await self._daemon.controller.last())
+        await self.desktop.clipboard.copy(await self.controller.last())
 
     async def _edit_config(self) -> None:
-        await self._daemon.config.off_loop(lambda: ensure_config(self._daemon.config.path))
-        await system.open_file(self._daemon.config.path)
+        await asyncio.to_thread(ensure_config, self.config.path)
+        await system.open_file(self.config.path)

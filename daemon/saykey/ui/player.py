@@ -5,7 +5,7 @@ import json
 import sounddevice
 
 from saykey.ui.cues import synthesise
-from saykey.ui.overlay.feed import Feed
+from saykey.ui.feed import Feed
 
 
 def main() -> None:
@@ -15,11 +15,10 @@ def main() -> None:
         return
     feed = Feed()
     while True:
-        # After a delay, only the newest cue is still true.
-        pcm = synthesise(json.loads(feed.take()[-1]), rate)
-        # Opened for each cue, so that the speakers can sleep in between.
-        with sounddevice.RawOutputStream(rate, channels=1, dtype="int16", latency=0.06) as speakers:
-            speakers.write(pcm)
+        if cue := feed.newest():
+            # Opened for each cue, so that the speakers can sleep in between.
+            with sounddevice.RawOutputStream(rate, channels=1, dtype="int16", latency=0.06) as speakers:
+                speakers.write(synthesise(json.loads(cue), rate))
 
 
 if __name__ == "__main__":

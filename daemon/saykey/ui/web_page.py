@@ -1,40 +1,32 @@
 """Opens the web page from the tray. Its server is a child that ends by itself, or with the daemon."""
 
-import asyncio
-import sys
-from asyncio.subprocess import PIPE, Process
+from contextlib import suppress
 
-from saykey.desktop.interfaces import Notifier
+from saykey.child import Child
 from saykey.errors import SaykeyError
+from saykey.events import Events
 
 LINGER_S = 180
 
 
 class WebPage:
-    def __init__(self, notifier: Notifier) -> None:
-        self._notifier = notifier
-        self._server: Process | None = None
-        self._starting = asyncio.Lock()
+    def __init__(self, events: Events) -> None:
+        self._events = events
+        self._server: Child | None = None
 
     async def open(self) -> None:
         """The call that starts the server lasts as long as it does."""
-        async with self._starting:
-            started = self._server is None
-            command = (sys.executable, "-P", "-m", "saykey.web.from_tray", str(LINGER_S))
-            server = self._server or await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE)
-            self._server = server
-        assert server.stdin
-        server.stdin.write(b"\n")
-        if started:
-            await self._attend(server)
-
-    async def _attend(self, server: Process) -> None:
-        assert server.stdin and server.stdout
+        if self._server:
+            self._server.send("open")
+            return
+        self._server = server = Child("saykey.web.from_tray", str(LINGER_S))
+        server.send("open")
         try:
-            async for problem in server.stdout:
-                self._notifier.notify("Settings", problem.decode(errors="replace").strip())
+            with suppress(OSError):
+                async for problem in server.messages(str):
+                    self._events.notify("Settings", problem)
         finally:
             self._server = None
-            server.stdin.close()
-        if await server.wait():
+            server.close()
+        if server.status != 0:
             raise SaykeyError("The settings page ended unexpectedly. `saykey web` shows why.")

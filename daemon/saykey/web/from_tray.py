@@ -9,25 +9,22 @@ import sys
 import threading
 from contextlib import suppress
 
+from saykey.child import Parent
 from saykey.web.server import Server
+
+_NO_BROWSER = "No browser could be opened. Run `saykey web` and paste its address into one."
 
 
 async def _serve(linger_s: float) -> None:
-    # On descriptors of their own, or a browser would inherit them and keep the daemon waiting.
-    orders, problems = os.dup(0), os.dup(1)
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
-    server, loop = Server(None, linger_s), asyncio.get_running_loop()
-
-    def complain() -> None:
-        os.write(problems, b"No browser could be opened. Run `saykey web` and paste its address into one.\n")
+    parent, server, loop = Parent(), Server(None, linger_s), asyncio.get_running_loop()
+    # A browser inherits descriptor 1, and may print the address, which holds a ticket.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
     def obey() -> None:
         with suppress(RuntimeError):  # The loop has closed.
-            while os.read(orders, 1):
+            for _ in parent:
                 loop.call_soon_threadsafe(server.linger)
-                server.show("settings", complain)
+                server.show("settings", lambda: parent.send(_NO_BROWSER))
             server.end()
 
     threading.Thread(target=obey, daemon=True).start()

@@ -10,8 +10,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from saykey.control.frames import as_frame
 from saykey.errors import SaykeyError
+from saykey.events import first_of
 from saykey.web.link import Link
-from saykey.web.sockets import conversation, first_of, hung_up
+from saykey.web.sockets import conversation, hung_up
 
 LONGEST_FRAME = 4 << 20
 LONGEST_TEXT = 4096
@@ -50,7 +51,7 @@ async def _receive(socket: WebSocket) -> str | bytes:
 
 
 async def _opening(socket: WebSocket) -> _Opening:
-    advice = 'The first message must be JSON text, like {"model": "small", "language": "fr", "silence": 0.8}'
+    advice = 'The first message must be JSON text, like {"model": "auto", "language": "fr", "silence": 0.8}'
     try:
         first = await asyncio.wait_for(_receive(socket), _FIRST_MESSAGE_S)
         if isinstance(first, bytes):

@@ -1,17 +1,17 @@
 """The page's WebSockets, and how each one ends."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from subprocess import PIPE
 from tempfile import TemporaryFile
-from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
 from saykey import child
 from saykey.errors import SaykeyError
+from saykey.events import first_of
 from saykey.web.link import Link, ask
 
 _REFUSED = 1008
@@ -30,18 +30,6 @@ async def conversation(socket: WebSocket) -> AsyncIterator[None]:
         else:
             if socket.client_state is WebSocketState.CONNECTED:
                 await socket.close()
-
-
-async def first_of(*work: Coroutine[Any, Any, None]) -> None:
-    tasks = [asyncio.create_task(each) for each in work]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        for task in done:
-            task.result()
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 async def hung_up(socket: WebSocket) -> None:

@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -49,9 +50,14 @@ def with_model(saykey):
     return saykey
 
 
-def comes_up(saykey):
-    wait_until(saykey.socket_path.exists, lambda: saykey.log)
-    return saykey.wait_for(preparing=False, timeout=120)
+def answers(saykey, **wanted):
+    """The socket is made anew when the display comes."""
+
+    def status():
+        with suppress(OSError, ValueError):
+            return wanted.items() <= (found := saykey.status()).items() and found
+
+    return wait_until(status, lambda: saykey.log, timeout=120)
 
 
 @pytest.fixture
@@ -70,6 +76,17 @@ def test_login_is_not_delayed_by_a_missing_display_sound_server_or_model(bare):
     assert daemon.poll() is None
     # Between its questions to systemctl, it has no child: no worker and no download.
     wait_until(lambda: not psutil.Process(daemon.pid).children(), "it to be alone")
+    answers(bare, pid=daemon.pid)
+    assert "waiting for a display" in bare.cli("status").stdout
+    bare.cli("quit")
+    assert daemon.wait(30) == 0
+
+
+def test_one_that_waits_for_a_display_keeps_no_other_from_starting(user):
+    waiting = Manager(with_model(user.saykey)).start(DISPLAY="")
+    answers(user.saykey, pid=waiting.pid)
+    assert user.saykey.start(settled=False).status()["desktop"]
+    assert waiting.poll() is None
 
 
 def test_started_before_its_display_it_takes_that_from_systemd_and_dictates(user):
@@ -79,12 +96,14 @@ def test_started_before_its_display_it_takes_that_from_systemd_and_dictates(user
     daemon = manager.start(DISPLAY="", WATCHDOG_USEC="200000", JOURNAL_STREAM="1:1")
     assert [manager.hears() for _ in range(3)] == ["READY=1", "WATCHDOG=1", "WATCHDOG=1"]
     until_stopping = ThreadPoolExecutor().submit(set, iter(manager.hears, "STOPPING=1"))
-    assert not user.saykey.socket_path.exists()
+    assert "waiting for a display" in answers(user.saykey)["error"]
+    user.saykey.configure('model = "base"\nhotkey.key = "f9"')
+    user.hotkey = ["f9"]
 
     manager.imports_environment(
         WAYLAND_DISPLAY="left-from-the-last-login", DISPLAY=user.desktop.env["DISPLAY"]
     )
-    comes_up(user.saykey)
+    answers(user.saykey, desktop=True, preparing=False)
     user.dictates("report")
     user.sees("report")
     worker = psutil.Process(user.saykey.status()["worker_pid"])

@@ -1,42 +1,16 @@
 """What the recogniser needs from a way of running Whisper."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from saykey.audio.pcm import samples
 from saykey.engines.arrays import Floats
+from saykey.engines.engine import Interrupt
 
 FULL_WINDOW = samples(30)
 # Whisper has 448 positions, the prompt included.
 MAX_POSITIONS = 448
-
-
-class Abandoned(Exception):
-    """Nobody wants this pass any more."""
-
-
-class Interrupt:
-    """Set from another thread, to stop a pass."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._is_set = False
-        self._stop: Callable[[], None] | None = None
-
-    def set(self) -> None:
-        with self._lock:
-            self._is_set = True
-            if self._stop:
-                self._stop()
-
-    def check(self, stop: Callable[[], None] | None = None) -> None:
-        """Raise Abandoned if set. Otherwise a later `set` calls `stop`."""
-        with self._lock:
-            if self._is_set:
-                raise Abandoned
-            self._stop = stop
 
 
 @dataclass(frozen=True)
@@ -65,5 +39,5 @@ class Decoding:
     mean_log_probability: float
 
 
-class Engine(Protocol):
+class Decoder(Protocol):
     def decode(self, job: Job, full_window: bool) -> Decoding: ...

@@ -73,6 +73,7 @@ class Whisper(Family):
     aliases = {"large": "large-v3", "turbo": _TURBO} | {name.replace(".en", "-en"): name for name in models}
     usual = ("tiny", "base", "small", "medium", "large-v3", _TURBO)
     suggested = "small"
+    translators = ("small", "medium", "large-v3")
     profiles = _PROFILES
     model_files = (WEIGHTS_FILE, "config.json", "tokenizer.json", "vocabulary.*")
     checkpoint_files = ("config.json", "tokenizer.json", "generation_config.json")

@@ -8,65 +8,88 @@ from pathlib import Path
 
 import numpy as np
 
-from saykey.audio.pcm import RATE
+from saykey.audio.pcm import RATE, SAMPLE_BYTES, samples
 from saykey.engines.arrays import Floats, floats_of
-from saykey.engines.interfaces import ModelError, Part
+from saykey.engines.engine import Bridge, Engine, Interrupt, Transcribe, Transcript
+from saykey.engines.interfaces import Part
 from saykey.engines.manifest import verify_model
-from saykey.engines.messages import Transcribe, Transcript
 from saykey.engines.whisper import judging
-from saykey.engines.whisper.decoding import Decoding, Engine, Interrupt, Job
-from saykey.engines.whisper.fast.engine import FastEngine
+from saykey.engines.whisper.decoding import Decoder, Decoding, Job
+from saykey.engines.whisper.fast.decoder import FastDecoder
 from saykey.engines.whisper.fast.prepare import prepared_graphs
 from saykey.engines.whisper.fast.trial import Trial
 from saykey.engines.whisper.fast.windows import CAUTIOUS, MEASURED
-from saykey.engines.whisper.stock import StockEngine
+from saykey.engines.whisper.stock import StockDecoder
 from saykey.engines.whisper.tokens import Features, Tokens
 from saykey.engines.whisper.vocabulary import is_recited, vocabulary_prompt
-from saykey.settings.languages import LANGUAGES
 
+# With the start of the next phrase, this much of the last fits the shortest window.
+_BRIDGE_BYTES = samples(6.5) * SAMPLE_BYTES
+# The words given for it should not start before the audio does.
+_SURE_SHARE = 0.85
 _BRIDGE_TOKENS = 3
 _LONGEST_PREFIX = 150
 _SHORTEST_HALVED = 3 * RATE
 
 
-class Recogniser:
-    def __init__(self, model: Part, verify: bool) -> None:
-        folder = Path(model.path)
+class Recogniser(Engine):
+    def __init__(self, part: Part, verify: bool) -> None:
+        folder = Path(part.path)
         verify_model(folder, quick=not verify)
-        self.notice = ""
-        self._name = model.name
         self._trial: Trial | None = None
         self._spare_work: Callable[[Interrupt], None] | None = None
-        self._tokens = Tokens(folder)
-        self.engine = self._open_engine(model, Features(folder), verify)
-        self._warm_up()
+        self._tokens, features = Tokens(folder), Features(folder)
+        fast = None
+        if not (part.options == "full" or part.on_gpu or part.beam_size > 1):
+            fast = self._open_fast_path(part, features, verify)
+        self.decoder = fast or _warmed_up(StockDecoder(part, self._tokens, features))
 
-    def _open_engine(self, model: Part, features: Features, verify: bool) -> Engine:
-        if not (model.options == "full" or model.on_gpu or model.beam_size > 1):
-            try:
-                graphs = prepared_graphs(Path(model.path), model.threads, features, verify)
-            except (OSError, ValueError) as error:
-                cause = getattr(error, "strerror", None) or error
-                self.notice = (
-                    f'The fast path for "{model.name}" could not be set up ({cause}), so text will be slower.'
-                )
-            else:
-                self._trial = None if model.name in MEASURED else Trial(graphs)
-                window = MEASURED.get(model.name, CAUTIOUS)
-                return FastEngine(graphs, model.threads, window, self._tokens, features)
-        return StockEngine(model, self._tokens, features)
+    def _open_fast_path(self, part: Part, features: Features, verify: bool) -> Decoder | None:
+        try:
+            graphs = prepared_graphs(Path(part.path), part.threads, features, verify)
+            window = MEASURED.get(part.name, CAUTIOUS)
+            decoder = _warmed_up(FastDecoder(graphs, part.threads, window, self._tokens, features))
+        except Exception as error:  # ONNX Runtime's errors have no base class of their own.
+            cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
+            self.notice = (
+                f'The fast path for "{part.name}" could not be set up ({cause}), so text will be slower.'
+            )
+            return None
+        self._trial = None if part.name in MEASURED else Trial(graphs)
+        return decoder
 
-    def _warm_up(self) -> None:
-        job = Job(np.zeros(RATE, np.float32), ["en"], lambda _: "en", [], 2, Interrupt())
-        self.engine.decode(job, full_window=False)
+    def park(self) -> None:
+        if isinstance(self.decoder, StockDecoder):
+            self.decoder.park()
 
-    def transcribe(self, ask: Transcribe, pcm: bytes, interrupt: Interrupt) -> Transcript:
+    def unpark(self) -> None:
+        if isinstance(self.decoder, StockDecoder):
+            self.decoder.unpark()
+
+    def answer(self, question: Transcribe | Bridge, interrupt: Interrupt) -> Transcript:
+        if isinstance(question, Bridge):
+            return self._bridge(question, interrupt)
+        return self._transcribe(question, interrupt)
+
+    @property
+    def _trusts_short_window(self) -> bool:
+        return self._trial is None or self._trial.passed
+
+    def _bridge(self, ask: Bridge, interrupt: Interrupt) -> Transcript:
+        """Whisper hears both sides of the pause, is given the words before it, and writes what follows."""
+        before, words = ask.before[-_BRIDGE_BYTES:], ask.words
+        if len(before) < len(ask.before):
+            words = words[-max(1, int(len(words) * _SURE_SHARE * len(before) / len(ask.before))) :]
+            words = words.partition(" ")[2] or words
+        job = self._job(Transcribe(before + ask.after, (ask.language,), ask.translate), interrupt)
+        prefix = self._tokens.encode(f" {words}")[-_LONGEST_PREFIX:]
+        job = replace(job, prefix=prefix, max_tokens=_BRIDGE_TOKENS)
+        decoding = self.decoder.decode(job, full_window=not self._trusts_short_window)
+        return Transcript(self._tokens.decode(decoding.tokens), decoding.language)
+
+    def _transcribe(self, ask: Transcribe, interrupt: Interrupt) -> Transcript:
         started, cpu_started = time.perf_counter(), time.process_time()
-        job = self._job(ask, floats_of(pcm), interrupt)
-        if ask.prefix:
-            prefix = self._tokens.encode(f" {ask.prefix}")[-_LONGEST_PREFIX:]
-            bridge = self.engine.decode(replace(job, prefix=prefix, max_tokens=_BRIDGE_TOKENS), False)
-            return Transcript(self._tokens.decode(bridge.tokens), bridge.language)
+        job = self._job(ask, interrupt)
         context, notice = vocabulary_prompt(ask.vocabulary, self._tokens)
         decoding, again = self._decode(ask, job, context)
         if judging.ran_out_of_tokens(decoding) and not ask.preview and len(job.audio) > _SHORTEST_HALVED:
@@ -75,24 +98,25 @@ class Recogniser:
         if self._trial and self._trial.is_open and text and not (ask.preview or ask.doubtful):
             self._plan_comparison(self._trial, replace(job, draft=decoding.tokens, context=context), text)
         elapsed_s, cpu_s = time.perf_counter() - started, time.process_time() - cpu_started
-        return Transcript(text, decoding.language, elapsed_s, cpu_s, again, notice)
+        # The hint is the text, which the next pass checks as its draft.
+        return Transcript(text, decoding.language, text, elapsed_s, cpu_s, again, notice=notice)
 
     def _decode(self, ask: Transcribe, job: Job, context: list[int]) -> tuple[Decoding, bool]:
         """The result, and whether it took a second pass."""
-        on_trial = self._trial is not None and not self._trial.passed
-        full_window = isinstance(self.engine, StockEngine) or (not ask.preview and (on_trial or ask.doubtful))
+        needs_care = not ask.preview and (ask.doubtful or not self._trusts_short_window)
+        full_window = needs_care or isinstance(self.decoder, StockDecoder)
         # A prompt would make Whisper sure of words in a cough.
         prompted = job if ask.doubtful else replace(job, context=context)
-        decoding = self.engine.decode(prompted, full_window)
+        decoding = self.decoder.decode(prompted, full_window)
         if ask.preview:
             return decoding, False
         if prompted.context and (not decoding.complete or is_recited(self._text(decoding), ask.vocabulary)):
-            unprompted = self.engine.decode(job, full_window=True)
+            unprompted = self.decoder.decode(job, full_window=True)
             # Someone who really reads out their list says about as much without the prompt's help.
             recited = len(decoding.tokens) > 2 * len(unprompted.tokens)
             return unprompted if recited or not decoding.complete else decoding, True
         if not full_window and self._is_suspect(decoding):
-            return self.engine.decode(replace(prompted, draft=decoding.tokens), full_window=True), True
+            return self.decoder.decode(replace(prompted, draft=decoding.tokens), full_window=True), True
         return decoding, False
 
     def _decode_in_halves(self, ask: Transcribe, job: Job, language: str) -> Decoding:
@@ -105,34 +129,29 @@ class Recogniser:
             halves.append(self._decode_in_halves(ask, part, language) if too_long else half)
         return replace(halves[0], tokens=[token for half in halves for token in _kept(half)], complete=True)
 
-    def do_spare_work(self, interrupt: Interrupt) -> None:
-        """For when nobody is waiting."""
+    def use_spare_time(self, interrupt: Interrupt) -> None:
         work, self._spare_work = self._spare_work, None
         if work:
             work(interrupt)
 
     def _plan_comparison(self, trial: Trial, job: Job, expected: str) -> None:
         def compare(interrupt: Interrupt) -> None:
-            short = self.engine.decode(replace(job, interrupt=interrupt), full_window=False)
+            short = self.decoder.decode(replace(job, interrupt=interrupt), full_window=False)
             trial.record(expected, self._tokens.decode(short.tokens))
 
         self._spare_work = compare
 
-    def _job(self, ask: Transcribe, audio: Floats, interrupt: Interrupt) -> Job:
+    def _job(self, ask: Transcribe, interrupt: Interrupt) -> Job:
+        audio = floats_of(ask.pcm)
         known = list(self._tokens.languages) if self._tokens.multilingual else ["en"]
-        languages = [code for code in ask.languages or known if code in known]
-        if not languages:
-            raise ModelError(
-                f'The model "{self._name}" does not know {LANGUAGES[ask.languages[0]].title()}. '
-                "Choose another model or language."
-            )
+        languages = [code for code in ask.languages if code in known] or known
         languages.sort(key=lambda code: code != ask.recent_language)
         seconds = len(audio) / RATE
         return Job(
             audio,
             languages,
             lambda odds: judging.choose_language(odds, languages, ask.recent_language, seconds),
-            self._tokens.encode(f" {ask.draft}") if ask.draft else [],
+            self._tokens.encode(f" {ask.hint}") if ask.hint else [],
             judging.token_cap(seconds),
             interrupt,
             ask.translate,
@@ -144,6 +163,11 @@ class Recogniser:
 
     def _text(self, decoding: Decoding) -> str:
         return self._tokens.decode(_kept(decoding)).strip()
+
+
+def _warmed_up(decoder: Decoder) -> Decoder:
+    decoder.decode(Job(np.zeros(RATE, np.float32), ["en"], lambda _: "en", [], 2, Interrupt()), False)
+    return decoder
 
 
 def _kept(decoding: Decoding) -> list[int]:

@@ -2,16 +2,19 @@
 
 import ctranslate2
 
+from saykey.engines.cuda import load_cuda_libraries
 from saykey.engines.interfaces import Part
 from saykey.engines.whisper.decoding import FULL_WINDOW, MAX_POSITIONS, Decoding, Job
 from saykey.engines.whisper.tokens import Features, Tokens
 
 
-class StockEngine:
+class StockDecoder:
     def __init__(self, model: Part, tokens: Tokens, features: Features) -> None:
         self._tokens = tokens
         self._features = features
         self._beam_size = model.beam_size
+        if model.on_gpu:
+            load_cuda_libraries()
         self._whisper = ctranslate2.models.Whisper(
             model.path, model.device, compute_type=model.compute_type, intra_threads=model.threads
         )

@@ -5,7 +5,7 @@ import time
 import msgspec
 
 from saykey.desktop.system import system
-from saykey.ui.overlay.feed import Feed
+from saykey.ui.feed import Feed
 from saykey.ui.overlay.presenter import MONITOR_CHECK_S, Presenter
 from saykey.ui.overlay.scene import View
 
@@ -20,8 +20,8 @@ def main() -> None:
     decoder = msgspec.json.Decoder[View | None](View | None)
     view, is_first = None, True
     while True:
-        if lines := feed.take(MONITOR_CHECK_S if view else None):
-            view = decoder.decode(lines[-1])
+        if line := feed.newest(MONITOR_CHECK_S if view else None):
+            view = decoder.decode(line)
         next_frame = time.monotonic() + _FRAME_S
         presenter.present(view)
         if is_first:

@@ -1,4 +1,4 @@
-"""What the strip shows, worked out from the daemon's news."""
+"""What the strip shows, worked out from the daemon's events."""
 
 import math
 import unicodedata

@@ -5,7 +5,6 @@ import { ask } from "./daemon.js";
 import { make, megabytes, setText } from "./dom.js";
 import { row } from "./field.js";
 
-const USUAL = ["tiny", "base", "small", "medium", "large-v3-turbo", "large-v3"];
 const AUTO = ["auto", "Automatic"];
 const PROGRESS_MS = 500;
 
@@ -17,11 +16,10 @@ export const downloads = row("Downloads", "Larger models are more accurate, and 
 downloads.element.classList.add("stacked");
 
 const rows = new Map();
-let daemonsDownload = null;
 let timer;
 
 // Rows are updated in place, so that the keyboard's focus stays where it is.
-function rowOf({ name, bytes, memory_mb }) {
+function rowOf({ name, bytes, memory_mb, usual: isUsual }) {
   if (!rows.has(name)) {
     const button = make("button", { "aria-label": `Download ${name}`, onclick: () => download(name) }, "Download");
     const progress = make("progress", { max: 100, "aria-label": `Download of ${name}` });
@@ -29,7 +27,7 @@ function rowOf({ name, bytes, memory_mb }) {
     const problem = make("p", { class: "problem", "aria-live": "polite" });
     const memory = make("span", { class: "hint" }, `${megabytes(memory_mb)} of memory`);
     const state = make("span", { class: "state" }, progress, note, button);
-    const list = USUAL.includes(name) || bytes !== null ? usual : others;
+    const list = isUsual || bytes !== null ? usual : others;
     list.append(make("li", {}, make("span", { class: "model" }, name), memory, state, problem));
     rows.set(name, { button, progress, note, problem });
   }
@@ -38,7 +36,7 @@ function rowOf({ name, bytes, memory_mb }) {
 
 function show(entry) {
   const { button, progress, note, problem } = rowOf(entry);
-  const fetching = entry.download ?? (daemonsDownload?.name === entry.name ? daemonsDownload : null);
+  const fetching = entry.download;
   const isInstalled = entry.bytes !== null && !fetching;
   progress.hidden = !fetching;
   progress.value = fetching?.percent ?? 0;
@@ -68,8 +66,5 @@ async function download(name) {
 
 /** The daemon fetches the model that is chosen by itself, and tells of it in its status. */
 export function onStatus({ download }) {
-  const [, stage, name, percent] = download?.match(/^(\w+) "(.+)": (\d+) %$/) ?? [];
-  const before = daemonsDownload;
-  daemonsDownload = name ? { name, stage: stage.toLowerCase(), percent: Number(percent) } : null;
-  if (before || daemonsDownload) list().catch(() => {});
+  if (download) list().catch(() => {});
 }

@@ -28,7 +28,7 @@ const GROUPS = {
   ],
   Recognition: [
     language,
-    choice("task", "Output", "Translating needs small, medium or large-v3.", [
+    choice("task", "Output", "Not every model can translate. Saykey tells you if yours can't.", [
       ["transcribe", "The language spoken"],
       ["translate", "Translated into English"],
     ]),

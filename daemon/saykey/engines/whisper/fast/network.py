@@ -9,8 +9,8 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from saykey.engines.arrays import Floats
+from saykey.engines.engine import Interrupt
 from saykey.engines.runtime import open_session
-from saykey.engines.whisper.decoding import Interrupt
 
 Tensors = dict[str, NDArray[Any]]
 

@@ -1,15 +1,16 @@
 """Builds a model's graphs and its encoding of silence, once."""
 
-import json
 import shutil
 import tempfile
 import zlib
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from filelock import FileLock
 
-from saykey.engines.whisper.decoding import FULL_WINDOW, Interrupt
+from saykey.engines.engine import Interrupt
+from saykey.engines.whisper.decoding import FULL_WINDOW
 from saykey.engines.whisper.family import FAMILY
 from saykey.engines.whisper.fast.network import Graph
 from saykey.engines.whisper.tokens import Features
@@ -20,7 +21,6 @@ _INDEX = "index.json"
 
 
 def prepared_graphs(model: Path, threads: int, features: Features, verify: bool) -> Path:
-    """Raises OSError if they can't be stored, and ValueError if the model isn't understood."""
     weights = (model / "model.bin").stat()
     parent = FAMILY.derived_dir(model)
     folder = parent / f"{_GRAPH_VERSION}-{weights.st_size}-{weights.st_mtime_ns}"
@@ -50,17 +50,18 @@ def _build(model: Path, target: Path, threads: int, features: Features) -> Path:
         target / "silence.npy", Graph(target / "encoder.onnx", threads).run(inputs, Interrupt())["encoded"]
     )
     index = {file.name: (file.stat().st_size, _checksum(file)) for file in target.iterdir()}
-    (target / _INDEX).write_text(json.dumps(index))
+    (target / _INDEX).write_bytes(msgspec.json.encode(index))
     return target
 
 
 def _is_whole(folder: Path, verify: bool) -> bool:
     try:
+        index = msgspec.json.decode((folder / _INDEX).read_bytes(), type=dict[str, tuple[int, int]])
         return all(
             (folder / name).stat().st_size == size and (not verify or _checksum(folder / name) == checksum)
-            for name, (size, checksum) in json.loads((folder / _INDEX).read_bytes()).items()
+            for name, (size, checksum) in index.items()
         )
-    except (OSError, ValueError, TypeError, AttributeError):
+    except (OSError, msgspec.DecodeError):
         return False
 
 

@@ -17,7 +17,7 @@ from saykey.engines.whisper.tokens import Features, Tokens
 _SAMPLES_PER_FRAME = 320
 
 
-class FastEngine:
+class FastDecoder:
     def __init__(
         self, graphs: Path, threads: int, window: Window, tokens: Tokens, features: Features
     ) -> None:

@@ -1,0 +1,126 @@
+"""What can be asked of a model, and the class that answers: the heavy half of a family."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+
+from saykey.engines.interfaces import Part
+
+
+class Answer(Struct, tag=True, kw_only=True):
+    # For the user, who is told each notice once.
+    notice: str = ""
+
+
+class Voice(Answer):
+    # For each frame, how likely it is to be speech.
+    probabilities: list[float]
+    state: bytes
+
+
+class Transcript(Answer):
+    text: str
+    language: str
+    # Only its engine can read this. Given back, it makes the next pass over the same phrase faster.
+    hint: str = ""
+    elapsed_s: float = 0.0
+    cpu_s: float = 0.0
+    decoded_twice: bool = False
+
+
+A = TypeVar("A", bound=Answer)
+
+
+class Question(Struct, Generic[A], tag=True):
+    """Its answer is an `A`. An engine keeps nothing between questions, so a new worker can take any over."""
+
+
+class DetectVoice(Question[Voice]):
+    # Whole frames.
+    pcm: bytes
+    # Empty at first, then the state in the last answer.
+    state: bytes = b""
+
+
+class Transcribe(Question[Transcript]):
+    pcm: bytes
+    # To choose among; none at all means any.
+    languages: tuple[str, ...]
+    translate: bool = False
+    # Favoured when the audio is too short to tell.
+    recent_language: str | None = None
+    vocabulary: tuple[str, ...] = ()
+    hint: str = ""
+    # The voice detector heard only a faint blip, so the recogniser must be sure that it was speech.
+    doubtful: bool = False
+    # Only for show, so speed matters more than care.
+    preview: bool = False
+
+
+class Bridge(Question[Transcript]):
+    """How does the text go on across a pause? The answer is the next word or two, with any mark before them.
+
+    For example ". Then", ", and" or " the". Empty text means that the recogniser can't tell.
+    """
+
+    # The phrase before the pause, and its words without their closing mark.
+    before: bytes
+    words: str
+    # The start of the phrase after the pause.
+    after: bytes
+    language: str
+    translate: bool = False
+
+
+AnyQuestion = DetectVoice | Transcribe | Bridge
+AnyAnswer = Answer | Voice | Transcript
+
+
+class Abandoned(Exception):
+    """Nobody wants this answer any more."""
+
+
+class Interrupt:
+    """Set from another thread, to stop a computation."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._is_set = False
+        self._stop: Callable[[], None] | None = None
+
+    def set(self) -> None:
+        with self._lock:
+            self._is_set = True
+            if self._stop:
+                self._stop()
+
+    def check(self, stop: Callable[[], None] | None = None) -> None:
+        """Raise Abandoned if set. Otherwise a later `set` calls `stop`."""
+        with self._lock:
+            if self._is_set:
+                raise Abandoned
+            self._stop = stop
+
+
+class Engine:
+    """One loaded part, in a worker. All its methods are called on one thread."""
+
+    # What the user should know about how it was loaded.
+    notice = ""
+
+    def __init__(self, part: Part, verify: bool) -> None:
+        """With `verify`, every byte of the model is checked first. Raises ModelError if it is damaged."""
+
+    def answer(self, question: Any, interrupt: Interrupt) -> Answer:
+        raise NotImplementedError
+
+    def park(self) -> None:
+        """Move from the GPU to RAM."""
+
+    def unpark(self) -> None:
+        """Move back to the GPU."""
+
+    def use_spare_time(self, interrupt: Interrupt) -> None:
+        """Called when no question is waiting. The next one interrupts it."""

@@ -1,0 +1,139 @@
+"""What was not typed can be had, even from the next daemon."""
+
+import time
+
+import pytest
+
+from saykey.dictation.history import MOST_TYPED
+from saykey.dictation.history_file import HistoryFile
+from saykey.dictation.recovery import DAYS_ON_DISK
+from saykey.errors import SaykeyError
+from tests.rig.pretend import CHAT, EDITOR, recovery_files
+
+ENDS = pytest.mark.parametrize("killed", [False, True], ids=["quit", "killed"])
+
+
+def is_refused(user, text):
+    user.holds_key()
+    user.says(text)
+    user.screen.window = CHAT
+    user.releases_key()
+    user.waits()
+    user.screen.window = EDITOR
+
+
+def audio_bytes():
+    return sum(file.stat().st_size for file in recovery_files() if file.suffix == ".pcm")
+
+
+@ENDS
+@pytest.mark.parametrize("has_runtime_folder", [True, False])
+def test_every_refused_dictation_outlives_the_daemon(user, monkeypatch, killed, has_runtime_folder):
+    if not has_runtime_folder:
+        monkeypatch.delenv("XDG_RUNTIME_DIR")
+    is_refused(user, "First.")
+    is_refused(user, "Second.")
+    assert len(user.told("`saykey history`")) == 2
+    for _ in range(2):
+        user.restarts(killed)
+        assert (user.last(), user.kept()) == ("Second.", ["First.", "Second."])
+    assert len(user.told("cut short")) == 1
+    user.asks(user.history.clear)
+    assert recovery_files() == []
+
+
+@ENDS
+def test_a_phrase_refused_in_mid_dictation_outlives_the_daemon(user, killed):
+    user.holds_key()
+    user.says("Refused.")
+    user.screen.window = CHAT
+    user.pauses(25)
+    assert user.told("It is kept")
+    user.restarts(killed)
+    assert user.last() == "Refused."
+
+
+@ENDS
+def test_text_that_was_waiting_for_the_release_outlives_the_daemon(user, killed):
+    user.screen.types_while_held = False
+    user.holds_key()
+    user.says("Waiting.")
+    user.pauses(2)
+    user.restarts(killed)
+    assert (user.text, user.last()) == ("", "Waiting.") and user.told("cut short")
+
+
+def test_typed_dictations_push_out_only_each_other_and_leave_no_file(user, folders):
+    is_refused(user, "Refused.")
+    notes = [f"Note {number}." for number in range(MOST_TYPED + 5)]
+    for note in notes:
+        user.dictates(note)
+    assert user.kept() == ["Refused.", *notes[5:]]
+    assert [file.suffix for file in folders.rglob("*") if file.is_file()] == [".json"]
+
+
+def test_without_a_runtime_folder_only_untyped_text_reaches_the_disk_and_not_for_ever(
+    user, folders, monkeypatch
+):
+    monkeypatch.delenv("XDG_RUNTIME_DIR")
+    user.holds_key()
+    user.says("Typed.")
+    user.pauses(2)
+    assert recovery_files() == []
+    user.releases_key()
+    is_refused(user, "Refused.")
+    [file] = recovery_files()
+    assert file.parent.stat().st_mode & 0o077 == 0
+    later = time.time() + DAYS_ON_DISK * 86_400 + 1
+    monkeypatch.setattr("time.time", lambda: later)
+    user.restarts()
+    assert recovery_files() == []
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_retry_uses_the_dictations_own_options_and_gets_its_row_in_the_history(user, restarts):
+    user.configures('language = "en"\nhistory.save = true\n[[apps]]\nmatch = "gedit"\nlanguage = "fr"')
+    user.workers.are_doomed = True
+    user.dictates("Bonjour à tous.", language="fr")
+    assert user.told("could not be decoded")
+    with pytest.raises(SaykeyError, match="Gave up"):
+        user.last()
+    user.workers.are_doomed = False
+    user.screen.window = CHAT
+    if restarts:
+        user.restarts()
+    assert user.last() == user.last() == "Bonjour à tous."
+    assert [question.languages for question in user.voice.questions] == [("fr",)]
+    assert [item.text for item in HistoryFile(30).search("", 9)] == ["Bonjour à tous."]
+    assert audio_bytes() == 0
+
+
+def test_only_audio_that_is_not_typed_yet_is_kept_and_none_is_written_twice(user):
+    user.screen.types_while_held, user.screen.batch_s = False, 0.1
+    user.holds_key()
+    for number in range(30):
+        user.says(f"Phrase {number}.")
+        user.pauses(3)
+    user.releases_key()
+    written = {(file, file.stat().st_ino) for file in recovery_files() if file.suffix == ".pcm"}
+    whole = audio_bytes()
+    user.waits_until(lambda: "24" in user.text)
+    assert 0 < audio_bytes() < whole / 3
+    assert {(file, file.stat().st_ino) for file in recovery_files() if file.suffix == ".pcm"} < written
+    user.restarts(killed=True)
+    assert user.last().startswith("Phrase 24. Phrase 25.")
+
+
+def test_silence_does_not_pile_up(user):
+    user.holds_key()
+    user.pauses(120)
+    assert audio_bytes() < 25 * 32_000
+
+
+def test_a_lost_microphone_ends_the_dictation_with_what_was_heard(user):
+    user.holds_key()
+    user.says("Heard.")
+    user.device.is_plugged_in = False
+    user.device.close()
+    user.waits()
+    assert user.text == "Heard." and user.told("No microphone")
