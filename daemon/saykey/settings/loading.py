@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 from saykey.settings.document import Document, read_document
@@ -14,7 +13,7 @@ from saykey.settings.values import ParseModel, Problem, Reader, plain_key, read_
 
 
 def load_settings(
-    path: Path | None = None, flags: Mapping[str, object] = MappingProxyType({}), *, parse_model: ParseModel
+    path: Path | None = None, flags: Mapping[str, object] | None = None, *, parse_model: ParseModel
 ) -> Settings:
     """`flags` maps dotted keys to values that beat the file. None is a flag not given."""
     file = path or config_file()
@@ -23,7 +22,7 @@ def load_settings(
         raise SettingsError(f"{path} does not exist. `saykey config path` shows where settings usually are.")
     document = document or Document(file.name, "")
     data = document.parse()
-    for dotted_key, given in flags.items():
+    for dotted_key, given in (flags or {}).items():
         if given is not None:
             try:
                 keys, value = read_setting(dotted_key, given, parse_model)

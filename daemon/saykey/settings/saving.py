@@ -55,22 +55,25 @@ def _edits(text: str, keys: tuple[str, ...], value: object) -> Iterator[str]:
     # A commented-out default is where the user will look for the setting.
     for match in re.finditer(rf"^# ?{re.escape(keys[-1])} = .*$", text, re.MULTILINE):
         yield text[: match.end()] + "\n" + tomlkit.dumps({keys[-1]: value}).rstrip() + text[match.end() :]
-    if isinstance(value, list | dict) and all(isinstance(item, str) for item in value):
-        # Entry by entry, so that the comments between the entries stay.
+    for edit in (_put_entries, put) if isinstance(value, list | dict) else (put,):
         with suppress(tomlkit.exceptions.TOMLKitError, LookupError):
-            there: Any = (editable := tomlkit.parse(text))
-            for key in keys:
-                there = there[spelling(there, key)]
-            if isinstance(there, type(value)):
-                (_match_list if isinstance(value, list) else _match_table)(there, value)
+            if edit(editable := tomlkit.parse(text), keys, value):
                 yield editable.as_string()
-    with suppress(tomlkit.exceptions.TOMLKitError):
-        editable = tomlkit.parse(text)
-        put(editable, keys, value)
-        yield editable.as_string()
 
 
-def _match_list(there: Any, wanted: Any) -> None:
+def _put_entries(there: Any, keys: tuple[str, ...], wanted: Any) -> bool:
+    """Changes a list or table of texts entry by entry, so that the comments between the entries stay."""
+    for key in keys:
+        there = there[spelling(there, key)]
+    if isinstance(there, dict) and isinstance(wanted, dict):
+        for key, item in wanted.items():
+            if there.get(key) != item:
+                there[key] = item
+        for key in set(there) - set(wanted):
+            del there[key]
+        return True
+    if not (isinstance(there, list) and isinstance(wanted, list)) or dict in map(type, wanted):
+        return False
     for index, item in enumerate(wanted):
         while index < len(there) and there[index] not in wanted[index:]:
             del there[index]
@@ -78,14 +81,7 @@ def _match_list(there: Any, wanted: Any) -> None:
             there.insert(index, item)
     while len(there) > len(wanted):
         del there[len(there) - 1]
-
-
-def _match_table(there: Any, wanted: Any) -> None:
-    for key, item in wanted.items():
-        if there.get(key) != item:
-            there[key] = item
-    for key in set(there) - set(wanted):
-        del there[key]
+    return True
 
 
 def _write_atomically(path: Path, data: bytes) -> None:

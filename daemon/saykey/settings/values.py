@@ -62,7 +62,7 @@ class Reader:
         if kind is str:
             return _text(value)
         origin, inner = get_origin(kind), get_args(kind)
-        if _is_table(kind) and isinstance(value, dict):
+        if _fields(kind) and isinstance(value, dict):
             given: dict[str, object] = {}
             for key, item in value.items():
                 if (name := _field_name(kind, key, path)) in given:
@@ -92,7 +92,7 @@ def read_setting(
     kind: Any = Settings
     path: tuple[str, ...] = ()
     rest = dotted_key
-    while _is_table(kind) and (rest or not path):
+    while _fields(kind) and (rest or not path):
         key, _, rest = rest.partition(".")
         path = (*path, _field_name(kind, key, path))
         kind = _fields(kind)[path[-1]]
@@ -100,7 +100,7 @@ def read_setting(
         kind, path = get_args(kind)[1], (*path, rest)
     elif rest:
         raise Problem(path, f"{dotted_key[:80]} is not a setting. Did you mean {_dotted(path)}?")
-    if _is_table(kind):
+    if _fields(kind):
         keys = ", ".join(_dotted((*path, name)) for name in _fields(kind))
         raise Problem(path, f"{_dotted(path)} is a table. Name one of its settings: {keys}.")
     if isinstance(value, str) and value.lstrip().startswith(("[", "{", '"', "'")) and kind is not str:
@@ -128,13 +128,11 @@ def plain_key(key: str) -> str:
     return re.sub(r"[\s-]", "_", key.strip().lower())
 
 
-def _is_table(kind: Any) -> bool:
-    return isinstance(kind, type) and issubclass(kind, Struct)
-
-
 @cache
 def _fields(kind: Any) -> dict[str, Any]:
-    return {field.name: field.type for field in structs.fields(kind)}
+    """The settings of a table and their types. Other kinds have none."""
+    is_table = isinstance(kind, type) and issubclass(kind, Struct)
+    return {field.name: field.type for field in structs.fields(kind)} if is_table else {}
 
 
 def _field_name(kind: Any, key: str, path: KeyPath) -> str:
@@ -149,7 +147,7 @@ def _field_name(kind: Any, key: str, path: KeyPath) -> str:
     if match is None:
         advice = f"Those known here are {', '.join(fields)}."
     elif match in fields:
-        advice = f"Did you mean {f'[{match}]' if _is_table(fields[match]) else match}?"
+        advice = f"Did you mean {f'[{match}]' if _fields(fields[match]) else match}?"
     else:
         advice = f"Did you mean {' or '.join(map(_place, homes[match]))}?"
     raise Problem((*path, key), f"{_dotted((*path, key))[:80]} is not a setting. {advice}")
@@ -158,7 +156,7 @@ def _field_name(kind: Any, key: str, path: KeyPath) -> str:
 def _known_paths(kind: Any = Settings, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
     for name, field in _fields(kind).items():
         yield (*path, name)
-        for inner in filter(_is_table, (field, *get_args(field))):
+        for inner in (field, *get_args(field)):
             yield from _known_paths(inner, (*path, name))
 
 
@@ -176,7 +174,7 @@ def _expected(value: object, kind: Any, rule: object, path: KeyPath) -> str:
     if get_origin(kind) is Literal:
         match = nearest(str(value).strip(), get_args(kind))
         return f"{' or '.join(map(_shown, get_args(kind)))}." + (f' Did you mean "{match}"?' if match else "")
-    if _is_table(kind):
+    if _fields(kind):
         return f"a table: the line [{_dotted(path)}], then any of {', '.join(_fields(kind))}."
     if get_origin(kind) is dict:
         return f'a table: [{_dotted(path)}], then lines of "name" = "value".'

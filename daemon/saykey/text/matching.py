@@ -42,7 +42,9 @@ class Phrases:
             assert found.lastgroup
             return write(self._meanings[phrases[int(found.lastgroup[1:])]], found)
 
-        return _compiled(phrases, before, after).sub(replacement, text) if phrases else text
+        choices = "|".join(f"(?P<p{number}>{_pattern(phrase)})" for number, phrase in enumerate(phrases))
+        pattern = f"(?i){before}{_WORD_START}(?:{choices}){_WORD_END}{after}"
+        return re.sub(pattern, replacement, text) if phrases else text
 
 
 def _key(text: str) -> str:
@@ -50,9 +52,5 @@ def _key(text: str) -> str:
     return _OVERLOOKED.sub("", text.upper().casefold())
 
 
-def _compiled(phrases: list[str], before: str, after: str) -> re.Pattern[str]:
-    def pattern(phrase: str) -> str:
-        return r"[\s-]+".join(re.sub(_APOSTROPHE, _APOSTROPHE, re.escape(word)) for word in phrase.split())
-
-    choices = "|".join(f"(?P<p{number}>{pattern(phrase)})" for number, phrase in enumerate(phrases))
-    return re.compile(f"{before}{_WORD_START}(?:{choices}){_WORD_END}{after}", re.IGNORECASE)
+def _pattern(phrase: str) -> str:
+    return r"[\s-]+".join(re.sub(_APOSTROPHE, _APOSTROPHE, re.escape(word)) for word in phrase.split())

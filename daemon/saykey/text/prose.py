@@ -57,9 +57,8 @@ class Prose:
         if self.plain and self.held.strip(FULL_STOPS) == "":
             self.held = ""
         clings = body.startswith("\n") or (opening_mark(body) and not body.lstrip()[1:2].isalnum())
-        body = (
-            "" if clings or self.typed.endswith(tuple(_TIGHT_OPENERS)) else _separator(self.typed, body)
-        ) + body
+        if not (clings or self.typed.endswith(tuple(_TIGHT_OPENERS))):
+            body = _separator(self.typed, body) + body
         if len(self.phrases) >= _ERASABLE_PHRASES:
             self.before = (self.before + self.phrases.pop(0))[-200:]
         self.phrases.append(body)

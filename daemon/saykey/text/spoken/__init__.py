@@ -30,14 +30,12 @@ def _built_in(language: str) -> dict[str, Any]:
 
 def spoken_words(language: str, theirs: SpokenWords) -> Spoken:
     ours = msgspec.convert(_built_in(language), SpokenWords)
+    lines = dict.fromkeys(ours.new_line + theirs.new_line, "\n")
     return Spoken(
         Phrases(dict.fromkeys(ours.fillers + theirs.fillers, "")),
         Phrases(ours.punctuation | theirs.punctuation),
         Phrases(dict.fromkeys(ours.scratch_that + theirs.scratch_that, SCRATCH)),
-        Phrases(
-            dict.fromkeys(ours.new_line + theirs.new_line, "\n")
-            | dict.fromkeys(ours.new_paragraph + theirs.new_paragraph, "\n\n")
-        ),
+        Phrases(lines | dict.fromkeys(ours.new_paragraph + theirs.new_paragraph, "\n\n")),
     )
 
 
