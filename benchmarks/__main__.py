@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks import accuracy, footprint, prose, stages, vocabulary, waits
+from benchmarks import accuracy, baseline, footprint, prose, stages, vocabulary, waits
 from benchmarks.peers import Peer, Stock
 from saykey.models.choice import thread_count
 from saykey.resources.hardware import detect_hardware
@@ -25,6 +25,7 @@ PARTS = {
         prose.prose,
         vocabulary.vocabulary,
         footprint.footprint,
+        baseline.baseline,
     )
 }
 
@@ -50,13 +51,14 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--model", default="small")
     parser.add_argument("--ggml", type=Path, help="the same weights for whisper.cpp, in q8_0")
+    parser.add_argument("--baseline", type=Path, help="the `saykey` program of another version")
     parser.add_argument("--clips", type=int, help="use this many, evenly spaced, for the waits")
     parser.add_argument(
         "--others-every", type=int, default=1, metavar="N", help="run all but Saykey and stock on every Nth"
     )
     parser.add_argument("--chart", type=Path, default=Path("wait.png"), help="where to draw the waits")
     setup = parser.parse_args(namespace=Setup())
-    for needed in filter(None, (setup.corpus / "manifest.jsonl", setup.ggml)):
+    for needed in filter(None, (setup.corpus / "manifest.jsonl", setup.ggml, setup.baseline)):
         if not needed.is_file():
             parser.error(f"{needed} does not exist")
     hardware = detect_hardware()

@@ -9,7 +9,6 @@ from benchmarks.report import table
 from benchmarks.session import user_at_desktop
 from tests.rig.desktop import wait_until
 from tests.rig.panel import Panel
-from tests.rig.speech import SAYKEY
 
 _IDLE_S = 30
 _STARTS = 20
@@ -27,28 +26,38 @@ def _seconds(desktop, *command):
     return time.perf_counter() - started
 
 
+def fall_asleep(user, model):
+    """Starts the daemon with its tray, dictates once, and returns its processes in deep sleep."""
+    Panel(user.desktop)
+    saykey = user.saykey.start(model=model, settings="[sleep]\ndeep_s = 5")
+    user.dictates("report")
+    user.sees("report")
+    saykey.wait_for(worker_pid=None)
+    wait_until(lambda: len(saykey.processes()) == 1, "the helpers to end", timeout=120)
+    return saykey.processes()
+
+
+def record_start_s(user):
+    user.saykey.ask("wake")
+    seconds = _seconds(user.desktop, user.saykey.program, "record", "start")
+    user.saykey.ask("record", action="cancel")
+    user.waits_for_saykey()
+    return seconds
+
+
 def footprint(setup):
     with user_at_desktop() as user:
-        Panel(user.desktop)
-        saykey = user.saykey.start(model=setup.model, settings="[sleep]\ndeep_s = 5")
-        user.dictates("report")
-        user.sees("report")
-        saykey.wait_for(worker_pid=None)
-        wait_until(lambda: len(saykey.processes()) == 1, "the helpers to end", timeout=120)
-        processes = saykey.processes()
+        processes = fall_asleep(user, setup.model)
         before = _cpu_ns(processes)
         time.sleep(_IDLE_S)
         busy = (_cpu_ns(processes) - before) / 1e9 / _IDLE_S
         memory = [process.memory_full_info() for process in processes]
         microphone = "open" if user.microphone_is_open() else "closed"
-        bare, record = [], []
-        for _ in range(_STARTS):
-            saykey.ask("wake")
-            bare.append(_seconds(user.desktop, sys.executable, "-c", "pass"))
-            record.append(_seconds(user.desktop, SAYKEY, "record", "start"))
-            saykey.ask("record", action="cancel")
-            user.waits_for_saykey()
-    bare_s, record_s = statistics.median(bare), statistics.median(record)
+        pairs = [
+            (record_start_s(user), _seconds(user.desktop, sys.executable, "-c", "pass"))
+            for _ in range(_STARTS)
+        ]
+    record_s, bare_s = map(statistics.median, zip(*pairs, strict=True))
     rows = [
         ["resident memory, all processes", f"{sum(each.rss for each in memory) / 2**20:.0f} MB"],
         ["of which shared with no other program", f"{sum(each.uss for each in memory) / 2**20:.0f} MB"],

@@ -16,6 +16,7 @@ from tests.rig.speech import SAYKEY, STORE, install_model
 class Saykey:
     def __init__(self, desktop):
         self.desktop = desktop
+        self.program = SAYKEY
         self.socket_path = desktop.runtime / "saykey/control.sock"
         self.config = desktop.home / ".config/saykey/config.toml"
         self.env = dict(STORE)
@@ -38,7 +39,7 @@ class Saykey:
         if model:
             install_model(model)
             self.configure(f'model = "{model}"\n{settings}')
-        self.process = self.desktop.spawn(*wrapper, SAYKEY, "run", *flags, env=self.env)
+        self.process = self.desktop.spawn(*wrapper, self.program, "run", *flags, env=self.env)
         wait_until(self._answers, lambda: f"the daemon: {self.log}")
         if settled:
             self.wait_for(preparing=False, timeout=120)
@@ -58,7 +59,7 @@ class Saykey:
         return [daemon, *daemon.children(recursive=True)]
 
     def cli(self, *arguments, check=True):
-        return self.desktop.run(SAYKEY, *map(str, arguments), check=check, env=self.env)
+        return self.desktop.run(self.program, *map(str, arguments), check=check, env=self.env)
 
     def connect(self):
         connection = socket.socket(socket.AF_UNIX)
