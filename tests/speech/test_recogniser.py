@@ -4,6 +4,7 @@ import itertools
 import shutil
 import threading
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 
@@ -162,7 +163,9 @@ def test_ctranslate2_takes_over_when_onnx_runtime_refuses_a_graph(tmp_path, monk
     assert words(ear.hears("report").text) == said("report")
 
 
-def test_a_vocabulary_that_is_too_long_gets_a_message():
-    heard = Ear().hears("report", vocabulary=tuple(f"Zyx{number}" for number in range(200)))
-    assert "of its 200 entries" in heard.notice
+def test_a_vocabulary_that_is_too_long_gets_a_message_and_costs_no_more_than_one_that_fits():
+    ear = Ear()
+    with mock.patch.object(Tokens, "encode", autospec=True, side_effect=Tokens.encode) as encode:
+        heard = ear.hears("report", vocabulary=tuple(f"Zyx{number}" for number in range(10_000)))
+    assert "of its 10000 entries" in heard.notice and encode.call_count < 200
     assert words(heard.text) == said("report")

@@ -7,11 +7,13 @@ from saykey.engines.whisper.tokens import Tokens
 
 # Half of Whisper's positions, less the token that marks a prompt.
 MOST_TOKENS = 223
+# Each takes a token, and so does its comma.
+_MOST_ENTRIES = MOST_TOKENS // 2
 
 
 def vocabulary_prompt(entries: Sequence[str], tokens: Tokens) -> tuple[list[int], str]:
     """The tokens of as many whole entries as fit, and a notice if that is not all."""
-    pieces = [tokens.encode(f" {entry},") for entry in entries]
+    pieces = [tokens.encode(f" {entry},") for entry in entries[:_MOST_ENTRIES]]
     fitting = sum(total <= MOST_TOKENS for total in itertools.accumulate(map(len, pieces)))
     prompt = tokens.encode(f" {', '.join(entries[:fitting])}.")[:MOST_TOKENS] if fitting else []
     if fitting == len(entries):
@@ -24,5 +26,5 @@ def vocabulary_prompt(entries: Sequence[str], tokens: Tokens) -> tuple[list[int]
 
 def is_recited(text: str, entries: Sequence[str]) -> bool:
     """Whether `text` carries on the list, as Whisper may when it hears nothing clear."""
-    runs = (", ".join(entries[at : at + 2]) for at in range(len(entries) - 1))
+    runs = (", ".join(entries[at : at + 2]) for at in range(min(len(entries), _MOST_ENTRIES) - 1))
     return any(run.casefold() in text.casefold() for run in runs)
