@@ -98,4 +98,6 @@ async def first_of(*work: Awaitable[object]) -> None:
 
 def log_bug(error: BaseException) -> None:
     """Where it happened, but not its message, which may quote dictated text."""
+    for inner in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
+        log_bug(inner)
     log.error("%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))

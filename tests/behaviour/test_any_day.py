@@ -8,9 +8,10 @@ from contextlib import suppress
 
 import pytest
 
-from saykey.audio.listener import TAIL_S
+from saykey.audio.listener import PRE_ROLL_S, TAIL_S
 from saykey.dictation.dictation import STALE_S
 from saykey.errors import SaykeyError
+from saykey.resources.scheduler import ATTEMPTS
 from tests.rig.pretend import BLOCK_S, CHAT, EDITOR, User, recovery_files
 
 BATCHES, DAYS_IN_A_BATCH, DICTATIONS_IN_A_DAY = 4, 250, 10
@@ -30,12 +31,19 @@ class Day:
         self.typed = []
         # Said to a Saykey that was listening; said before a cancel; and not said to Saykey at all.
         self.owed, self.cancelled, self.private = set(), set(), set()
+        # Owed words that nothing has got in the way of, so that keeping them would not be enough.
+        self.undisturbed, self.is_disturbed, self.crashes = set(), False, 0
         # The windows that had the focus in each word's dictation, up to that word.
         self.windows, self.windows_so_far = {}, set()
         self.key_is_down = self.is_locked = self.is_deaf = False
-        self.stopped_at = -math.inf
+        self.stopped_at = self.chatted_at = -math.inf
+        self.keeps_open = self.pick(True, False, False)
         self.key, self.mode = self.pick("ctrl_r", "f9"), self.pick("hold", "hold", "toggle")
-        user.configures(f'hotkey = {{ key = "{self.key}", mode = "{self.mode}" }}\ncommit.silence_s = 0.3')
+        user.configures(f"""
+            hotkey = {{ key = "{self.key}", mode = "{self.mode}" }}
+            audio.keep_open = {str(self.keeps_open).lower()}
+            commit.silence_s = 0.3
+        """)
         user.screen.types_while_held = self.pick(True, False)
         user.screen.batch_s = self.pick(0.01, 0.15)
         user.screen.on_typed = self.check_typing
@@ -47,8 +55,16 @@ class Day:
     def run(self):
         for _ in range(DICTATIONS_IN_A_DAY):
             self.dictate()
-            between = [self.breathe, self.chat, self.shortcut, self.mishap, self.cancel, self.restart]
-            for step in self.random.choices(between, [8, 4, 3, 3, 1, 1], k=self.pick(0, 0, 1, 2)):
+            between = [
+                self.breathe,
+                self.chat,
+                self.shortcut,
+                self.mishap,
+                self.cancel,
+                self.pause,
+                self.restart,
+            ]
+            for step in self.random.choices(between, [8, 4, 3, 3, 1, 1, 1], k=self.pick(0, 0, 1, 2)):
                 step()
         return self.check_the_end()
 
@@ -105,7 +121,10 @@ class Day:
         self.release()
 
     def start(self):
-        self.windows_so_far = {self.user.screen.window}
+        self.user.pauses(
+            max(0, self.chatted_at + PRE_ROLL_S + BLOCK_S - self.user.now) if self.keeps_open else 0
+        )
+        self.windows_so_far, self.is_disturbed = {self.user.screen.window}, self.user.workers.are_doomed
         if not self.is_toggled:
             self.press()
             self.user.pauses(0.35)
@@ -141,7 +160,12 @@ class Day:
         self.user.does(setattr, self, "is_locked", False)
         self.user.locks(False)
 
+    def disturb(self):
+        self.undisturbed.intersection_update(self.typed)
+        self.is_disturbed = True
+
     def note_cancel(self):
+        self.disturb()
         self.user.does(self.cancelled.update, range(self.spoken + 1))
         self.stopped_at = self.user.now
 
@@ -150,6 +174,7 @@ class Day:
         self.windows[self.spoken] = {EDITOR, CHAT} if self.is_deaf else set(self.windows_so_far)
         if not self.is_deaf:
             self.owed.add(self.spoken)
+            self.undisturbed.update([] if self.is_disturbed else [self.spoken])
         self.user.says(f"w{self.spoken}")
 
     def breathe(self):
@@ -157,10 +182,12 @@ class Day:
 
     def chat(self):
         self.user.pauses(max(0, self.stopped_at + TAIL_S + BLOCK_S - self.user.now))
-        assert self.user.is_held_up or not self.user.is_recorded, "recording, though nobody asked"
+        is_recorded = self.user.controller.recording if self.keeps_open else self.user.is_recorded
+        assert self.user.is_held_up or not is_recorded, "recording, though nobody asked"
         self.spoken += 1
         self.private.add(self.spoken)
         self.user.says(f"w{self.spoken}")
+        self.chatted_at = self.user.now
 
     def shortcut(self):
         if self.key == "ctrl_r":
@@ -173,13 +200,23 @@ class Day:
         if self.pick(True, False):
             user.screen.window = CHAT if user.screen.window == EDITOR else EDITOR
             self.windows_so_far.add(user.screen.window)
+            self.disturb()
         else:
             user.workers.are_doomed = self.random.random() < 0.15
             user.does(user.workers.crash)
+            self.crashes += 1
+            if user.workers.are_doomed or self.crashes >= ATTEMPTS:
+                self.disturb()
+
+    def pause(self):
+        self.user.asks(self.user.controller.pause)
+        self.chat()
+        self.user.does(self.user.controller.resume)
 
     def restart(self):
         self.user.restarts(killed=self.pick(True, False))
-        self.stopped_at = -math.inf
+        self.disturb()
+        self.stopped_at = self.chatted_at = -math.inf
 
     def check_typing(self, batch):
         screen = self.user.screen
@@ -201,9 +238,10 @@ class Day:
             user.last()
         kept, untyped = set(numbers(" ".join(user.kept()))), self.owed - set(self.typed)
         assert untyped <= kept, "words were lost"
+        assert not untyped & self.undisturbed, "words were kept that could have been typed"
         assert not kept & self.private, "overheard speech was kept"
         assert untyped <= self.cancelled or user.told("`saykey last`"), "words were kept in silence"
-        return Counter(typed=len(self.typed), kept=len(untyped), private=len(self.private))
+        return Counter(undisturbed=len(self.undisturbed), kept=len(untyped), private=len(self.private))
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))
@@ -220,4 +258,4 @@ def test_every_word_is_typed_once_or_kept_and_nothing_is_typed_or_recorded_unask
         for file in recovery_files():
             file.unlink()
     # The days were neither all smooth nor all spoilt.
-    assert words["typed"] > words["kept"] > DAYS_IN_A_BATCH < words["private"]
+    assert min(words["undisturbed"], words["kept"], words["private"]) > DAYS_IN_A_BATCH

@@ -2,6 +2,7 @@
 
 import pytest
 
+from saykey.dictation.history_file import HistoryFile
 from saykey.errors import SaykeyError
 
 LONG = "One two three four five six seven eight."
@@ -126,3 +127,46 @@ def test_text_waits_for_a_key_that_outlasts_its_recording(user, ending):
     user.waits()
     assert user.text == "Wait."
     assert (user.screen.on_key is None) == (ending == "pause")
+
+
+def test_record_cancel_is_the_way_out_of_a_release_that_never_came(user):
+    user.screen.types_while_held = False
+    user.holds_key()
+    user.runs_record("cancel")
+    user.runs_record("toggle")
+    user.pauses(0.2)
+    user.says("Next.")
+    user.runs_record("toggle")
+    user.waits()
+    assert user.text == "Next."
+
+
+def test_an_escape_that_comes_after_every_word_costs_nothing(user):
+    user.configures("history.save = true")
+    user.holds_key()
+    user.says("All typed.")
+    user.pauses(6)
+    with user.holding_up(frozen=False):
+        user.releases_key()
+        user.escapes()
+    user.waits()
+    assert ([item.text for item in HistoryFile(30).search("", 9)], user.notices) == (["All typed."], [])
+
+
+def test_a_cancelled_dictation_leaves_the_one_before_it_to_be_undone(user):
+    user.dictates("One.")
+    user.holds_key()
+    user.says("Two.")
+    user.runs_record("cancel")
+    user.releases_key()
+    user.asks(user.controller.undo)
+    assert user.text == ""
+
+
+def test_quitting_waits_for_a_text_that_is_being_typed_again(user):
+    user.dictates(LONG)
+    user.screen.batch_s = 0.2
+    again = user.loop.create_task(user.controller.type_last())
+    user.pauses(0.2)
+    user.asks(user.controller.close)
+    assert again.done() and user.text == f"{LONG} {LONG}"

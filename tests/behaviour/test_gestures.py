@@ -1,11 +1,12 @@
 """Holds, taps, double taps and shortcuts."""
 
 import itertools
+from unittest import mock
 
 import pytest
 
 from saykey.desktop.interfaces import KeyAction
-from saykey.dictation.dictation import State
+from saykey.dictation.dictation import Dictation
 
 KEYS = {
     "down": (KeyAction.PRESSED, "dictate"),
@@ -19,11 +20,11 @@ KEYS = {
 
 
 def states_after(user, script):
-    states = []
-    user.events.subscribe(State, states.append)
-    for step in script.split():
-        user.key(*KEYS[step]) if step in KEYS else user.pauses(float(step))
-    user.pauses(1)
+    with mock.patch.object(Dictation, "_become", autospec=True, side_effect=Dictation._become) as become:
+        for step in script.split():
+            user.key(*KEYS[step]) if step in KEYS else user.pauses(float(step))
+        user.pauses(1)
+    states = [call.args[1] for call in become.call_args_list]
     return " ".join(state.name.lower() for state, _ in itertools.groupby(states))
 
 

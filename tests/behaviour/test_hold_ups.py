@@ -103,3 +103,16 @@ def test_words_do_not_follow_a_focus_that_moved_after_they_were_said(user):
         user.screen.window = CHAT
     user.waits()
     assert (user.screen.fields, user.last()) == ({}, "For the editor.")
+
+
+def test_a_microphone_that_is_kept_open_gives_nothing_from_before_the_hold_up(user):
+    user.configures("audio.keep_open = true")
+    user.pauses(1)
+    user.says("Overheard.")
+    with user.holding_up(frozen=True):
+        user.pauses(60)
+        user.holds_key()
+    user.says("Hello.")
+    user.releases_key()
+    user.waits()
+    assert user.text == "Hello."

@@ -72,7 +72,7 @@ def test_typed_dictations_push_out_only_each_other_and_leave_no_file(user, folde
     assert [file.suffix for file in folders.rglob("*") if file.is_file()] == [".json"]
 
 
-def test_without_a_runtime_folder_only_untyped_text_reaches_the_disk_and_not_for_ever(
+def test_without_a_runtime_folder_only_refused_text_reaches_the_disk_and_not_for_ever(
     user, folders, monkeypatch
 ):
     monkeypatch.delenv("XDG_RUNTIME_DIR")
@@ -80,6 +80,8 @@ def test_without_a_runtime_folder_only_untyped_text_reaches_the_disk_and_not_for
     user.says("Typed.")
     user.pauses(2)
     assert recovery_files() == []
+    user.says("Cancelled.")
+    user.escapes()
     user.releases_key()
     is_refused(user, "Refused.")
     [file] = recovery_files()
@@ -137,3 +139,20 @@ def test_a_lost_microphone_ends_the_dictation_with_what_was_heard(user):
     user.device.close()
     user.waits()
     assert user.text == "Heard." and user.told("No microphone")
+
+
+def test_kept_text_that_has_been_typed_since_is_not_brought_up_again(user):
+    is_refused(user, "Refused.")
+    user.asks(user.controller.type_last)
+    user.restarts()
+    assert (user.text, user.kept(), user.told("cut short")) == ("Refused.", [], [])
+
+
+def test_a_bug_in_the_text_rules_keeps_the_words_and_logs_where_it_is(user, monkeypatch, caplog):
+    def broken_rule(text, *_):
+        raise ValueError(text)
+
+    monkeypatch.setattr("saykey.dictation.dictation.interpret", broken_rule)
+    user.dictates("Hidden words.")
+    assert user.told("The dictation failed") and user.last() == "Hidden words."
+    assert "broken_rule" in caplog.text and "Hidden" not in caplog.text

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from saykey.audio.pcm import SAMPLE_BYTES
 
+# A microphone that is kept open gives this much from before the press.
+PRE_ROLL_S = 0.5
 # How long after the stop the microphone stays open for speech that is still going on.
 TAIL_S = 0.5
 # Anything that is handled this late, or a gap this long in the audio, shows a hold-up.
@@ -50,9 +52,18 @@ class Listener:
     def stop_at(self, time: float) -> None:
         self._until = min(self._until, time)
 
-    def put(self, heard: Block | str) -> None:
-        self.samples += len(heard.pcm) // SAMPLE_BYTES if isinstance(heard, Block) else 0
-        self._queue.put_nowait(heard)
+    def give_up(self, time: float) -> None:
+        """All that was said after `time` counts as missed."""
+        self.stop_at(time)
+        self.missed_some = True
+
+    def put(self, block: Block) -> None:
+        if block.time >= self._since - PRE_ROLL_S:
+            self.samples += len(block.pcm) // SAMPLE_BYTES
+            self._queue.put_nowait(block)
+
+    def warn(self, message: str) -> None:
+        self._queue.put_nowait(message)
 
     def close(self) -> None:
         """What has arrived so far is still given."""

@@ -7,12 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from saykey.audio.device import InputDevice, MicrophoneError
-from saykey.audio.listener import Block, Listener
+from saykey.audio.listener import PRE_ROLL_S, Block, Listener
 from saykey.audio.pcm import FRAME, peak_of, samples
 from saykey.events import Events
 from saykey.settings.schema import AudioSettings
 
-PRE_ROLL_S = 0.5
 # A Bluetooth headset can take 3 s to switch to its microphone.
 _FIRST_AUDIO_S = 6.0
 _STALLED_S = 2.0
@@ -46,7 +45,7 @@ class Microphone:
     def listen(self, since: float) -> Listener:
         self._listeners.add(listener := Listener(since, self._detach))
         if self._capture and self._warning:
-            listener.put(self._warning)
+            listener.warn(self._warning)
         while self._pre_roll:
             listener.put(self._pre_roll.popleft())
         self._settle()
@@ -159,7 +158,7 @@ class Microphone:
 
     def _warn(self, message: str) -> None:
         for listener in self._listeners:
-            listener.put(message)
+            listener.warn(message)
         self._show(message)
 
     def _show(self, reading: float | str) -> None:

@@ -60,7 +60,6 @@ class DictationController:
         self._suspending = False
         # Stops the keys of `undo` and `last --type`, which belong to no dictation.
         self._commands_cancelled = asyncio.Event()
-        events.subscribe(State, lambda _: self._update())
 
     @property
     def locked(self) -> bool:
@@ -102,13 +101,17 @@ class DictationController:
         if event in (SessionEvent.LOCKED, SessionEvent.UNLOCKED):
             self._delivery.locked = event is SessionEvent.LOCKED
         if event in (SessionEvent.LOCKED, SessionEvent.SUSPENDING):
-            self.cancel(self._loop.time(), tell=self.busy)
+            if self.recording:
+                self._events.notify("Dictation stopped", f"What was not typed {KEPT}")
+            self._obey([Gesture.CANCEL], self._loop.time())
         self._update()
 
     def record(self, action: str, time: float) -> None:
         """Start, stop, toggle or cancel, as `saykey record` asked at `time`."""
         self._delivery.caret.ignore_input_since(time - _BINDING_KEYS_S)
         if action == "cancel":
+            # Also the way out of a release that was never seen.
+            self._keys_down.clear()
             self._obey([Gesture.CANCEL], time)
         elif action == "stop" or (action == "toggle" and self.recording):
             self._obey([Gesture.FINISH], time)
@@ -121,15 +124,6 @@ class DictationController:
                 self._keys_down.add(_BINDING_KEY)
         self._update()
 
-    def cancel(self, time: float, tell: bool) -> None:
-        """Nothing more is typed, of any dictation."""
-        if tell:
-            self._events.notify("Dictation stopped", f"What was not typed {KEPT}")
-        self._gestures.reset()
-        self._cancel_commands()
-        for dictation in self._dictations:
-            dictation.cancel(time)
-
     async def last(self) -> str:
         """The text of the latest dictation that has any."""
         for dictation in [each for each in self._dictations if not each.is_listening]:
@@ -141,7 +135,8 @@ class DictationController:
         if self.recording:
             raise SaykeyError("A dictation is being recorded. End it first.")
         cancelled = self._commands_cancelled
-        await self._delivery.type_again(await self.last(), self._settings, cancelled)
+        await self._delivery.type_again(text := await self.last(), self._settings, cancelled)
+        self._history.mark_typed(text)
 
     async def undo(self) -> None:
         self._require_available()
@@ -161,7 +156,7 @@ class DictationController:
             )
 
     async def pause(self) -> None:
-        self._stop_listening()
+        self._refuse_dictations()
         if not await self._models.resources.sleep(WORK_IN_FLIGHT_S) and self.paused:
             await self._abort()
             await self._models.stop()
@@ -176,7 +171,7 @@ class DictationController:
 
     async def close(self, patience_s: float = QUIT_WAIT_S) -> None:
         """Type what was said. What takes too long is left for the next daemon."""
-        self._stop_listening()
+        self._refuse_dictations()
         with suppress(TimeoutError):
             async with asyncio.timeout(patience_s):
                 await self._settled()
@@ -218,18 +213,22 @@ class DictationController:
                 case Gesture.DISCARD, Dictation() as dictation:
                     dictation.discard()
                 case Gesture.CANCEL, _:
-                    # After the release, an Escape may have been meant for the application.
-                    self.cancel(time, tell=any(each.state is State.FINISHING for each in self._dictations))
+                    self._gestures.reset()
+                    self._cancel_commands()
+                    for dictation in self._dictations:
+                        dictation.cancel(time)
+        if gestures:
+            self._update()
 
     def _cancel_commands(self) -> None:
         self._commands_cancelled.set()
         self._commands_cancelled = asyncio.Event()
 
     def _begin(self, time: float, translate: bool = False) -> Dictation:
+        rule = rule_of(self._desktop.focus.current(), self._settings)
         settings = structs.replace(
             self._settings,
-            language=rule_of(self._desktop.focus.current(), self._settings).language
-            or self._settings.language,
+            language=rule.language or self._settings.language,
             task="translate" if translate else self._settings.task,
         )
         options = StreamOptions.of(self._models.model(), settings)
@@ -237,12 +236,15 @@ class DictationController:
         listener = self._microphone.listen(time)
         # Only now, so that the microphone stays open from one to the next.
         for earlier in self._dictations:
-            earlier.stop_listening()
+            earlier.close_microphone()
         dictation = Dictation(settings, options, listener, self._models, self._delivery, self._events)
         self._dictations[dictation] = asyncio.create_task(self._see_through(dictation))
         return dictation
 
     async def _see_through(self, dictation: Dictation) -> None:
+        # It may stop by itself: at a limit, or when the microphone is lost.
+        stopping = asyncio.create_task(dictation.stopped())
+        stopping.add_done_callback(lambda _: self._update())
         try:
             await dictation.run()
         except Exception as error:
@@ -266,15 +268,16 @@ class DictationController:
         self._microphone.configure(self._settings.audio, self._is_available and not self._suspending)
         self._events.changed()
 
-    def _stop_listening(self) -> None:
+    def _refuse_dictations(self) -> None:
         self.paused = True
         self._gestures.reset()
         self._obey([Gesture.FINISH], self._loop.time())
-        self._update()
 
     async def _settled(self) -> None:
         while self._dictations:
             await asyncio.wait(self._dictations.values())
+        async with self._delivery.turn:
+            pass
 
     async def _abort(self) -> None:
         """Stop decoding too. Audio that has no text yet is kept."""

@@ -77,10 +77,6 @@ class Delivery:
                     caret.prose = prose
                 caret.prose.held = None
 
-    async def end_dictation(self, settings: Settings, cancelled: asyncio.Event) -> None:
-        await self.end_sentence(settings, cancelled)
-        self.caret.end_dictation()
-
     async def type_again(self, text: str, settings: Settings, cancelled: asyncio.Event) -> None:
         phrase = Phrase(Utterance(text, ""), self.focus.current(), is_last=True)
         try:
@@ -129,9 +125,9 @@ class Delivery:
                 if not isinstance(error, SaykeyError):
                     log_bug(error)
                     error = SaykeyError("Saykey's log says what failed.")
-                # What is in the window is no longer the last phrase: it is not carried on from, or erased.
-                self.caret.prose = Prose(before=self.caret.prose.typed)
                 if not cancelled.is_set():
+                    # What is in the window is no longer the last phrase, to carry on from or to erase.
+                    self.caret.prose = Prose(before=self.caret.prose.typed)
                     some = isinstance(error, TypingError) and error.sent
                     self._events.notify(
                         f"{'Some' if some else 'The'} text was not typed", f"{error} It {KEPT}"

@@ -9,7 +9,7 @@ from itertools import takewhile
 from saykey.audio.listener import Block, Listener, is_late
 from saykey.audio.pcm import peak_of, samples
 from saykey.desktop.interfaces import Window
-from saykey.dictation.delivery import Delivery, Phrase
+from saykey.dictation.delivery import KEPT, Delivery, Phrase
 from saykey.dictation.history_file import HistoryItem
 from saykey.dictation.hook import run_hook
 from saykey.dictation.recovery import Recovery
@@ -74,8 +74,10 @@ class Dictation:
         self._undelivered: asyncio.Queue[Phrase | Lull | None] = asyncio.Queue()
         self._heard_sound = False
         self._warnings: list[str] = []
-        self._decided, self._stopped, self._cancelled = asyncio.Event(), asyncio.Event(), asyncio.Event()
-        self._decoded = asyncio.Event()
+        self._cancelled_late = False
+        # To wait on. It is no longer tentative; no longer listening; to type no more; fully decoded.
+        self._decided, self._stopped = asyncio.Event(), asyncio.Event()
+        self._cancelled, self._decoded = asyncio.Event(), asyncio.Event()
         self.recovery = Recovery(settings)
 
     @property
@@ -121,8 +123,7 @@ class Dictation:
         if self.state not in (State.TENTATIVE, State.HELD) or self.state is state:
             return
         if state is State.HANDS_FREE and self._loop.time() - time > STALE_S:
-            self._listener.stop_at(time)
-            self._listener.missed_some = True
+            self._listener.give_up(time)
         if self.state is State.TENTATIVE:
             self.recovery.begin(self._stream.undecoded)
             self._delivery.prepare()
@@ -141,6 +142,7 @@ class Dictation:
         if self.state is State.TENTATIVE:
             self.discard()
         elif self.is_listening or self.state is State.FINISHING:
+            self._cancelled_late = self.state is State.FINISHING
             self._listener.stop_at(time)
             self._become(State.CANCELLED)
 
@@ -148,8 +150,11 @@ class Dictation:
         if self.is_listening:
             self._become(State.DISCARDED)
 
-    def stop_listening(self) -> None:
+    def close_microphone(self) -> None:
         self._listener.close()
+
+    async def stopped(self) -> None:
+        await self._stopped.wait()
 
     async def decoded(self) -> None:
         """Wait until it has all the text that it is going to get."""
@@ -163,7 +168,7 @@ class Dictation:
         if state in (State.CANCELLED, State.DISCARDED):
             self._cancelled.set()
             self._listener.close()
-        self._events.publish(state)
+        self._events.changed()
 
     async def _record(self) -> None:
         """Microphone to stream, until the dictation is told to stop or the microphone is lost."""
@@ -181,7 +186,7 @@ class Dictation:
         if self._listener.missed_some and self.is_confirmed:
             self._events.notify(
                 "Some speech was missed",
-                "Saykey or the microphone was held up, so not all of that was heard. Say the rest again.",
+                "Saykey or the microphone was held up. That recording is over, so dictate the rest again.",
             )
 
     def _hear(self, block: Block) -> None:
@@ -239,8 +244,10 @@ class Dictation:
             async for event in self._stream:
                 if isinstance(event, Final):
                     window = next(each for since, each in self._windows[::-1] if since <= event.speech_start)
-                    utterance = interpret(event.text, event.language, self._settings, event.bridge)
-                    self._phrases.append(phrase := Phrase(utterance, window, event.is_last, event.end))
+                    phrase = Phrase(Utterance(event.text, event.language), window, event.is_last, event.end)
+                    # Kept first, so that not even a bug in the text rules loses it.
+                    self._phrases.append(phrase)
+                    phrase.utterance = interpret(event.text, event.language, self._settings, event.bridge)
                     self._undelivered.put_nowait(phrase)
                 elif isinstance(event, Lull):
                     self._undelivered.put_nowait(event)
@@ -263,7 +270,8 @@ class Dictation:
                     self._drop_typed_audio()
                 else:
                     await self._delivery.end_sentence(self._settings, self._cancelled)
-            await self._delivery.end_dictation(self._settings, self._cancelled)
+            await self._delivery.end_sentence(self._settings, self._cancelled)
+            self._delivery.caret.end_dictation()
 
     async def _through_hook(self, utterance: Utterance) -> Utterance:
         options, text = self._settings.text, utterance.text.strip("\n")
@@ -291,6 +299,9 @@ class Dictation:
             self.recovery.discard()
         else:
             self.recovery.keep(self.item, undecoded, cancelled=self.state is State.CANCELLED)
+            # After the release, an Escape may have been meant for the application.
+            if self._cancelled_late:
+                self._events.notify("Dictation stopped", f"What was not typed {KEPT}")
         if self.state is State.TENTATIVE:
             self._become(State.DISCARDED)
         elif self.state not in (State.CANCELLED, State.DISCARDED):

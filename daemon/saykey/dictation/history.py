@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
-from saykey.dictation.dictation import Dictation, State
+from saykey.dictation.dictation import Dictation
 from saykey.dictation.history_file import HistoryFile, HistoryItem
 from saykey.dictation.recovery import Recovery
 from saykey.errors import SaykeyError
@@ -57,9 +57,13 @@ class History:
             )
 
     def add(self, dictation: Dictation) -> None:
-        if dictation.state is not State.DISCARDED:
-            self._entries.append(entry := _Entry(dictation.item, dictation.recovery))
-            self._settle(entry, cancelled=dictation.state is State.CANCELLED)
+        self._entries.append(entry := _Entry(dictation.item, dictation.recovery))
+        self._settle(entry)
+
+    def mark_typed(self, text: str) -> None:
+        for entry in self._entries:
+            if entry.item.text == text and not entry.recovery.undecoded:
+                entry.recovery.discard()
 
     def recent(self) -> list[HistoryItem]:
         """The newest first."""
@@ -103,15 +107,16 @@ class History:
         if entry in self._entries:
             entry.item = entry.item._replace(text=as_prose(utterances))
             recovery.keep(entry.item, b"", recovery.was_cancelled)
-            self._settle(entry, recovery.was_cancelled)
+            self._settle(entry)
             self._events.publish(HistoryChanged())
 
-    def _settle(self, entry: _Entry, cancelled: bool) -> None:
+    def _settle(self, entry: _Entry) -> None:
         def report(saving: asyncio.Future[None]) -> None:
             if error := saving.exception():
                 self._events.notify("Saykey", str(error))
 
-        if self.settings.save and entry.item.text.strip() and not (cancelled or entry.recovery.undecoded):
+        is_whole = entry.item.text.strip() and not entry.recovery.undecoded
+        if self.settings.save and is_whole and not entry.recovery.was_cancelled:
             self._on_disk(lambda file: file.add(entry.item)).add_done_callback(report)
         self._tidy()
 

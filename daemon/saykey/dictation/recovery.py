@@ -1,7 +1,7 @@
 """What of a dictation has not been typed, kept in files so that it outlives the daemon.
 
 The files are in the user's runtime folder, which is RAM and is emptied at logout. Where there is none,
-audio is never written, and text only once it is known that it will not be typed.
+audio is never written, and text only once Saykey has failed to type it.
 
 Each dictation is named after the nanosecond at which it began. NAME.json is its `_Record`. Its audio is in
 pieces, NAME.pcm and then NAME-POSITION.pcm, so that dropping what has been typed rewrites nothing.
@@ -100,7 +100,8 @@ class Recovery:
 
     def keep(self, item: HistoryItem, undecoded: bytes, cancelled: bool) -> None:
         """The dictation is over. `item` has its text so far, and `undecoded` is the end of its audio."""
-        self.is_kept, self.undecoded, self._folder = True, undecoded, _folder()
+        self.is_kept, self.undecoded = True, undecoded
+        self._folder = _folder_in_ram() if cancelled else _folder()
         start = max(0, self._end - len(undecoded) // SAMPLE_BYTES)
         self._record = replace(self._record, app=item.app, text=item.text, start=start, cancelled=cancelled)
         self._write_record()
@@ -114,6 +115,7 @@ class Recovery:
         return is_news
 
     def discard(self) -> None:
+        self.is_kept = False
         if folder := self._folder:
             self._folder = None
             for file in folder.glob(f"{self._name}*"):

@@ -33,7 +33,7 @@ class Stream:
         self.decoded_until = 0
         self._resources = resources
         self._options = options
-        self._loop = CommitLoop(options)
+        self._commit_loop = CommitLoop(options)
         self._voice_state = b""
         self._timings: list[PhraseTiming] = []
         self._tasks: set[asyncio.Task[None]] = set()
@@ -43,28 +43,28 @@ class Stream:
 
     @property
     def position(self) -> int:
-        return self._loop.position
+        return self._commit_loop.position
 
     @property
     def undecoded(self) -> bytes:
         """The audio that has no text yet. After a failure, it is what to try again."""
-        return b"" if self._loop.done else self._loop.audio(self.decoded_until, self.position)
+        return b"" if self._commit_loop.done else self._commit_loop.audio(self.decoded_until, self.position)
 
     @property
     def silent_for(self) -> int:
-        return self._loop.silent_for
+        return self._commit_loop.silent_for
 
     @property
     def language(self) -> str | None:
         """The one that is spoken, once a final has settled it."""
-        return self._loop.language
+        return self._commit_loop.language
 
     def feed(self, pcm: bytes) -> None:
-        self._loop.feed(pcm)
+        self._commit_loop.feed(pcm)
         self._has_work.set()
 
     def finish(self) -> None:
-        self._loop.end()
+        self._commit_loop.end()
         self._has_work.set()
 
     async def drain(self) -> None:
@@ -73,11 +73,11 @@ class Stream:
 
     async def pause_after(self, position: int) -> None:
         """Wait until the speaker has paused, at `position` or later."""
-        await self._until(lambda: self._loop.speech_is_over(position))
+        await self._until(lambda: self._commit_loop.speech_is_over(position))
 
     async def __aiter__(self) -> AsyncIterator[Event]:
         """Ends after the last final, or raises a SaykeyError. Nothing is computed until this is iterated."""
-        loop, parts = self._loop, [VOICE_DETECTOR, self._options.model]
+        commit_loop, parts = self._commit_loop, [VOICE_DETECTOR, self._options.model]
         running: asyncio.Task[None] | None = None
         with self._resources.using(parts):
             try:
@@ -85,28 +85,28 @@ class Stream:
                 self._start(self._detect_voice())
                 while True:
                     self._has_work.clear()
-                    while events := [*loop.take_events(), *self._timings]:
+                    while events := [*commit_loop.take_events(), *self._timings]:
                         self._timings = []
                         for event in events:
                             yield event
-                    self.decoded_until = loop.decoded_until
-                    if loop.done:
+                    self.decoded_until = commit_loop.decoded_until
+                    if commit_loop.done:
                         return
                     if self._failure:
                         raise self._failure
-                    loop.previews = self.previews
-                    wanted = loop.start_pass()
-                    if running and (wanted or not loop.running):
+                    commit_loop.previews = self.previews
+                    wanted = commit_loop.start_pass()
+                    if running and (wanted or not commit_loop.running):
                         running.cancel()
                     if wanted:
-                        running = self._start(self._run_pass(wanted, loop.question_for(wanted)))
+                        running = self._start(self._run_pass(wanted, commit_loop.question_for(wanted)))
                     self._has_moved.set()
                     await self._has_work.wait()
             except asyncio.CancelledError:
                 # Their audio is gone from the loop already.
-                for event in loop.take_events():
+                for event in commit_loop.take_events():
                     yield event
-                self.decoded_until = loop.decoded_until
+                self.decoded_until = commit_loop.decoded_until
                 raise
             finally:
                 for task in self._tasks:
@@ -153,11 +153,11 @@ class Stream:
 
     async def _detect_voice(self) -> None:
         while True:
-            await self._until(lambda: self._loop.has_unjudged)
-            question = DetectVoice(self._loop.unjudged(), self._voice_state)
+            await self._until(lambda: self._commit_loop.has_unjudged)
+            question = DetectVoice(self._commit_loop.unjudged(), self._voice_state)
             voice = await self._resources.run(VOICE_DETECTOR, question)
             self._voice_state = voice.state
-            self._loop.judge(voice.probabilities)
+            self._commit_loop.judge(voice.probabilities)
             self._has_work.set()
 
     async def _run_pass(self, wanted: Pass, question: Transcribe | Bridge) -> None:
@@ -167,11 +167,11 @@ class Stream:
         # Only a preview is not tried again, and the next one will do.
         with suppress(Busy, WorkerLost):
             heard = await self._resources.run(model, question, priority)
-            self._loop.complete_pass(wanted, heard)
+            self._commit_loop.complete_pass(wanted, heard)
             if wanted.purpose in (Purpose.FINAL, Purpose.EARLY_FINAL):
                 audio_s = (wanted.phrase.end - wanted.phrase.start) / RATE
                 seconds = (audio_s, clock.time() - started, heard.elapsed_s, heard.cpu_s)
                 causes = (was_loading, heard.decoded_twice, model.on_gpu)
                 self._timings.append(PhraseTiming(model.name, model.threads, *seconds, *causes))
-        self._loop.drop_pass(wanted)
+        self._commit_loop.drop_pass(wanted)
         self._has_work.set()
