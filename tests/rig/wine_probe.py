@@ -38,7 +38,7 @@ class Probe:
     async def open(self):
         self._seen = {"hotkeys": [], "ages": [], "session": [], "menu": []}
         self._desktop = await self._stack.enter_async_context(
-            system.open_desktop(DesktopSettings(), lambda: None)
+            system.backends().open_desktop(DesktopSettings(), lambda: None)
         )
         await self._desktop.session.watch(lambda event: self._seen["session"].append(event.name))
 
@@ -46,7 +46,9 @@ class Probe:
         await self._stack.aclose()
 
     async def checks(self):
-        return {check.name: check.result for check in await system.check_desktop(Settings(), False)}
+        return {
+            check.name: check.result for check in await system.backends().check_desktop(Settings(), False)
+        }
 
     def seen(self, source="hotkeys"):
         return self._seen[source]

@@ -34,9 +34,7 @@ def windows(monkeypatch):
     monkeypatch.setattr(windows.modules.keyboard, "outranks_us", lambda pid: False)
     windows.modules.api.user32.SendInput = send
     windows.room = 1000
-    windows.typist = typist.KeyboardTypist(
-        windows.modules.keyboard.WindowsKeyboard(windows.keys), mock.AsyncMock()
-    )
+    windows.typist = typist.Typist(windows.modules.keyboard.WindowsKeyboard(windows.keys), mock.AsyncMock())
     return windows
 
 
@@ -99,7 +97,7 @@ async def test_on_a_mac_a_modifier_in_mid_text_holds_the_rest_back_and_the_gate_
     mac, post, posted_at_gate = Mac(), mock.Mock(), []
     mac.modules.quartz.CGEventPost = post
     with pytest.raises(TypingError, match="stopped") as stop:
-        await typist.KeyboardTypist(mac.modules.keyboard.MacKeyboard(mac.keys), mock.AsyncMock()).type_text(
+        await typist.Typist(mac.modules.keyboard.MacKeyboard(mac.keys), mock.AsyncMock()).type_text(
             "x" * 99, "auto", gate
         )
     assert (stop.value.sent, posted_at_gate) == (32, [0, 64, 64, 64, 64])

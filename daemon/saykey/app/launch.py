@@ -93,7 +93,7 @@ async def _run_on_desktop(
 ) -> None:
     display_lost = asyncio.Event()
     async with (
-        system.open_desktop(config.settings.desktop, display_lost.set) as desktop,
+        system.backends().open_desktop(config.settings.desktop, display_lost.set) as desktop,
         running(config, hardware, Role(quitting, desktop, tray)) as controller,
     ):
         log.info("ready: the hotkey is %s", config.settings.hotkey.key)

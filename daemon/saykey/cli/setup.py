@@ -96,7 +96,7 @@ def _show_hotkey_and_what_is_amiss() -> None:
 
     from saykey.desktop.system import system
 
-    for check in asyncio.run(system.check_desktop(load_settings(), True)):
+    for check in asyncio.run(system.backends().check_desktop(load_settings(), True)):
         if check.name == "hotkey" or check.result != "ok":
             doctor.show_check(check)
 

@@ -3,8 +3,14 @@
 from collections.abc import Callable
 
 from saykey.desktop.hotkeys import NoHotkeys
-from saykey.desktop.interfaces import Desktop, DesktopError, Gate, SessionEvent, TrayView, TypingError
-from saykey.settings.hotkey import Hotkey
+from saykey.desktop.interfaces import (
+    Clipboard,
+    Desktop,
+    DesktopError,
+    SessionEvent,
+    TrayView,
+)
+from saykey.desktop.typist import Keyboard, Typist
 
 NO_DESKTOP = (
     "This Saykey runs without the desktop, so it has no hotkey, microphone or keyboard. "
@@ -12,21 +18,14 @@ NO_DESKTOP = (
 )
 
 
-class _Nowhere:
-    types_while_held = False
-
+class _Nowhere(Keyboard, Clipboard):
     def current(self) -> None: ...
-    def prepare(self) -> None: ...
     def show(self, view: TrayView) -> None: ...
     def notify(self, summary: str, body: str = "") -> None: ...
     async def watch(self, on_event: Callable[[SessionEvent], None]) -> None: ...
-    async def close(self) -> None: ...
 
-    async def type_text(self, text: str, method: str, gate: Gate, paste_chord: Hotkey | None = None) -> None:
-        raise TypingError(NO_DESKTOP)
-
-    async def press(self, chord: Hotkey, times: int, gate: Gate) -> None:
-        raise TypingError(NO_DESKTOP)
+    async def ready(self, characters: str) -> None:
+        raise DesktopError(NO_DESKTOP)
 
     async def copy(self, text: str) -> None:
         raise DesktopError(NO_DESKTOP)
@@ -34,4 +33,4 @@ class _Nowhere:
 
 def no_desktop() -> Desktop:
     nowhere = _Nowhere()
-    return Desktop(NoHotkeys(), nowhere, nowhere, nowhere, nowhere, nowhere, nowhere)
+    return Desktop(NoHotkeys(), nowhere, Typist(nowhere, nowhere), nowhere, nowhere, nowhere, nowhere)

@@ -1,12 +1,16 @@
 """What the daemon needs from a desktop. Methods are called, and callbacks run, on the event loop."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from saykey.errors import SaykeyError
 from saykey.settings.hotkey import Hotkey
+
+if TYPE_CHECKING:
+    from saykey.desktop.typist import Typist
 
 
 class DesktopError(SaykeyError):
@@ -19,6 +23,10 @@ class TypingError(DesktopError):
     def __init__(self, message: str, sent: int = 0) -> None:
         super().__init__(message)
         self.sent = sent
+
+
+class CannotLend(DesktopError):
+    """The clipboard could not be saved or set, and no key was sent."""
 
 
 class KeyAction(Enum):
@@ -76,30 +84,23 @@ TypingMethod = Literal["auto", "type", "paste"]
 # Awaited before every batch of keys and before a paste's chord, perhaps more than once. It may wait for
 # as long as it likes, or raise TypingError to stop the typing.
 Gate = Callable[[], Awaitable[None]]
+# Awaited once the chord is pressed. It raises TypingError if the window is known not to have pasted.
+Pasted = Callable[[], Awaitable[None]]
 
 
-class Typist(Protocol):
-    @property
-    def types_while_held(self) -> bool:
-        """Whether text is safe from keys that the user is holding. If not, it waits for the release."""
+class Clipboard:
+    async def copy(self, text: str) -> None:
+        raise NotImplementedError
 
-    def prepare(self) -> None:
-        """Text is likely soon: do now whatever would delay it."""
+    def lending(self, text: str, chord: Hotkey) -> AbstractAsyncContextManager[Pasted]:
+        """Inside, `chord` pastes `text`. Afterwards the user's content comes back. Raises CannotLend."""
+        raise NotImplementedError
 
-    async def type_text(
-        self, text: str, method: TypingMethod, gate: Gate, paste_chord: Hotkey | None = None
-    ) -> None:
-        """Deliver printable text exactly, or raise TypingError."""
-
-    async def press(self, chord: Hotkey, times: int, gate: Gate) -> None:
-        """Press a key such as Backspace or Shift+Enter. The `sent` of a TypingError counts presses."""
+    async def settled(self) -> None:
+        """Waits until keys can't overtake a paste that the application is still reading."""
 
     async def close(self) -> None:
-        """Put back whatever is still borrowed: keys, keymap, clipboard. It waits for text being typed."""
-
-
-class Clipboard(Protocol):
-    async def copy(self, text: str) -> None: ...
+        """Puts back whatever is still borrowed."""
 
 
 class Notifier(Protocol):
@@ -153,7 +154,7 @@ class Tray(Protocol):
 class Desktop:
     hotkeys: HotkeySource
     focus: Focus
-    typist: Typist
+    typist: "Typist"
     clipboard: Clipboard
     tray: Tray
     notifier: Notifier

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from saykey.checks import Check
 from saykey.desktop.file_watch import FileWatch
@@ -20,13 +20,21 @@ from saykey.desktop.screen import FontFile, Screen
 from saykey.settings.hotkey import Hotkey
 from saykey.settings.schema import DesktopSettings, Settings
 
-OpenedDesktop = AbstractAsyncContextManager[Desktop]
+
+class Backends(Protocol):
+    """A system's backends.py."""
+
+    def open_desktop(
+        self, settings: DesktopSettings, on_lost: Callable[[], None]
+    ) -> AbstractAsyncContextManager[Desktop]: ...
+
+    async def check_desktop(self, settings: Settings, daemon_is_running: bool) -> list[Check]:
+        """The doctor's lines. It sends no key and opens no dialog."""
 
 
-class Offer(Protocol):
-    @property
-    def description(self) -> str: ...
-    def apply(self) -> None: ...
+class Offer(NamedTuple):
+    description: str
+    apply: Callable[[], None]
 
 
 class OperatingSystem(ABC):
@@ -34,10 +42,7 @@ class OperatingSystem(ABC):
     sound_settings: str
 
     @abstractmethod
-    def open_desktop(self, settings: DesktopSettings, on_lost: Callable[[], None]) -> OpenedDesktop: ...
-
-    @abstractmethod
-    async def check_desktop(self, settings: Settings, daemon_is_running: bool) -> list[Check]: ...
+    def backends(self) -> Backends: ...
 
     def has_display(self) -> bool:
         """If so, this process's environment now names no display that is down."""

@@ -10,6 +10,7 @@ import pystray
 
 from saykey.desktop.icons import icon_image
 from saykey.desktop.interfaces import MenuItem, TrayState, TrayView
+from saykey.events import within
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +49,7 @@ class PystrayTray:
         was_closing, self._closing = self._closing, True
         if self._started and not was_closing:
             self._submit(self._stop)
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(CLOSE_TIMEOUT_S):
-                    await self._closed.wait()
+            await within(CLOSE_TIMEOUT_S, self._closed.wait())
 
     def _submit(self, job: Job) -> None:
         def guarded() -> None:

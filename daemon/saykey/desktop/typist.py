@@ -3,11 +3,10 @@
 import asyncio
 import time
 import unicodedata
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Protocol
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
-from saykey.desktop.interfaces import DesktopError, Gate, TypingError, TypingMethod
+from saykey.desktop.interfaces import CannotLend, Clipboard, DesktopError, Gate, TypingError, TypingMethod
 from saykey.settings.hotkey import Hotkey
 
 MAX_CHARACTERS = 50_000
@@ -21,17 +20,11 @@ MODIFIER_PATIENCE_S = 30.0
 STALE_S = 0.1
 NO_FOCUS = "No window has the keyboard focus. Click where the text should go."
 
-# Awaited once the chord is pressed. It raises TypingError if the window is known not to have pasted.
-Pasted = Callable[[], Awaitable[None]]
-
-
-class CannotLend(DesktopError):
-    """The clipboard could not be saved or set, and no key was sent."""
-
 
 class Keyboard:
     """A back end's keys. It overrides `type`, `press` and whatever else differs."""
 
+    # Whether text is safe from keys that the user is holding. If not, it waits for the release.
     types_while_held = False
     # If not, all text is pasted.
     types_characters = True
@@ -39,7 +32,7 @@ class Keyboard:
     paste_chord = PASTE_CHORD
 
     def prepare(self) -> None:
-        """Text is likely soon."""
+        """Text is likely soon: do now whatever would delay it."""
 
     def is_better_pasted(self, text: str) -> bool:
         return False
@@ -67,18 +60,8 @@ class Keyboard:
         """Puts back whatever is borrowed."""
 
 
-class PasteClipboard(Protocol):
-    def lending(self, text: str, chord: Hotkey) -> AbstractAsyncContextManager[Pasted]:
-        """Inside, `chord` pastes `text`. Afterwards the user's content comes back. Raises CannotLend."""
-
-    async def settled(self) -> None:
-        """Waits until keys can't overtake a paste that the application is still reading."""
-
-    async def close(self) -> None: ...
-
-
-class KeyboardTypist:
-    def __init__(self, keyboard: Keyboard, clipboard: PasteClipboard) -> None:
+class Typist:
+    def __init__(self, keyboard: Keyboard, clipboard: Clipboard) -> None:
         self.types_while_held = keyboard.types_while_held
         self._keyboard = keyboard
         self._clipboard = clipboard
@@ -91,6 +74,7 @@ class KeyboardTypist:
     async def type_text(
         self, text: str, method: TypingMethod, gate: Gate, paste_chord: Hotkey | None = None
     ) -> None:
+        """Deliver printable text exactly, or raise TypingError."""
         _require_deliverable(text)
         if not text:
             return
@@ -110,6 +94,7 @@ class KeyboardTypist:
                     await keyboard.pause()
 
     async def press(self, chord: Hotkey, times: int, gate: Gate) -> None:
+        """Press a key such as Backspace or Shift+Enter. The `sent` of a TypingError counts presses."""
         if times > MAX_CHARACTERS:
             raise TypingError(f"A key can be pressed at most {MAX_CHARACTERS} times at once.")
         async with self._turn():
@@ -121,6 +106,7 @@ class KeyboardTypist:
                     await self._keyboard.pause()
 
     async def close(self) -> None:
+        """Waits for text being typed, and puts back the keys, keymap and clipboard."""
         async with self._lock:
             await self._clipboard.close()
             await self._keyboard.close()

@@ -26,7 +26,7 @@ def examine(show_level: ShowLevel) -> Iterator[Check]:
     yield settings_check
     running, daemon_check = _check_daemon()
     hardware = detect_hardware()
-    yield from _guarded("desktop", lambda: asyncio.run(system.check_desktop(settings, running)))
+    yield from _guarded("desktop", lambda: asyncio.run(system.backends().check_desktop(settings, running)))
     yield from _guarded("microphone", lambda: [check_microphone(settings.audio, show_level)])
     yield from _guarded("model", lambda: [asyncio.run(check_model(settings, hardware))])
     yield from _guarded("gpu", lambda: [check_gpu(settings, hardware)])

@@ -217,5 +217,5 @@ async def test_a_press_just_before_a_batch_reaches_the_gate_first(user):
     await user.binds(dictate="ctrl_r")
     keyboard, at_gate = typist.Keyboard(), []
     keyboard.ready, keyboard.press = ready, mock.AsyncMock()
-    await typist.KeyboardTypist(keyboard, mock.AsyncMock()).press(chord("x"), 1, gate)
+    await typist.Typist(keyboard, mock.AsyncMock()).press(chord("x"), 1, gate)
     assert at_gate == ["+dictate"]

@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 
 from saykey.desktop.interfaces import TrayView
-from saykey.desktop.linux.freedesktop.backends import open_freedesktop
+from saykey.desktop.linux.freedesktop.backends import FreedesktopBackends
 from tests.rig.desktop import Desktop
 
 
@@ -19,7 +19,7 @@ class App:
         self.loop = asyncio.new_event_loop()
         self.thread = threading.Thread(target=self.loop.run_forever, daemon=True)
         self.thread.start()
-        self.backends = self.do(open_freedesktop)
+        self.backends = self.do(FreedesktopBackends)
         self.happened = []
 
     def do(self, function, *arguments, **options):

@@ -152,12 +152,12 @@ def test_a_frozen_bus_does_not_hold_up_showing_or_closing(desktop, bus, panel, a
 def test_a_process_with_a_tray_icon_holds_neither_pillow_nor_pystray(desktop, panel):
     script = """
 import asyncio, sys
-from saykey.desktop.linux.freedesktop.backends import open_freedesktop
+from saykey.desktop.linux.freedesktop.backends import FreedesktopBackends
 from saykey.desktop.interfaces import MenuItem, TrayView
 
 async def main():
     done = asyncio.Event()
-    backends = open_freedesktop()
+    backends = FreedesktopBackends()
     backends.tray.show(TrayView("sleep", "", (MenuItem("Quit", done.set),), done.set))
     await done.wait()
     await backends.close()

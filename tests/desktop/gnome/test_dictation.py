@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from saykey.desktop.linux.backends import check_desktop, offer_shortcut
-from saykey.desktop.linux.freedesktop.gnome_shortcut import MEDIA_KEYS, OURS
+from saykey.desktop.linux.freedesktop.gnome_shortcut import MEDIA_KEYS, OURS, remove_shortcut
 from saykey.settings.schema import Settings
 from tests.desktop.contract.stages import move_into
 from tests.rig.desktop import wait_until
@@ -52,7 +52,7 @@ def test_the_shortcut_is_added_once_beside_the_users_own_and_can_be_removed(gnom
     offer_shortcut().apply()
     assert gsettings("get", MEDIA_KEYS, "custom-keybindings") == str([OWN, OURS])
     assert "<Super>d" in checks()["hotkey"].detail
-    offer.remove()
+    remove_shortcut()
     assert gsettings("get", MEDIA_KEYS, "custom-keybindings") == str([OWN])
     gsettings("reset", MEDIA_KEYS, "custom-keybindings")
 
@@ -81,5 +81,5 @@ def test_the_shortcut_dictates_into_a_terminal_and_a_gtk_application(gnome):
             heard = user.saykey.cli("last").stdout.strip()
             assert "è" in heard
             wait_until(lambda: window.text.endswith(heard), lambda: f"{heard!r} in {window.text!r}")  # noqa: B023
-    offer.remove()
+    remove_shortcut()
     user.close()

@@ -1,6 +1,6 @@
 import pytest
 
-from saykey.desktop.linux.x11.backends import open_x11
+from saykey.desktop.linux.x11.backends import X11Backends
 from tests.desktop.x11.support import Apps, User
 from tests.rig.desktop import Desktop
 
@@ -27,7 +27,7 @@ def user(desktop, monkeypatch):
 
 @pytest.fixture
 async def x11(user):
-    backends = open_x11(on_lost=lambda: pytest.fail("the X connection was lost"))
+    backends = X11Backends(on_lost=lambda: pytest.fail("the X connection was lost"))
     yield backends
     await backends.close()
 

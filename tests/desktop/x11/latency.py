@@ -5,7 +5,7 @@ import os
 import statistics
 import time
 
-from saykey.desktop.linux.x11.backends import open_x11
+from saykey.desktop.linux.x11.backends import X11Backends
 from tests.desktop.x11.support import always
 from tests.rig.apps import open_xterm
 from tests.rig.desktop import Desktop, wait_until
@@ -20,7 +20,7 @@ CASES = {
 
 
 async def measure(desktop):
-    xterm, keyboard, x11 = open_xterm(desktop), Keyboard(desktop), open_x11(print)
+    xterm, keyboard, x11 = open_xterm(desktop), Keyboard(desktop), X11Backends(print)
     for name, (template, method) in CASES.items():
         times = []
         for run in range(15):

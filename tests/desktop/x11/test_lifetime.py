@@ -9,17 +9,17 @@ import pytest
 from Xlib import X
 
 from saykey.desktop.interfaces import DesktopError, TypingError, Window
-from saykey.desktop.linux.x11.backends import open_x11
+from saykey.desktop.linux.x11.backends import X11Backends
 from saykey.desktop.linux.x11.keysyms import character_of
 from tests.desktop.x11.support import Heard, always, eventually
 from tests.rig.desktop import Desktop
 
 ENDLESS_TYPIST = """
 import asyncio, contextlib, signal
-from saykey.desktop.linux.x11.backends import open_x11
+from saykey.desktop.linux.x11.backends import X11Backends
 
 async def main():
-    x11 = open_x11(print)
+    x11 = X11Backends(print)
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, asyncio.current_task().cancel)
     with contextlib.suppress(asyncio.CancelledError):
         await x11.typist.type_text("Ab 你好 " * 8000, "type", lambda: asyncio.sleep(0))
@@ -80,7 +80,7 @@ async def test_focus_names_the_top_level_window_even_during_our_grab(x11, user, 
 async def test_no_display_is_one_clear_error(monkeypatch, display):
     monkeypatch.setenv("DISPLAY", display)
     with pytest.raises(DesktopError, match="DISPLAY"):
-        open_x11(print)
+        X11Backends(print)
 
 
 async def test_a_dying_server_is_reported_once(monkeypatch):
@@ -88,7 +88,7 @@ async def test_a_dying_server_is_reported_once(monkeypatch):
     with Desktop() as desktop:
         server = desktop.start_x()
         monkeypatch.setenv("DISPLAY", desktop.env["DISPLAY"])
-        x11 = open_x11(lambda: losses.append("lost"))
+        x11 = X11Backends(lambda: losses.append("lost"))
         desktop.stop(server)
         await eventually(losses.copy, ["lost"])
     with pytest.raises(TypingError, match="connection"):

@@ -1,20 +1,28 @@
-"""The Linux desktop: X11 or Wayland."""
+"""The back ends for X11 or Wayland, put together for the daemon and checked for the doctor."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
+from saykey.checks import Check
 from saykey.desktop.interfaces import Desktop, DesktopError
-from saykey.desktop.linux.checks import check_desktop
-from saykey.desktop.linux.freedesktop.gnome_shortcut import ShortcutOffer, make_offer, remove_shortcut
-from saykey.desktop.linux.picker import ANSWER_S, HOTKEYS, TYPISTS, connecting, is_gnome, pick
+from saykey.desktop.linux.freedesktop.gnome_shortcut import make_offer
+from saykey.desktop.linux.freedesktop.status_item import has_host
+from saykey.desktop.linux.picker import HOTKEYS, TYPISTS, Host, connecting, failure, is_gnome, pick
+from saykey.desktop.operating_system import Offer
 from saykey.settings.hotkey import DEFAULT_HOTKEY, Hotkey
-from saykey.settings.schema import DesktopSettings
-
-__all__ = ["ShortcutOffer", "check_desktop", "offer_shortcut", "open_desktop", "remove_shortcut"]
+from saykey.settings.schema import DesktopSettings, Settings
 
 # A portal that is still starting must not hold up the daemon, which can bind its hotkey later.
 GLANCE_S = 0.3
+# How long a command that the user is watching waits for it.
+ANSWER_S = 10.0
+GNOME_TRAY = (
+    'Install the GNOME extension "AppIndicator and KStatusNotifierItem Support" (the package '
+    "gnome-shell-extension-appindicator), log in again, and turn it on in the Extensions app."
+)
+OTHER_TRAY = 'Add a system tray to your panel; in Waybar, add "tray" to "modules-right".'
 
 
 @asynccontextmanager
@@ -26,7 +34,7 @@ async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -
         yield Desktop(hotkeys, *typing, host.bus.tray, host.bus.notifier, host.bus.session, advice)
 
 
-def offer_shortcut(hotkey: Hotkey = DEFAULT_HOTKEY) -> ShortcutOffer | None:
+def offer_shortcut(hotkey: Hotkey = DEFAULT_HOTKEY) -> Offer | None:
     """A custom shortcut, on a GNOME that gives Saykey no other hotkey. Call it outside an event loop."""
 
     async def lacks_hotkey() -> bool:
@@ -37,3 +45,39 @@ def offer_shortcut(hotkey: Hotkey = DEFAULT_HOTKEY) -> ShortcutOffer | None:
         return make_offer(hotkey) if is_gnome() and asyncio.run(lacks_hotkey()) else None
     except DesktopError:
         return None
+
+
+async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Check]:
+    """The desktop, hotkey, typist, clipboard and tray host; only the first if there is no desktop."""
+    try:
+        async with connecting(lambda: None, ANSWER_S) as host:
+            typist = await pick(TYPISTS, settings.desktop.typist, host)
+            hotkeys = await pick(HOTKEYS, settings.desktop.hotkeys, host)
+            typist.open(host)
+            name = os.environ.get("XDG_CURRENT_DESKTOP", "")
+            kind = "Wayland" if host.wayland else "X11"
+            return [
+                Check("desktop", "ok", f"{kind} ({name})" if name else kind),
+                await hotkeys.check(host, settings.hotkey.key, daemon_is_running),
+                *await typist.check(host),
+                await _check_tray(host),
+            ]
+    except DesktopError as error:
+        return [failure("desktop", error)]
+
+
+async def _check_tray(host: Host) -> Check:
+    if await has_host(host.portal.bus):
+        return Check("tray", "ok", "StatusNotifierItem")
+    fix = GNOME_TRAY if is_gnome() else OTHER_TRAY
+    if not host.wayland and await _has_xembed_host():
+        fix = "Add a StatusNotifier or indicator plugin to your panel."
+        return Check("tray", "warning", "This tray shows no menu; a click pauses and resumes.", fix)
+    return Check("tray", "warning", "There is no tray. Dictation works, with no icon.", fix)
+
+
+async def _has_xembed_host() -> bool:
+    from saykey.desktop.linux.freedesktop.xembed import XEmbedHosts
+
+    with closing(XEmbedHosts(lambda: None)) as hosts:
+        return await hosts.find() is not None

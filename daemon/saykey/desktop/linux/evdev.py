@@ -7,12 +7,12 @@ import os
 import struct
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from saykey.desktop.hotkeys import EventClock, HotkeyTracker, Layout
 from saykey.desktop.interfaces import DesktopError, KeyEvent
-from saykey.desktop.linux.freedesktop.inotify import watching_folder
+from saykey.desktop.linux.freedesktop.inotify import APPEARING, Watches
 from saykey.desktop.linux.freedesktop.keys import codes_of
 from saykey.settings.hotkey import MODIFIERS, Hotkey
 
@@ -53,27 +53,28 @@ class EvdevHotkeys:
         self._loop = asyncio.get_running_loop()
         self._descriptors: dict[Path, int] = {}
         self._down: dict[Path, set[int]] = {}
-        self._watch = ExitStack()
-        self._is_listening = False
+        self._watches: Watches | None = None
 
     def listen(self, hotkeys: Mapping[str, Hotkey], on_event: Callable[[KeyEvent], None]) -> None:
         bindings = {name: LAYOUT.bind(hotkey) for name, hotkey in hotkeys.items()}
-        if not self._is_listening:
+        if not self._watches:
             if not _readable_devices():
                 raise DesktopError(NO_ACCESS)
             # A new device is made first, and opened to its group a moment later.
-            self._watch.enter_context(watching_folder(FOLDER, self._scan))
+            self._watches = Watches(self._scan)
+            self._watches.watch([(FOLDER, "", APPEARING)])
             self._scan()
-        self._is_listening, self._tracker.report = True, on_event
+        self._tracker.report = on_event
         self._tracker.bind(LAYOUT, bindings)
 
     def set_recording(self, recording: bool) -> None:
         """Escape can't be kept from applications without a grab."""
 
     def close(self) -> None:
-        self._is_listening = False
         self._tracker.close()
-        self._watch.close()
+        if self._watches:
+            self._watches.close()
+            self._watches = None
         for path in list(self._descriptors):
             self._drop(path)
 

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from saykey.checks import Check
 from saykey.desktop.hotkeys import NoHotkeys
-from saykey.desktop.interfaces import Clipboard, DesktopError, Focus, HotkeySource, Typist
+from saykey.desktop.interfaces import Clipboard, DesktopError, Focus, HotkeySource
 from saykey.desktop.linux.evdev import EvdevHotkeys
-from saykey.desktop.linux.freedesktop.backends import open_freedesktop
+from saykey.desktop.linux.freedesktop.backends import FreedesktopBackends
 from saykey.desktop.linux.freedesktop.gnome_shortcut import bound_keys
 from saykey.desktop.linux.portal import remote_keyboard
 from saykey.desktop.linux.portal.client import REMOTE_DESKTOP, SHORTCUTS, Portal
@@ -23,14 +23,12 @@ from saykey.desktop.linux.wayland import keyboard, selection
 from saykey.desktop.linux.wayland.clipboard import WaylandClipboard
 from saykey.desktop.linux.wayland.connection import Connection, open_wayland
 from saykey.desktop.linux.wayland.focus import HyprlandFocus, SwayFocus, find_focus
-from saykey.desktop.typist import Keyboard, KeyboardTypist
+from saykey.desktop.typist import Keyboard, Typist
 from saykey.settings.hotkey import Hotkey
 
 if TYPE_CHECKING:
     from saykey.desktop.linux.x11.backends import X11Backends
 
-# How long a command that the user is watching waits for the portal.
-ANSWER_S = 10.0
 # On GNOME wl-copy takes the focus for a moment, and the application hears of the text as it gets it back.
 REFOCUS_S = 0.1
 AUTO_TYPIST = "Run `saykey config set desktop.typist auto`."
@@ -69,7 +67,7 @@ class Host:
     def __init__(self, stack: AsyncExitStack, on_lost: Callable[[], None], patience_s: float) -> None:
         self.stack = stack
         self.patience_s = patience_s
-        self.bus = open_freedesktop()
+        self.bus = FreedesktopBackends()
         stack.push_async_callback(self.bus.close)
         self.portal = Portal(self.bus.session_bus)
         self.wayland: Connection | None = None
@@ -81,9 +79,9 @@ class Host:
     @cached_property
     def x11(self) -> "X11Backends":
         # Imported late: a Wayland desktop has no need of Xlib.
-        from saykey.desktop.linux.x11.backends import open_x11
+        from saykey.desktop.linux.x11.backends import X11Backends
 
-        x11 = open_x11(self._on_lost)
+        x11 = X11Backends(self._on_lost)
         self.stack.push_async_callback(x11.close)
         return x11
 
@@ -316,7 +314,7 @@ def _require_wayland(host: Host, typist: str) -> Connection:
 def _typing_on_wayland(
     host: Host, focus: Focus, keys: Keyboard, clipboard: WaylandClipboard
 ) -> tuple[Focus, Typist, Clipboard]:
-    host.focus, typist = focus, KeyboardTypist(keys, clipboard)
+    host.focus, typist = focus, Typist(keys, clipboard)
     host.stack.push_async_callback(typist.close)
     return focus, typist, clipboard
 

@@ -11,16 +11,14 @@ from functools import partial
 from pathlib import Path
 
 from saykey import APP_ID, child
-from saykey.checks import Check
 from saykey.desktop.icons import launcher_icon
 from saykey.desktop.linux import display, fonts, login
 from saykey.desktop.linux.freedesktop.inotify import InotifyFileWatch
 from saykey.desktop.login import LoginEntry
-from saykey.desktop.operating_system import Offer, OpenedDesktop
+from saykey.desktop.operating_system import Backends, Offer
 from saykey.desktop.screen import Screen
 from saykey.desktop.unix import XDG, Unix, run_opener
 from saykey.settings.hotkey import Hotkey
-from saykey.settings.schema import DesktopSettings, Settings
 
 _PORTAUDIO_COMMANDS = {
     "apt-get": "sudo apt-get install libportaudio2 libasound2-plugins",
@@ -36,15 +34,10 @@ class Linux(Unix):
     wait_for_display = staticmethod(display.wait_for_display)
     font_files = staticmethod(fonts.font_files)
 
-    def open_desktop(self, settings: DesktopSettings, on_lost: Callable[[], None]) -> OpenedDesktop:
-        from saykey.desktop.linux.backends import open_desktop
+    def backends(self) -> Backends:
+        from saykey.desktop.linux import backends
 
-        return open_desktop(settings, on_lost)
-
-    async def check_desktop(self, settings: Settings, daemon_is_running: bool) -> list[Check]:
-        from saykey.desktop.linux.checks import check_desktop
-
-        return await check_desktop(settings, daemon_is_running)
+        return backends
 
     def on_quit_signal(self, callback: Callable[[], None]) -> None:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -56,10 +49,10 @@ class Linux(Unix):
             manager.sendto(message.encode(), "\0" + address[1:] if address.startswith("@") else address)
 
     def show_alert(self, summary: str, body: str) -> None:
-        from saykey.desktop.linux.freedesktop.backends import open_freedesktop
+        from saykey.desktop.linux.freedesktop.backends import FreedesktopBackends
 
         async def send() -> None:
-            bus = open_freedesktop()
+            bus = FreedesktopBackends()
             bus.notifier.notify(summary, body)
             await bus.close()
 

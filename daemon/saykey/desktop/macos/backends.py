@@ -1,9 +1,13 @@
-"""Puts the back ends for macOS together."""
+"""The back ends for macOS, put together for the daemon and checked for the doctor."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from saykey.desktop.hooks import HookedHotkeys, require_automatic
+import AppKit
+import Quartz
+
+from saykey.checks import Check
+from saykey.desktop.hooks import HookedHotkeys, check_hotkey, check_settings, require_automatic
 from saykey.desktop.interfaces import Desktop
 from saykey.desktop.macos import main_thread, permissions
 from saykey.desktop.macos.clipboard import MacClipboard
@@ -14,8 +18,10 @@ from saykey.desktop.macos.keys import MacKeys
 from saykey.desktop.macos.notifier import MacNotifier
 from saykey.desktop.macos.session import MacSession
 from saykey.desktop.pystray_tray import PystrayTray
-from saykey.desktop.typist import KeyboardTypist
-from saykey.settings.schema import DesktopSettings
+from saykey.desktop.typist import Typist
+from saykey.settings.schema import DesktopSettings, Settings
+
+_LOG_IN = "Log in at the screen, and start Saykey there."
 
 
 @asynccontextmanager
@@ -28,10 +34,35 @@ async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -
         hotkeys = HookedHotkeys(keys, None if settings.hotkeys == "none" else MacHook(notifier))
         stack.callback(hotkeys.close)
         clipboard = MacClipboard()
-        typist = KeyboardTypist(MacKeyboard(keys), clipboard)
+        typist = Typist(MacKeyboard(keys), clipboard)
         stack.push_async_callback(typist.close)
         tray = PystrayTray(main_thread.post)
         stack.push_async_callback(tray.close)
         session = MacSession(hotkeys)
         stack.callback(session.close)
         yield Desktop(hotkeys, MacFocus(), typist, clipboard, tray, notifier, session, hotkeys.advice)
+
+
+async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Check]:
+    """The permissions checked are this process's own."""
+    if Quartz.CGSessionCopyCurrentDictionary() is None:
+        return [Check("desktop", "failed", "There is no graphical session here, as over SSH.", _LOG_IN)]
+    return [
+        check_settings(settings) or Check("desktop", "ok", "macOS"),
+        _with_accessibility(check_hotkey(settings, MacKeys(), None, "an event tap")),
+        _with_accessibility(Check("typist", "ok", "Unicode key events")),
+        Check("clipboard", "ok", "the pasteboard")
+        if AppKit.NSPasteboard.generalPasteboard() is not None
+        else Check("clipboard", "warning", "The pasteboard server does not answer.", "Run `killall pboard`."),
+        Check("tray", "ok", "the menu bar; a full one hides icons behind the notch")
+        if AppKit.NSScreen.screens()
+        else Check("tray", "warning", "There is no screen, and so no menu bar.", _LOG_IN),
+        *permissions.check_permissions(),
+    ]
+
+
+def _with_accessibility(check: Check) -> Check:
+    if check.result != "ok" or permissions.may_type():
+        return check
+    fix = permissions.how_to_allow("Accessibility")
+    return Check(check.name, "failed", "It needs the Accessibility permission.", fix)

@@ -8,7 +8,7 @@ from typing import Any
 import AppKit
 import objc
 
-from saykey.desktop.typist import CannotLend, Pasted
+from saykey.desktop.interfaces import CannotLend, Clipboard, Pasted
 from saykey.settings.hotkey import Hotkey
 
 MOST_BYTES = 64 << 20
@@ -20,7 +20,7 @@ _TRANSIENT = "org.nspasteboard.TransientType"
 Items = list[dict[str, Any]]
 
 
-class MacClipboard:
+class MacClipboard(Clipboard):
     def __init__(self) -> None:
         self._board = AppKit.NSPasteboard.generalPasteboard()
 
@@ -40,12 +40,6 @@ class MacClipboard:
         finally:
             if self._board.changeCount() == our_change:
                 self._write(saved)
-
-    async def settled(self) -> None:
-        """A paste is over when `lending` ends."""
-
-    async def close(self) -> None:
-        """Nothing stays borrowed."""
 
     def _read_all(self) -> Items | None:
         saved: Items = []

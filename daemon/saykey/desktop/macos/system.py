@@ -5,14 +5,12 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from saykey.checks import Check
 from saykey.desktop.login import LoginEntry
 from saykey.desktop.macos import notifier
 from saykey.desktop.macos.login import LaunchAgent
-from saykey.desktop.operating_system import OpenedDesktop
+from saykey.desktop.operating_system import Backends
 from saykey.desktop.screen import FontFile, Screen
 from saykey.desktop.unix import Unix, run_opener
-from saykey.settings.schema import DesktopSettings, Settings
 
 _FONTS = (
     *("SFNS.ttf", "Helvetica.ttc", "Hiragino Sans GB.ttc", "ヒラギノ角ゴシック W3.ttc"),
@@ -23,15 +21,10 @@ _FONTS = (
 class MacOS(Unix):
     sound_settings = "System Settings > Sound > Input"
 
-    def open_desktop(self, settings: DesktopSettings, on_lost: Callable[[], None]) -> OpenedDesktop:
-        from saykey.desktop.macos.backends import open_desktop
+    def backends(self) -> Backends:
+        from saykey.desktop.macos import backends
 
-        return open_desktop(settings, on_lost)
-
-    async def check_desktop(self, settings: Settings, daemon_is_running: bool) -> list[Check]:
-        from saykey.desktop.macos.checks import check_desktop
-
-        return await check_desktop(settings, daemon_is_running)
+        return backends
 
     def run_main(self, main: Coroutine[Any, Any, None]) -> None:
         from saykey.desktop.macos.main_thread import run_beside_appkit

@@ -1,11 +1,15 @@
-"""Puts the back ends for Windows together."""
+"""The back ends for Windows, put together for the daemon and checked for the doctor."""
 
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
+from ctypes.wintypes import HANDLE
 
-from saykey.desktop.hooks import HookedHotkeys, require_automatic
+from saykey.checks import Check
+from saykey.desktop.hooks import HookedHotkeys, check_hotkey, check_settings, require_automatic
 from saykey.desktop.interfaces import Desktop
-from saykey.desktop.typist import KeyboardTypist
+from saykey.desktop.typist import Typist
+from saykey.desktop.windows.api import user32
 from saykey.desktop.windows.clipboard import WindowsClipboard
 from saykey.desktop.windows.focus import WindowsFocus
 from saykey.desktop.windows.hidden_window import HiddenWindow
@@ -14,7 +18,9 @@ from saykey.desktop.windows.keyboard import WindowsKeyboard
 from saykey.desktop.windows.keys import WindowsKeys
 from saykey.desktop.windows.session import WindowsSession
 from saykey.desktop.windows.tray import WindowsTray
-from saykey.settings.schema import DesktopSettings
+from saykey.settings.schema import DesktopSettings, Settings
+
+_READ_OBJECTS = 0x1
 
 
 @asynccontextmanager
@@ -28,9 +34,61 @@ async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -
         hotkeys = HookedHotkeys(keys, None if settings.hotkeys == "none" else WindowsHook(keys))
         stack.callback(hotkeys.close)
         clipboard = WindowsClipboard(window)
-        typist = KeyboardTypist(WindowsKeyboard(keys), clipboard)
+        typist = Typist(WindowsKeyboard(keys), clipboard)
         stack.push_async_callback(typist.close)
         tray = WindowsTray()
         stack.push_async_callback(tray.close)
         session = WindowsSession(window, hotkeys)
         yield Desktop(hotkeys, WindowsFocus(), typist, clipboard, tray, tray, session, hotkeys.advice)
+
+
+async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Check]:
+    """Hooks don't exclude each other, so a running daemon changes nothing."""
+    keys = WindowsKeys()
+    return [
+        check_settings(settings) or _desktop(),
+        check_hotkey(settings, keys, WindowsHook(keys), "a keyboard hook"),
+        _typist(keys),
+        _clipboard(),
+        _tray(),
+    ]
+
+
+def _desktop() -> Check:
+    if desktop := user32.OpenInputDesktop(0, False, _READ_OBJECTS):
+        user32.CloseDesktop(HANDLE(desktop))
+        return Check("desktop", "ok", "Windows")
+    return Check(
+        "desktop",
+        "failed",
+        "The desktop is locked, or this is a service or an SSH session.",
+        "Sign in at the screen or by Remote Desktop, and start Saykey there.",
+    )
+
+
+def _typist(keys: WindowsKeys) -> Check:
+    if obstacle := WindowsKeyboard(keys).obstacle():
+        fix = "Click in an ordinary window, and run `saykey doctor` from there."
+        return Check("typist", "warning", obstacle, fix)
+    return Check("typist", "ok", "SendInput; windows that run as administrator can't be typed into")
+
+
+def _clipboard() -> Check:
+    for _ in range(20):
+        if user32.OpenClipboard(None):
+            user32.CloseClipboard()
+            return Check("clipboard", "ok", "the Windows clipboard")
+        time.sleep(0.01)
+    fix = "Quit your clipboard manager or remote desktop program, and try again."
+    return Check("clipboard", "warning", "Another program is holding the clipboard.", fix)
+
+
+def _tray() -> Check:
+    if user32.FindWindowW("Shell_TrayWnd", None):
+        return Check("tray", "ok", "the taskbar; the icon may be behind its ^ button")
+    return Check(
+        "tray",
+        "warning",
+        "No taskbar is running, so there is no icon and no notification.",
+        'Press Ctrl+Shift+Esc, click "Run new task", and enter explorer.exe.',
+    )

@@ -9,8 +9,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from ctypes.wintypes import HANDLE
 
-from saykey.desktop.interfaces import DesktopError, TypingError
-from saykey.desktop.typist import CannotLend, Pasted
+from saykey.desktop.interfaces import CannotLend, Clipboard, DesktopError, Pasted, TypingError
 from saykey.desktop.windows.api import kernel32, user32
 from saykey.desktop.windows.hidden_window import HiddenWindow
 from saykey.settings.hotkey import Hotkey
@@ -34,7 +33,7 @@ _UNCOPYABLE = frozenset({3, 14, *range(0x80, 0x8F), *range(0x200, 0x400)})
 _PRIVATE = "ExcludeClipboardContentFromMonitorProcessing"
 
 
-class WindowsClipboard:
+class WindowsClipboard(Clipboard):
     """Calls block while the clipboard's owner renders, so they are made off the loop."""
 
     def __init__(self, window: HiddenWindow) -> None:
@@ -60,9 +59,6 @@ class WindowsClipboard:
             yield pasted
         finally:
             await self.close()
-
-    async def settled(self) -> None:
-        """A paste is over when `lending` ends."""
 
     async def close(self) -> None:
         if self._saved is not None:

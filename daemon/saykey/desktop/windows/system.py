@@ -9,15 +9,13 @@ from contextlib import suppress
 from ctypes.wintypes import HANDLE
 from pathlib import Path
 
-from saykey.checks import Check
 from saykey.desktop.icons import launcher_icon
 from saykey.desktop.login import LoginEntry
-from saykey.desktop.operating_system import OpenedDesktop, OperatingSystem
+from saykey.desktop.operating_system import Backends, OperatingSystem
 from saykey.desktop.screen import FontFile, Screen
 from saykey.desktop.windows import login
 from saykey.desktop.windows.api import kernel32, user32
 from saykey.settings.paths import data_dir
-from saykey.settings.schema import DesktopSettings, Settings
 
 _THIS_PROCESS, _BELOW_NORMAL_PRIORITY_CLASS, _ERROR_ICON = HANDLE(-1), 0x4000, 0x10
 # The interface font, then Chinese, Japanese, Korean, Indic, Thai and the rest.
@@ -31,15 +29,10 @@ class Windows(OperatingSystem):
     sound_settings = "Settings > System > Sound > Input"
     saykey_command = staticmethod(login.saykey_command)
 
-    def open_desktop(self, settings: DesktopSettings, on_lost: Callable[[], None]) -> OpenedDesktop:
-        from saykey.desktop.windows.backends import open_desktop
+    def backends(self) -> Backends:
+        from saykey.desktop.windows import backends
 
-        return open_desktop(settings, on_lost)
-
-    async def check_desktop(self, settings: Settings, daemon_is_running: bool) -> list[Check]:
-        from saykey.desktop.windows.checks import check_desktop
-
-        return await check_desktop(settings, daemon_is_running)
+        return backends
 
     def on_quit_signal(self, callback: Callable[[], None]) -> None:
         loop = asyncio.get_running_loop()

@@ -1,12 +1,11 @@
 """A D-Bus connection that comes back by itself, with its subscriptions and exported objects."""
 
 import asyncio
-import contextlib
 import logging
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jeepney import (
     DBusAddress,
@@ -20,8 +19,9 @@ from jeepney import (
 )
 
 from saykey.desktop.linux.freedesktop.inotify import watching_for
-from saykey.desktop.linux.freedesktop.objects import ERROR, PROPERTIES, BusError, Interface, Objects
+from saykey.desktop.linux.freedesktop.objects import ERROR, PROPERTIES, BusError, Objects
 from saykey.desktop.linux.freedesktop.wire import BusKind, Wire, socket_address
+from saykey.events import within
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +32,7 @@ RETRY_DELAYS_S = (0.05, 0.2, 1.0, 4.0)
 RECONNECT_PAUSE_S = 0.2
 
 
-@dataclass(frozen=True)
-class Remote:
+class Remote(NamedTuple):
     """An interface of another program's object."""
 
     name: str
@@ -44,20 +43,9 @@ class Remote:
 DAEMON = Remote("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
 
 
-@dataclass(frozen=True)
-class Signal:
+class Signal(NamedTuple):
     path: str
     body: tuple[Any, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class _Subscription:
-    sender: str
-    signature: str
-    rule: MatchRule
-    # The same rule without the sender, since a signal carries only its sender's unique name.
-    local_rule: MatchRule
-    on_signal: Callable[[Signal], None]
 
 
 class Bus:
@@ -67,12 +55,13 @@ class Bus:
         self.unique_name: str | None = None
         self._kind = kind
         self._wire: Wire | None = None
-        self._objects = Objects()
+        self.objects = Objects()
         self._replies: dict[int, asyncio.Future[Message | None]] = {}
-        self._subscriptions: list[_Subscription] = []
+        # What handles a signal, and the rule by which the bus sends it.
+        self._subscriptions: dict[Callable[[Message], None], str] = {}
         self._owners = {DAEMON.name: DAEMON.name}
         self._name_watchers: dict[str, list[Callable[[str | None], None]]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[object]] = set()
         self._keeper: asyncio.Task[None] | None = None
         self._try_now = asyncio.Event()
         self._tried = asyncio.Event()
@@ -110,14 +99,11 @@ class Bus:
         return tuple(reply.body)
 
     async def get(self, remote: Remote, name: str, signature: str) -> Any:
-        properties = Remote(remote.name, remote.path, PROPERTIES)
+        properties = remote._replace(interface=PROPERTIES)
         ((found, value),) = await self.call(properties, "Get", "ss", remote.interface, name, returns="v")
         if found != signature:
             raise BusError(f"{remote.name} has a {name} of the wrong type.")
         return value
-
-    def export(self, path: str, interface: Interface) -> None:
-        self._objects.export(path, interface)
 
     def emit(self, path: str, interface: str, member: str, signature: str = "", *arguments: object) -> None:
         if self._wire:
@@ -132,8 +118,9 @@ class Bus:
         signature: str,
         on_signal: Callable[[Signal], None],
         first_argument: str | None = None,
-    ) -> Callable[[], None]:
-        """Hear a signal of this signature from whoever owns `sender`. Returns a function that stops it."""
+    ) -> None:
+        """Hear a signal of this signature from whoever owns `sender`."""
+        # A signal carries only its sender's unique name, so the rule that is checked here names none.
         rule, local_rule = (
             MatchRule(type="signal", sender=name, interface=interface, member=member)
             for name in (sender, None)
@@ -141,18 +128,21 @@ class Bus:
         if first_argument is not None:
             rule.add_arg_condition(0, first_argument)
             local_rule.add_arg_condition(0, first_argument)
-        subscription = _Subscription(sender, signature, rule, local_rule, on_signal)
-        self._subscriptions.append(subscription)
-        self._tell_daemon("AddMatch", rule.serialise())
+
+        def handle(message: Message) -> None:
+            fields = message.header.fields
+            if (
+                fields.get(HeaderFields.sender) == self._owners.get(sender)
+                and fields.get(HeaderFields.signature, "") == signature
+                and local_rule.matches(message)
+            ):
+                on_signal(Signal(fields[HeaderFields.path], message.body))
+
+        self._subscriptions[handle] = rule.serialise()
+        self._add_match(rule.serialise())
         if sender != DAEMON.name:
             self._track(sender)
         self.connect_soon()
-
-        def unsubscribe() -> None:
-            self._subscriptions.remove(subscription)
-            self._tell_daemon("RemoveMatch", rule.serialise())
-
-        return unsubscribe
 
     def watch_name(self, name: str, on_owner: Callable[[str | None], None]) -> None:
         """Report the owner of `name` and each new one, and None when it or the bus goes."""
@@ -165,10 +155,10 @@ class Bus:
         """Who owns a name that is watched or subscribed to."""
         return self._owners.get(name)
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
         """Run `work` in the background until it ends, a call of its fails, or the bus is closed."""
 
-        def finished(task: asyncio.Task[None]) -> None:
+        def finished(task: asyncio.Task[object]) -> None:
             self._tasks.discard(task)
             if not task.cancelled() and (error := task.exception()):
                 if isinstance(error, BusError):
@@ -222,20 +212,18 @@ class Bus:
         if wire := await self._attempt(address):
             return wire
         abstract = address.startswith("\0")
-        with contextlib.nullcontext() if abstract else watching_for(Path(address), self._try_now.set):
+        with nullcontext() if abstract else closing(watching_for(Path(address), self._try_now.set)):
             delays = iter(RETRY_DELAYS_S)
             # The first of these attempts covers a socket that was made before the watch began.
             while (wire := await self._attempt(address)) is None:
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(next(delays, None)):
-                        await self._try_now.wait()
+                if await within(next(delays, None), self._try_now.wait()):
                     # A new socket exists a moment before it listens.
                     delays = iter(RETRY_DELAYS_S)
             return wire
 
     async def _attempt(self, address: str) -> Wire | None:
         self._try_now.clear()
-        with contextlib.ExitStack() as on_failure:
+        with ExitStack() as on_failure:
             try:
                 async with asyncio.timeout(TIMEOUT_S):
                     wire = await Wire.open(address)
@@ -260,12 +248,12 @@ class Bus:
     async def _serve(self, wire: Wire) -> None:
         self._wire = wire
         self._absence_logged = False
-        for subscription in self._subscriptions:
-            self._tell_daemon("AddMatch", subscription.rule.serialise())
+        for rule in self._subscriptions.values():
+            self._add_match(rule)
         for name in self._name_watchers:
             self.spawn(self._find_owner(name))
         self._tried.set()
-        with contextlib.suppress(OSError, EOFError):
+        with suppress(OSError, EOFError):
             while True:
                 message = await wire.receive()
                 try:
@@ -287,17 +275,12 @@ class Bus:
     def _dispatch(self, wire: Wire, message: Message) -> None:
         header = message.header
         if header.message_type is MessageType.method_call:
-            answer = self._objects.answer(message)
+            answer = self.objects.answer(message)
             if not header.flags & MessageFlag.no_reply_expected:
                 wire.send(answer)
         elif header.message_type is MessageType.signal:
-            for subscription in list(self._subscriptions):
-                if (
-                    header.fields.get(HeaderFields.sender) == self._owners.get(subscription.sender)
-                    and header.fields.get(HeaderFields.signature, "") == subscription.signature
-                    and subscription.local_rule.matches(message)
-                ):
-                    subscription.on_signal(Signal(header.fields[HeaderFields.path], message.body))
+            for handle in list(self._subscriptions):
+                handle(message)
         elif (reply := self._replies.get(header.fields[HeaderFields.reply_serial])) and not reply.done():
             reply.set_result(message)
 
@@ -311,9 +294,9 @@ class Bus:
         finally:
             del self._replies[serial]
 
-    def _tell_daemon(self, method: str, argument: str) -> None:
+    def _add_match(self, rule: str) -> None:
         if self._wire:
-            self._wire.send(_method_call(DAEMON, method, "s", (argument,)))
+            self._wire.send(_method_call(DAEMON, "AddMatch", "s", (rule,)))
 
     def _track(self, name: str) -> None:
         def on_change(signal: Signal) -> None:

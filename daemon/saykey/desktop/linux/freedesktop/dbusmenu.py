@@ -51,7 +51,7 @@ class DBusMenu:
             "AboutToShowGroup": Method("ai", "ai ai", lambda ids: ([], self._unknown(ids))),
         }
         signals = {"LayoutUpdated": "u i", "ItemsPropertiesUpdated": "a(ia{sv}) a(ias)"}
-        bus.export(PATH, Interface(INTERFACE, methods, _menu_properties, signals))
+        bus.objects.export(PATH, Interface(INTERFACE, methods, _menu_properties, signals))
 
     def update(self, items: tuple[MenuItem, ...]) -> None:
         before = self._nodes

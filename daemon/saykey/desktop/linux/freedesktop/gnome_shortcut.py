@@ -2,12 +2,12 @@
 
 import ast
 import shlex
-from dataclasses import dataclass
 from typing import Any
 
 from saykey.desktop.interfaces import DesktopError
 from saykey.desktop.linux.freedesktop.keys import FALLBACK_HOTKEY, keysym_name, modifiers_of
 from saykey.desktop.login import order
+from saykey.desktop.operating_system import Offer
 from saykey.desktop.unix import saykey_command
 from saykey.errors import SaykeyError
 from saykey.settings.hotkey import Hotkey
@@ -19,29 +19,7 @@ MODIFIERS = {"ctrl": "<Control>", "alt": "<Alt>", "shift": "<Shift>", "super": "
 SPARE_HOTKEYS = (FALLBACK_HOTKEY, Hotkey("f8"), Hotkey("f7"), Hotkey("f9", ("super",)))
 
 
-@dataclass(frozen=True)
-class ShortcutOffer:
-    description: str
-    # As GNOME writes them, such as "<Control>F9".
-    keys: str
-
-    def apply(self) -> None:
-        command = shlex.join(saykey_command("record", "toggle"))
-        for name, value in (("name", "Saykey dictation"), ("command", command), ("binding", self.keys)):
-            order("gsettings", "set", _schema(OURS), name, _as_variant(value))
-        if OURS not in (paths := _paths()):
-            _set_paths([*paths, OURS])
-        # gsettings reports success even when it could not save.
-        if bound_keys() != self.keys:
-            raise DesktopError(
-                "GNOME did not keep the shortcut. Run `saykey setup` from a terminal on the desktop."
-            )
-
-    def remove(self) -> None:
-        remove_shortcut()
-
-
-def make_offer(hotkey: Hotkey) -> ShortcutOffer | None:
+def make_offer(hotkey: Hotkey) -> Offer | None:
     """Keys that the user has since chosen for it stay. None if GNOME's settings can't be read."""
     try:
         taken = {
@@ -59,7 +37,7 @@ def make_offer(hotkey: Hotkey) -> ShortcutOffer | None:
         "This GNOME lets no program see a held key. Saykey can add a keyboard shortcut instead: "
         f"press {keys.replace('<', '').replace('>', '+')} to start dictating, and again to stop."
     )
-    return ShortcutOffer(description, keys)
+    return Offer(description, lambda: _add_shortcut(keys))
 
 
 def bound_keys() -> str:
@@ -68,6 +46,20 @@ def bound_keys() -> str:
         return str(_get(_schema(OURS), "binding")) if OURS in _paths() else ""
     except SaykeyError:
         return ""
+
+
+def _add_shortcut(keys: str) -> None:
+    """`keys` are as GNOME writes them, such as "<Control>F9"."""
+    command = shlex.join(saykey_command("record", "toggle"))
+    for name, value in (("name", "Saykey dictation"), ("command", command), ("binding", keys)):
+        order("gsettings", "set", _schema(OURS), name, _as_variant(value))
+    if OURS not in (paths := _paths()):
+        _set_paths([*paths, OURS])
+    # gsettings reports success even when it could not save.
+    if bound_keys() != keys:
+        raise DesktopError(
+            "GNOME did not keep the shortcut. Run `saykey setup` from a terminal on the desktop."
+        )
 
 
 def remove_shortcut() -> None:

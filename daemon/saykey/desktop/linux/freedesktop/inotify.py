@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from inotify_simple import INotify, flags, masks
@@ -15,13 +15,14 @@ _SETTLE_S = 0.1
 _LOST = flags.DELETE_SELF | flags.MOVE_SELF | flags.UNMOUNT | flags.Q_OVERFLOW
 _ENTRIES = masks.MOVE | flags.CREATE | flags.DELETE | flags.DELETE_SELF | flags.MOVE_SELF
 _CONTENTS = _ENTRIES | flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE
+APPEARING = flags.CREATE | flags.MOVED_TO | flags.ATTRIB
 _MAX_LINKS = 40
 
 # A folder, the name in it that matters or else "" for all, and the events to hear.
 _Entry = tuple[Path, str, int]
 
 
-class _Watches:
+class Watches:
     def __init__(self, on_event: Callable[[], None]) -> None:
         self._on_event = on_event
         self._loop = asyncio.get_running_loop()
@@ -61,7 +62,7 @@ class _Watches:
 
 class InotifyFileWatch(FileWatch):
     def __init__(self, path: Path, on_change: Callable[[], object]) -> None:
-        self._watches = _Watches(lambda: self._look_in(_SETTLE_S))
+        self._watches = Watches(lambda: self._look_in(_SETTLE_S))
         super().__init__(path, on_change)
 
     def stop(self) -> None:
@@ -77,25 +78,16 @@ class InotifyFileWatch(FileWatch):
             super()._plan_next_look()
 
 
-@contextmanager
-def watching_for(path: Path, on_created: Callable[[], None]) -> Iterator[None]:
+def watching_for(path: Path, on_created: Callable[[], None]) -> Watches:
     """Calls back whenever `path` may have been made anew."""
 
     def on_event() -> None:
         watches.watch(_deciding_entries(path))
         on_created()
 
-    with closing(_Watches(on_event)) as watches:
-        watches.watch(_deciding_entries(path))
-        yield
-
-
-@contextmanager
-def watching_folder(folder: Path, on_change: Callable[[], None]) -> Iterator[None]:
-    """Calls back when a file in `folder` is made, or has its permissions changed."""
-    with closing(_Watches(on_change)) as watches:
-        watches.watch([(folder, "", flags.CREATE | flags.MOVED_TO | flags.ATTRIB)])
-        yield
+    watches = Watches(on_event)
+    watches.watch(_deciding_entries(path))
+    return watches
 
 
 def _deciding_entries(path: Path) -> list[_Entry]:

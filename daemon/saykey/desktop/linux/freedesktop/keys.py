@@ -16,6 +16,8 @@ NAMED = {
     **{f"f{number}": (58 + number, f"F{number}") for number in range(1, 11)},
     **{f"f{number}": (170 + number, f"F{number}") for number in range(13, 25)},
 }  # fmt: skip
+# What XKB adds to the kernel's codes.
+XKB_OFFSET = 8
 
 _ROWS = {2: "1234567890-=", 16: "qwertyuiop[]", 30: "asdfghjkl;'`", 43: "\\zxcvbnm,./"}
 # Where each character sits on a US keyboard.

@@ -4,12 +4,12 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from saykey.desktop.interfaces import SessionEvent
 from saykey.desktop.linux.freedesktop.bus import Bus, Remote, Signal
 from saykey.desktop.linux.freedesktop.objects import PROPERTIES, BusError
+from saykey.events import within
 
 LOGIND = "org.freedesktop.login1"
 MANAGER = Remote(LOGIND, "/org/freedesktop/login1", f"{LOGIND}.Manager")
@@ -23,8 +23,8 @@ SCREEN_SAVERS = tuple(
 UNCONFIRMED_LOCK_S = 30.0
 FIRST_ANSWER_S = 1.0
 
-REQUEST = "request"
-HINT = "hint"
+# The sources of a lock beside screen savers: someone's request to logind, and the locker's own word to it.
+REQUEST, HINT = "request", "hint"
 
 
 class BusSession:
@@ -36,18 +36,17 @@ class BusSession:
         self._on_event: Callable[[SessionEvent], None] = lambda event: None
         self._locked_by: set[str] = set()
         self._sleeping = False
+        # The path of the user's session in logind.
+        self._session: str | None = None
         self._request_expiry: asyncio.TimerHandle | None = None
 
     async def watch(self, on_event: Callable[[SessionEvent], None]) -> None:
         self._on_event = on_event
         for saver in SCREEN_SAVERS:
             self._watch_saver(saver)
-        Logind(self._system_bus, partial(self._set_locked, HINT), self._on_request, self._on_sleep).start()
+        self._watch_logind()
         # A peer that hangs must not hold up the daemon's start. Its answer still counts when it comes.
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(FIRST_ANSWER_S):
-                await self._session_bus.settled()
-                await self._system_bus.settled()
+        await within(FIRST_ANSWER_S, asyncio.gather(self._session_bus.settled(), self._system_bus.settled()))
 
     def close(self) -> None:
         self._on_event = lambda event: None
@@ -89,61 +88,46 @@ class BusSession:
             self._sleeping = sleeping
             self._on_event(SessionEvent.SUSPENDING if sleeping else SessionEvent.RESUMED)
 
-
-@dataclass
-class Logind:
-    """What logind says about the user's session and about sleep."""
-
-    bus: Bus
-    # The screen locker's own word that the screen is locked or not.
-    on_locked_hint: Callable[[bool], None]
-    # Someone asked for a lock or an unlock, and there may be no locker to obey.
-    on_lock_request: Callable[[bool], None]
-    on_sleep: Callable[[bool], None]
-    _session: str | None = None
-
-    def start(self) -> None:
-        subscribe = self.bus.subscribe
-        subscribe(LOGIND, MANAGER.interface, "PrepareForSleep", "b", lambda sent: self.on_sleep(sent.body[0]))
-        subscribe(LOGIND, SESSION, "Lock", "", lambda sent: self._on_request(sent, True))
-        subscribe(LOGIND, SESSION, "Unlock", "", lambda sent: self._on_request(sent, False))
+    def _watch_logind(self) -> None:
+        subscribe = self._system_bus.subscribe
+        subscribe(LOGIND, MANAGER.interface, "PrepareForSleep", "b", lambda sent: self._on_sleep(*sent.body))
+        subscribe(LOGIND, SESSION, "Lock", "", lambda sent: self._on_lock_signal(sent, True))
+        subscribe(LOGIND, SESSION, "Unlock", "", lambda sent: self._on_lock_signal(sent, False))
         subscribe(LOGIND, PROPERTIES, "PropertiesChanged", "sa{sv}as", self._on_session_change, SESSION)
         # A user service outlives logins, so which session is its own can change.
         subscribe(LOGIND, PROPERTIES, "PropertiesChanged", "sa{sv}as", self._refresh_soon, USER)
         subscribe(LOGIND, MANAGER.interface, "SessionNew", "so", self._refresh_soon)
         subscribe(LOGIND, MANAGER.interface, "SessionRemoved", "so", self._refresh_soon)
-        self.bus.watch_name(LOGIND, self._on_owner)
+        self._system_bus.watch_name(LOGIND, self._on_logind)
 
-    def _on_owner(self, owner: str | None) -> None:
+    def _on_logind(self, owner: str | None) -> None:
         if owner:
             self._refresh_soon()
         else:
             # The end of a lock or of sleep would now go unheard.
-            self.on_locked_hint(False)
-            self.on_sleep(False)
+            self._set_locked(HINT, False)
+            self._on_sleep(False)
 
-    def _on_request(self, signal: Signal, lock: bool) -> None:
+    def _on_lock_signal(self, signal: Signal, lock: bool) -> None:
         if signal.path == self._session:
-            self.on_lock_request(lock)
+            self._on_request(lock)
 
     def _on_session_change(self, signal: Signal) -> None:
         _, changed, invalidated = signal.body
         if signal.path != self._session:
             return
         if "LockedHint" in changed:
-            self.on_locked_hint(changed["LockedHint"] == ("b", True))
+            self._set_locked(HINT, changed["LockedHint"] == ("b", True))
         elif "LockedHint" in invalidated:
             self._refresh_soon()
 
     def _refresh_soon(self, _: Signal | None = None) -> None:
-        self.bus.spawn(self._refresh())
+        self._system_bus.spawn(self._refresh())
 
     async def _refresh(self) -> None:
-        self._session = await self._find_session()
-        if self._session is None:
-            self.on_locked_hint(False)
-        else:
-            self.on_locked_hint(await self.bus.get(Remote(LOGIND, self._session, SESSION), "LockedHint", "b"))
+        self._session = path = await self._find_session()
+        is_locked = path and await self._system_bus.get(Remote(LOGIND, path, SESSION), "LockedHint", "b")
+        self._set_locked(HINT, bool(is_locked))
 
     async def _find_session(self) -> str | None:
         with contextlib.suppress(BusError):
@@ -151,11 +135,11 @@ class Logind:
         # A user service belongs to no session: it serves the one that has the user's display.
         with contextlib.suppress(BusError):
             user = await self._look_up("GetUser", "u", os.getuid())
-            session_id, path = await self.bus.get(Remote(LOGIND, user, USER), "Display", "(so)")
+            session_id, path = await self._system_bus.get(Remote(LOGIND, user, USER), "Display", "(so)")
             if session_id:
                 return str(path)
         return None
 
     async def _look_up(self, method: str, signature: str, key: object) -> str:
-        (path,) = await self.bus.call(MANAGER, method, signature, key, returns="o")
+        (path,) = await self._system_bus.call(MANAGER, method, signature, key, returns="o")
         return str(path)

@@ -19,6 +19,15 @@ DO_NOT_QUEUE = 4
 NAME_IS_TAKEN = 3
 
 
+async def has_host(bus: Bus) -> bool:
+    """A watcher that does not say is taken to have one."""
+    has_watcher = False
+    with contextlib.suppress(BusError):
+        (has_watcher,) = await bus.call(DAEMON, "NameHasOwner", "s", WATCHER.name, returns="b")
+        return has_watcher and bool(await bus.get(WATCHER, "IsStatusNotifierHostRegistered", "b"))
+    return has_watcher
+
+
 class StatusItem:
     def __init__(self, bus: Bus, view: TrayView) -> None:
         self._bus = bus
@@ -33,7 +42,9 @@ class StatusItem:
             "ContextMenu": Method("i i", "", lambda *_: None),
             "Scroll": Method("i s", "", lambda *_: None),
         }
-        bus.export(PATH, Interface(INTERFACE, methods, self._properties, {"NewIcon": "", "NewToolTip": ""}))
+        bus.objects.export(
+            PATH, Interface(INTERFACE, methods, self._properties, {"NewIcon": "", "NewToolTip": ""})
+        )
 
     def update(self, view: TrayView) -> None:
         before, self._view = self._view, view

@@ -1,7 +1,6 @@
 """Keeps exactly one icon in whichever kind of tray the desktop has."""
 
 import asyncio
-import contextlib
 import logging
 import os
 from typing import TYPE_CHECKING
@@ -9,7 +8,8 @@ from typing import TYPE_CHECKING
 from saykey.desktop.interfaces import TrayView
 from saykey.desktop.linux.freedesktop.bus import Bus
 from saykey.desktop.linux.freedesktop.objects import BusError
-from saykey.desktop.linux.freedesktop.status_item import WATCHER, StatusItem
+from saykey.desktop.linux.freedesktop.status_item import WATCHER, StatusItem, has_host
+from saykey.events import within
 
 if TYPE_CHECKING:
     from saykey.desktop.linux.freedesktop.xembed import XEmbedHosts
@@ -35,7 +35,6 @@ class FreedesktopTray:
         self._registered_with: str | None = None
         self._xembed_hosts: XEmbedHosts | None = None
         self._xembed_icon: XEmbedIcon | None = None
-        self._embedded_in: int | None = None
         self._absence_logged = False
 
     def show(self, view: TrayView) -> None:
@@ -63,9 +62,7 @@ class FreedesktopTray:
             self._bus.subscribe(
                 WATCHER.name, WATCHER.interface, member, "", lambda _: self._hosts_changed.set()
             )
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(XEMBED_GRACE_S):
-                await self._bus.settled()
+        await within(XEMBED_GRACE_S, self._bus.settled())
         while True:
             self._hosts_changed.clear()
             try:
@@ -79,13 +76,13 @@ class FreedesktopTray:
         self._hosts_changed.set()
 
     async def _place_icon(self, item: StatusItem) -> None:
-        if await self._has_item_host():
+        if self._bus.owner(WATCHER.name) and await has_host(self._bus):
             self._absence_logged = False
             self._stop_xembed()
             await self._register(item)
             return
         host = await self._find_xembed_host()
-        if host != self._embedded_in:
+        if self._xembed_icon and self._xembed_icon.host != host:
             self._remove_xembed_icon()
         if host is None:
             if not self._absence_logged:
@@ -93,22 +90,13 @@ class FreedesktopTray:
             self._absence_logged = True
             # Some watchers never admit to a host, and with no other icon it does no harm to register.
             await self._register(item)
-        elif self._xembed_icon is None and not await self._hosts_change_within(XEMBED_GRACE_S):
+        elif self._xembed_icon is None and not await within(XEMBED_GRACE_S, self._hosts_changed.wait()):
             from saykey.desktop.linux.freedesktop.xembed_icon import XEmbedIcon
 
             self._registered_with = None
             await item.withdraw()
             log.info("This tray can't show Saykey's menu. A click on the icon pauses and resumes.")
-            self._xembed_icon, self._embedded_in = XEmbedIcon(), host
-            self._xembed_icon.show(self._view)
-
-    async def _has_item_host(self) -> bool:
-        if self._bus.owner(WATCHER.name) is None:
-            return False
-        try:
-            return bool(await self._bus.get(WATCHER, "IsStatusNotifierHostRegistered", "b"))
-        except BusError:
-            return True
+            self._xembed_icon = XEmbedIcon(host, self._view)
 
     async def _register(self, item: StatusItem) -> None:
         # A watcher can own its name before it is ready for calls.
@@ -121,14 +109,8 @@ class FreedesktopTray:
                 self._registered_with = watcher
             except BusError as error:
                 log.debug("%s", error)
-                if await self._hosts_change_within(delay):
+                if await within(delay, self._hosts_changed.wait()):
                     return
-
-    async def _hosts_change_within(self, seconds: float) -> bool:
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._hosts_changed.wait()
-        return self._hosts_changed.is_set()
 
     async def _find_xembed_host(self) -> int | None:
         if not os.environ.get("DISPLAY"):
@@ -137,15 +119,14 @@ class FreedesktopTray:
         from saykey.desktop.linux.freedesktop.xembed import XEmbedHosts
 
         self._xembed_hosts = self._xembed_hosts or XEmbedHosts(self._hosts_changed.set)
-        await self._xembed_hosts.start()
-        return self._xembed_hosts.current
+        return await self._xembed_hosts.find()
 
     def _remove_xembed_icon(self) -> None:
-        icon, self._xembed_icon, self._embedded_in = self._xembed_icon, None, None
+        icon, self._xembed_icon = self._xembed_icon, None
         if icon:
             icon.close()
 
     def _stop_xembed(self) -> None:
         if self._xembed_hosts:
-            self._xembed_hosts.stop()
+            self._xembed_hosts.close()
         self._remove_xembed_icon()

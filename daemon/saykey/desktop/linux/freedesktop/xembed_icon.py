@@ -5,7 +5,6 @@ import contextlib
 import logging
 import os
 import threading
-from typing import Any
 
 from PIL import Image
 from Xlib import X, error
@@ -27,30 +26,58 @@ MAX_TITLE = 127
 PLAIN_PUNCTUATION = str.maketrans({"…": "...", "—": "-", "–": "-", "’": "'"})
 
 
-class _LoopIcon(_xorg.Icon):  # type: ignore[misc]
-    """Driven by the event loop: pystray's own threads share one X connection, and at times stall."""
+class XEmbedIcon(_xorg.Icon):  # type: ignore[misc]
+    """Driven by the event loop: pystray's own threads share one X connection, and at times stall.
 
-    def __init__(self, menu: Any) -> None:
-        super().__init__("saykey", title="Saykey", menu=menu)
+    It stays with the tray that it first docked in, which is `host`.
+    """
+
+    def __init__(self, host: int, view: TrayView) -> None:
+        self.host = host
+        self._loop = asyncio.get_running_loop()
+        self._state: TrayState | None = None
+        click = MenuItem("Saykey", lambda: self._loop.call_soon(self._view.on_click), default=True)
+        super().__init__("saykey", title="Saykey", menu=Menu(click))
         self._thread = threading.current_thread()
         # pystray handles clicks but never asks for them, so it would hear only those that a tray forwards.
         self._window.change_attributes(event_mask=X.ExposureMask | X.StructureNotifyMask | X.ButtonPressMask)
         self._display.set_error_handler(lambda *_: None)
-        self.descriptor: int = self._display.fileno()
+        self._descriptor: int | None = self._display.fileno()
+        self._loop.add_reader(self._display.fileno(), lambda: self.show(self._view))
+        self.show(view)
 
-    def handle_events(self) -> None:
+    def show(self, view: TrayView) -> None:
+        self._view = view
+        if self._descriptor is None:
+            return
+        try:
+            if view.state != self._state:
+                self._state = view.state
+                ground = Image.new("RGBA", (ICON_SIZE, ICON_SIZE), BACKGROUND)
+                self.icon = Image.alpha_composite(ground, icon_image(view.state, ICON_SIZE))
+            self.visible = True
+            title = view.tooltip[:MAX_TITLE].translate(PLAIN_PUNCTUATION)
+            self.title = title.encode("latin-1", "replace").decode("latin-1")
+            self._handle_events()
+        except (error.ConnectionClosedError, error.XError, OSError):
+            self.close()
+
+    def close(self) -> None:
+        descriptor, self._descriptor = self._descriptor, None
+        if descriptor is not None:
+            self._loop.remove_reader(descriptor)
+            with contextlib.suppress(error.ConnectionClosedError, OSError):
+                self._window.destroy()
+                self._display.sync()
+                self._display.close()
+
+    def _handle_events(self) -> None:
         self._display.flush()
         while self._display.pending_events():
             event = self._display.next_event()
             if event.type in (X.ButtonPress, X.ConfigureNotify, X.Expose):
                 self._message_handlers[event.type](event)
                 self._display.flush()
-
-    def disconnect(self) -> None:
-        with contextlib.suppress(error.ConnectionClosedError, OSError):
-            self._window.destroy()
-            self._display.sync()
-            self._display.close()
 
     def _dock_window(self) -> None:
         # pystray asks again at each new picture, and some trays then make room again.
@@ -59,41 +86,3 @@ class _LoopIcon(_xorg.Icon):  # type: ignore[misc]
 
     def __del__(self) -> None:
         """pystray's own would close the connection a second time."""
-
-
-class XEmbedIcon:
-    """Stays with the tray that it first docked in."""
-
-    _view: TrayView
-
-    def __init__(self) -> None:
-        self._loop = asyncio.get_running_loop()
-        self._state: TrayState | None = None
-        click = MenuItem("Saykey", lambda: self._loop.call_soon(self._view.on_click), default=True)
-        self._icon: _LoopIcon | None = _LoopIcon(Menu(click))
-        self._loop.add_reader(self._icon.descriptor, self._refresh)
-
-    def show(self, view: TrayView) -> None:
-        self._view = view
-        self._refresh()
-
-    def close(self) -> None:
-        icon, self._icon = self._icon, None
-        if icon:
-            self._loop.remove_reader(icon.descriptor)
-            icon.disconnect()
-
-    def _refresh(self) -> None:
-        if (icon := self._icon) is None:
-            return
-        try:
-            if self._view.state != self._state:
-                self._state = self._view.state
-                ground = Image.new("RGBA", (ICON_SIZE, ICON_SIZE), BACKGROUND)
-                icon.icon = Image.alpha_composite(ground, icon_image(self._state, ICON_SIZE))
-            icon.visible = True
-            title = self._view.tooltip[:MAX_TITLE].translate(PLAIN_PUNCTUATION)
-            icon.title = title.encode("latin-1", "replace").decode("latin-1")
-            icon.handle_events()
-        except (error.ConnectionClosedError, error.XError, OSError):
-            self.close()

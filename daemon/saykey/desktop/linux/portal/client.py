@@ -87,7 +87,7 @@ class Portal:
             if not answer.done():
                 answer.cancel()
                 if handle:
-                    self.bus.spawn(self._withdraw(handle))
+                    self.bus.spawn(self.bus.call(Remote(NAME, handle, REQUEST), "Close"))
         if response == CANCELLED:
             raise Refused(f"{method} was refused.")
         if response != SUCCESS:
@@ -107,9 +107,6 @@ class Portal:
             await self.bus.call(
                 REGISTRY, "Register", "sa{sv}", APP_ID, {}, autostart=True, timeout=STARTING_S
             )
-
-    async def _withdraw(self, handle: str) -> None:
-        await self.bus.call(Remote(NAME, handle, REQUEST), "Close")
 
     def _watch(self) -> None:
         if not self._watching:

@@ -6,9 +6,10 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from saykey.desktop.interfaces import CannotLend, Clipboard, Pasted
 from saykey.desktop.linux.wayland.connection import Connection
 from saykey.desktop.linux.wayland.selection import TEXT, Content, Selection
-from saykey.desktop.typist import PASTE_CHORD, CannotLend, Pasted
+from saykey.desktop.typist import PASTE_CHORD
 from saykey.settings.hotkey import Hotkey
 
 log = logging.getLogger(__name__)
@@ -18,7 +19,7 @@ READING_S = 0.7
 LENT_S = 1.5
 
 
-class WaylandClipboard:
+class WaylandClipboard(Clipboard):
     """`refocus_s` is how long an application needs to hear of new content, where wl-copy takes the focus."""
 
     def __init__(self, connection: Connection, refocus_s: float = 0.0) -> None:

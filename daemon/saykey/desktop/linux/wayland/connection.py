@@ -7,9 +7,11 @@ import os
 import socket
 import struct
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from saykey.desktop.interfaces import DesktopError
+from saykey.events import within
 
 log = logging.getLogger(__name__)
 
@@ -65,10 +67,6 @@ class Connection:
         self.is_open = True
         self._loop.add_reader(self._socket, self._read)
 
-    async def list_globals(self) -> None:
-        self.send(request(DISPLAY, GET_REGISTRY, REGISTRY))
-        await self.round_trip()
-
     def compositor_process(self) -> tuple[int, int]:
         """Its process id and user id."""
         pid, uid, _ = struct.unpack(
@@ -102,14 +100,10 @@ class Connection:
         self._syncs[callback] = done = asyncio.Event()
         try:
             self.send(request(DISPLAY, SYNC, callback))
-            async with asyncio.timeout(TIMEOUT_S):
-                await done.wait()
-        except TimeoutError:
-            raise ConnectionLost(self._refusal) from None
+            if not (await within(TIMEOUT_S, done.wait()) and self.is_open):
+                raise ConnectionLost(self._refusal)
         finally:
             del self._syncs[callback]
-        if not self.is_open:
-            raise ConnectionLost(self._refusal)
 
     def close(self) -> None:
         if self.is_open:
@@ -161,17 +155,16 @@ async def open_wayland() -> Connection:
     found = [] if name else sorted(runtime_dir().glob("wayland-[0-9]"))
     *others, last = found or [runtime_dir() / (name or "wayland-0")]
     for path in others:
-        try:
+        with suppress(DesktopError):
             return await _open(path)
-        except DesktopError:
-            continue
     return await _open(last)
 
 
 async def _open(path: Path) -> Connection:
     connection = Connection(path)
     try:
-        await connection.list_globals()
+        connection.send(request(DISPLAY, GET_REGISTRY, REGISTRY))
+        await connection.round_trip()
     except BaseException:
         connection.close()
         raise

@@ -5,7 +5,14 @@ import os
 import time
 from contextlib import suppress
 
-from saykey.desktop.linux.freedesktop.keys import NAMED, US_CODES, codes_of, keysym_name, modifiers_of
+from saykey.desktop.linux.freedesktop.keys import (
+    NAMED,
+    US_CODES,
+    XKB_OFFSET,
+    codes_of,
+    keysym_name,
+    modifiers_of,
+)
 from saykey.desktop.linux.wayland.connection import Connection, ConnectionLost, request
 from saykey.desktop.typist import Keyboard
 from saykey.settings.hotkey import Hotkey
@@ -14,8 +21,8 @@ MANAGER = "zwp_virtual_keyboard_manager_v1"
 CREATE = 0
 KEYMAP, KEY, MODIFIERS = 0, 1, 2
 XKB_V1 = 1
+MODIFIER_MAP = {"Shift": "shift_l", "Control": "ctrl_l", "Mod1": "alt_l", "Mod4": "super_l"}
 MASKS = {"shift": 1, "ctrl": 4, "alt": 8, "super": 64}
-XKB_OFFSET = 8
 # On a seat that had no keyboard, applications ask for keys only once they have heard of this one.
 ANNOUNCING_S = 0.3
 # An X11 application looks a key up when it gets round to the event, so the layout must outlast that.
@@ -122,15 +129,7 @@ def _keymap(codes: dict[str, int]) -> str:
     keysyms = FIXED | {code: keysym_name(character) for character, code in codes.items()}
     names = "".join(f"<K{code}> = {code + XKB_OFFSET};" for code in keysyms)
     keys = "".join(f'key <K{code}> {{ type = "ONE_LEVEL", [ {name} ] }};' for code, name in keysyms.items())
-    modifiers = "".join(
-        f"modifier_map {modifier} {{ <K{NAMED[name][0]}> }};"
-        for modifier, name in {
-            "Shift": "shift_l",
-            "Control": "ctrl_l",
-            "Mod1": "alt_l",
-            "Mod4": "super_l",
-        }.items()
-    )
+    modifiers = "".join(f"modifier_map {bit} {{ <K{NAMED[key][0]}> }};" for bit, key in MODIFIER_MAP.items())
     return (
         f'xkb_keymap {{ xkb_keycodes "saykey" {{ minimum = 8; maximum = 255; {names} }};'
         'xkb_types "saykey" { include "complete" }; xkb_compatibility "saykey" { include "complete" };'

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from saykey.child import OutputTooLong, Result, run_async
-from saykey.desktop.typist import CannotLend
+from saykey.desktop.interfaces import CannotLend
 
 TIMEOUT_S = 3.0
 MAX_BYTES = 16 * 1024 * 1024

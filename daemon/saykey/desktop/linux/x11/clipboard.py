@@ -8,11 +8,11 @@ from Xlib import Xatom
 from Xlib.error import XError
 from Xlib.ext import res
 
-from saykey.desktop.interfaces import Focus, TypingError
+from saykey.desktop.interfaces import CannotLend, Clipboard, Focus, Pasted, TypingError
 from saykey.desktop.linux.x11.clipboard_contents import SelectionReader
-from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event, next_within
+from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
 from saykey.desktop.linux.x11.selection import Content, Selection, Value
-from saykey.desktop.typist import CannotLend, Pasted
+from saykey.events import within
 from saykey.settings.hotkey import Hotkey
 
 SAVING_S = 1.0
@@ -22,7 +22,7 @@ REREAD_S = 0.6
 MANAGER_HINT = "x-kde-passwordManagerHint"
 
 
-class X11Clipboard:
+class X11Clipboard(Clipboard):
     def __init__(self, connection: Connection, focus: Focus) -> None:
         self._connection = connection
         self._focus = focus
@@ -55,7 +55,7 @@ class X11Clipboard:
             for selection in self._selections:
                 selection.on_fetch = on_fetch
             fetched = True  # as far as a cancelled wait can know
-            if not (fetched := await next_within(fetches, FETCH_S) is not None):
+            if not (fetched := await within(FETCH_S, fetches.get()) is not None):
                 raise TypingError('The window did not take the paste. Try the typing method "type".')
 
         async with self._lock:
@@ -110,7 +110,7 @@ class X11Clipboard:
     ) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(FETCH_S):
-                while await next_within(fetches, REREAD_S) is not None:
+                while await within(REREAD_S, fetches.get()) is not None:
                     pass
         self._restore(lent, saved)
 

@@ -7,8 +7,9 @@ from contextlib import suppress
 from Xlib import X, Xatom
 from Xlib.error import XError
 
-from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event, next_within
+from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
 from saykey.desktop.linux.x11.selection import STALLED_S, Content, Value
+from saykey.events import within
 
 MAX_BYTES = 16 * 1024 * 1024
 # Targets that are commands, or that name things which live only as long as their owner keeps them.
@@ -103,6 +104,6 @@ class SelectionReader:
         return value
 
     async def _next(self, events: asyncio.Queue[Event]) -> Event:
-        if (event := await next_within(events, STALLED_S)) is None:
+        if (event := await within(STALLED_S, events.get())) is None:
             raise Unreadable
         return event

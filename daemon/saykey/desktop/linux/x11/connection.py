@@ -9,7 +9,7 @@ from typing import Any
 
 from Xlib import X, Xatom
 from Xlib.display import Display
-from Xlib.error import ConnectionClosedError, DisplayError, XError, xerror_class
+from Xlib.error import ConnectionClosedError, DisplayError, XauthError, XError, xerror_class
 from Xlib.xobject.drawable import Window
 
 from saykey.desktop.interfaces import DesktopError
@@ -35,7 +35,7 @@ def open_display() -> Display:
     try:
         # Without the prefix, python-xlib goes on to try a local display over TCP.
         display = Display(f"unix/{name}" if name.startswith(":") else name)
-    except (DisplayError, ConnectionClosedError, OSError, OverflowError) as error:
+    except (DisplayError, ConnectionClosedError, XauthError, OSError, OverflowError) as error:
         raise DesktopError(
             f"Can't open the X display {name}. Start Saykey from a desktop, or check DISPLAY and XAUTHORITY."
         ) from error
@@ -53,8 +53,8 @@ def open_display() -> Display:
 
 
 class Connection:
-    def __init__(self, on_lost: Callable[[], None]) -> None:
-        self.display = open_display()
+    def __init__(self, display: Display, on_lost: Callable[[], None]) -> None:
+        self.display = display
         self.root: Window = self.display.screen().root
         self.is_open = True
         self._clock = self.hidden_window()
@@ -65,10 +65,7 @@ class Connection:
         self._loop.add_reader(self._socket, self.dispatch)
 
     def on(self, event_type: int, handler: Handler) -> None:
-        self._handlers = [*self._handlers, (event_type, handler)]
-
-    def off(self, event_type: int, handler: Handler) -> None:
-        self._handlers = [entry for entry in self._handlers if entry != (event_type, handler)]
+        self._handlers.append((event_type, handler))
 
     @contextmanager
     def talking(self) -> Iterator[None]:
@@ -120,7 +117,7 @@ class Connection:
         try:
             yield events
         finally:
-            self.off(event_type, collect)
+            self._handlers.remove((event_type, collect))
 
     def atom(self, name: str) -> int:
         return self.display.get_atom(name)
@@ -147,7 +144,7 @@ class Connection:
                 self.display.close()
 
     def _handle(self, event: Event) -> None:
-        for event_type, handler in self._handlers:
+        for event_type, handler in list(self._handlers):
             if event_type == event.type:
                 try:
                     handler(event)
@@ -164,11 +161,3 @@ class Connection:
             self.is_open = False
             self._loop.remove_reader(self._socket)
             self._loop.call_soon(self._on_lost)
-
-
-async def next_within(events: asyncio.Queue[Event], seconds: float) -> Event | None:
-    try:
-        async with asyncio.timeout(seconds):
-            return await events.get()
-    except TimeoutError:
-        return None

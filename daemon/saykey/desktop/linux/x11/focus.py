@@ -9,7 +9,8 @@ from Xlib.xobject.drawable import Window as XWindow
 
 from saykey.desktop.interfaces import Window
 from saykey.desktop.linux.freedesktop.programs import program_of
-from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event, next_within
+from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
+from saykey.events import within
 
 
 class X11Focus:
@@ -46,7 +47,7 @@ class X11Focus:
             return None
         try:
             with connection.expecting(X.ClientMessage, is_answer) as answers:
-                return await next_within(answers, seconds) is not None
+                return await within(seconds, answers.get()) is not None
         finally:
             if number == self._pings:
                 with suppress(ConnectionLost), connection.talking():

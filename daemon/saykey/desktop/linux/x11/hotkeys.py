@@ -10,11 +10,11 @@ from Xlib.ext import xinput
 
 from saykey.desktop.hotkeys import Binding, Codes, EventClock, HotkeyTracker, Layout
 from saykey.desktop.interfaces import DesktopError, KeyEvent
-from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
-from saykey.desktop.linux.x11.grabs import Grab, Grabs, subsets
+from saykey.desktop.linux.x11.connection import ConnectionLost, Event
+from saykey.desktop.linux.x11.grabs import Grab, subsets
 from saykey.desktop.linux.x11.keymap import Keymap, parse_keymap
 from saykey.desktop.linux.x11.keysyms import LOCKS
-from saykey.desktop.linux.x11.wire import CORE_KEYBOARD, RawEvent, Wire
+from saykey.desktop.linux.x11.wire import CORE_KEYBOARD, RawEvent
 from saykey.desktop.linux.x11.xtest import XTest
 from saykey.settings.hotkey import MODIFIERS, Hotkey
 
@@ -27,11 +27,10 @@ MISSING = "The keyboard layout has no keys for the hotkey {hotkey}. Choose anoth
 class X11Hotkeys:
     sees_other_input = True
 
-    def __init__(self, connection: Connection, wire: Wire, xtest: XTest, grabs: Grabs) -> None:
-        self._connection = connection
-        self._wire = wire
+    def __init__(self, xtest: XTest) -> None:
         self._xtest = xtest
-        self._grabs = grabs
+        self._connection = connection = xtest.connection
+        self._wire = wire = xtest.wire
         self._tracker = HotkeyTracker(lambda event: None)
         self._clock = EventClock(connection.server_time)
         self._layout_changed = False
@@ -49,7 +48,7 @@ class X11Hotkeys:
             keymap = self._read_keymap()
             bindings = {name: _bind(hotkey, keymap) for name, hotkey in hotkeys.items()}
             own = {each.hotkey: _own_grabs(each, keymap) for each in bindings.values()}
-            refused = self._grabs.replace(self._wanted_grabs().union(*own.values()))
+            refused = self._xtest.grabs.replace(self._wanted_grabs().union(*own.values()))
             if taken := [hotkey for hotkey, grabs in own.items() if grabs & refused]:
                 self._update_grabs()
                 raise DesktopError(
@@ -90,7 +89,7 @@ class X11Hotkeys:
         return wanted
 
     def _update_grabs(self) -> set[Grab]:
-        return self._grabs.replace(self._wanted_grabs())
+        return self._xtest.grabs.replace(self._wanted_grabs())
 
     def _on_raw_event(self, event: RawEvent) -> None:
         tracker, key, when = self._tracker, event.detail, self._clock.time_of(event.time)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from saykey.desktop.interfaces import TypingError, Window
-from saykey.desktop.linux.x11.connection import Connection, ConnectionLost
-from saykey.desktop.linux.x11.crash_restore import READING_TIME_S, CrashRestore
+from saykey.desktop.linux.x11.connection import ConnectionLost
+from saykey.desktop.linux.x11.crash_restore import READING_TIME_S
 from saykey.desktop.linux.x11.focus import X11Focus
 from saykey.desktop.linux.x11.keymap import Keymap, Stroke
 from saykey.desktop.linux.x11.spare_keys import SpareKeys
@@ -25,26 +25,18 @@ class X11Keyboard(Keyboard):
     # Other clients wait while a batch is sent.
     batch_size = 256
 
-    def __init__(
-        self,
-        connection: Connection,
-        xtest: XTest,
-        spare_keys: SpareKeys,
-        focus: X11Focus,
-        crash_restore: CrashRestore,
-    ) -> None:
-        self._connection = connection
+    def __init__(self, xtest: XTest, focus: X11Focus) -> None:
         self._xtest = xtest
-        self._spare_keys = spare_keys
         self._focus = focus
-        self._crash_restore = crash_restore
+        self._connection = xtest.connection
+        self._spare_keys = SpareKeys(xtest.wire, xtest.crash_restore)
         self._window: Window | None = None
         self._ran_out_of_keys = False
         self._giving_back: asyncio.Task[None] | None = None
 
     def prepare(self) -> None:
         with suppress(ConnectionLost), self._connection.talking():
-            self._crash_restore.stand_by()
+            self._xtest.crash_restore.stand_by()
             self._xtest.keymap()
 
     def is_better_pasted(self, text: str) -> bool:
@@ -99,7 +91,7 @@ class X11Keyboard(Keyboard):
             if self._spare_keys.borrowed:
                 await self._let_window_read(1.0, READING_TIME_S)
                 self._give_back()
-        self._crash_restore.dismiss()
+        self._xtest.crash_restore.dismiss()
 
     @contextmanager
     def _sending(self) -> Iterator[Keymap]:

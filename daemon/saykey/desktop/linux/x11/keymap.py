@@ -130,12 +130,8 @@ def key_entries(reply: bytes) -> dict[int, bytes]:
 
 def _group_of_key(group: int, group_info: int) -> int:
     """A key with fewer groups than the keyboard says which one stands in for the rest."""
-    count, clamps, redirects, target = (
-        group_info & 0xF,
-        group_info & 0x40,
-        group_info & 0x80,
-        group_info >> 4 & 3,
-    )
+    count, target = group_info & 0xF, group_info >> 4 & 3
+    clamps, redirects = group_info & 0x40, group_info & 0x80
     if group < count:
         return group
     if redirects:

@@ -2,7 +2,7 @@
 
 from Xlib import XK
 
-from saykey.desktop.linux.freedesktop.keys import US_CODES
+from saykey.desktop.linux.freedesktop import keys
 
 UNICODE = 0x01000000
 LEVEL3_SHIFT = 0xFE03
@@ -21,25 +21,13 @@ LEGACY_PAGES = (
 )
 LEGACY_SINGLES = {0x7D2: "Σ", 0x7F2: "σ", 0x7F3: "ς", 0x20AC: "€"}
 
-NAMED = {
-    "ctrl_l": XK.XK_Control_L, "ctrl_r": XK.XK_Control_R, "alt_l": XK.XK_Alt_L, "alt_r": XK.XK_Alt_R,
-    "shift_l": XK.XK_Shift_L, "shift_r": XK.XK_Shift_R, "alt_gr": LEVEL3_SHIFT,
-    "super_l": XK.XK_Super_L, "super_r": XK.XK_Super_R, "menu": XK.XK_Menu, "escape": XK.XK_Escape,
-    "space": XK.XK_space, "tab": XK.XK_Tab, "enter": XK.XK_Return, "backspace": XK.XK_BackSpace,
-    "delete": XK.XK_Delete, "insert": XK.XK_Insert, "home": XK.XK_Home, "end": XK.XK_End,
-    "page_up": XK.XK_Prior, "page_down": XK.XK_Next, "pause": XK.XK_Pause, "print_screen": XK.XK_Print,
-    "up": XK.XK_Up, "down": XK.XK_Down, "left": XK.XK_Left, "right": XK.XK_Right,
-    "caps_lock": XK.XK_Caps_Lock, "num_lock": XK.XK_Num_Lock, "scroll_lock": XK.XK_Scroll_Lock,
-    **{f"f{number}": XK.XK_F1 + number - 1 for number in range(1, 25)},
-}  # fmt: skip
+NAMED = {name: XK.string_to_keysym(keysym) for name, (_, keysym) in keys.NAMED.items()}
+NAMED["alt_gr"] = LEVEL3_SHIFT  # which python-xlib does not load
 
 # Where a key sits on a US keyboard, for layouts that give it another symbol: right Alt in German,
 # Latin letters in Russian, F13 nearly everywhere.
-USUAL_KEYCODES = {
-    **{key: code + 8 for key, code in US_CODES.items()},
-    **{f"f{number}": 178 + number for number in range(13, 25)},
-    "ctrl_r": 105, "alt_r": 108, "alt_gr": 108, "super_r": 134, "caps_lock": 66, "menu": 135,
-}  # fmt: skip
+_MOVED = ("ctrl_r", "alt_r", "alt_gr", "super_r", "caps_lock", "menu", *(f"f{n}" for n in range(13, 25)))
+USUAL_KEYCODES = {name: min(keys.codes_of(name)) + keys.XKB_OFFSET for name in (*keys.US_CODES, *_MOVED)}
 
 
 def keysym_of(character: str) -> int:

@@ -10,7 +10,8 @@ from Xlib import X, Xatom
 from Xlib.protocol.event import SelectionNotify
 from Xlib.xobject.drawable import Window
 
-from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event, next_within
+from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
+from saykey.events import within
 
 # Well under the 256 KiB that one request can carry.
 CHUNK_BYTES = 128 * 1024
@@ -102,7 +103,7 @@ class Selection:
 
         async def transfer(deletions: asyncio.Queue[Event]) -> None:
             for start in (*range(0, len(value.data), CHUNK_BYTES), len(value.data)):
-                if await next_within(deletions, STALLED_S) is None:
+                if await within(STALLED_S, deletions.get()) is None:
                     return
                 with suppress(ConnectionLost), connection.talking():
                     _write(requestor, place, value._replace(data=value.data[start : start + CHUNK_BYTES]))

@@ -16,12 +16,12 @@ from saykey.desktop.linux.x11.wire import RawEvent, Wire
 
 
 class XTest:
-    def __init__(self, connection: Connection, wire: Wire, grabs: Grabs, crash_restore: CrashRestore) -> None:
+    def __init__(self, connection: Connection) -> None:
         self.on_user_input: Callable[[RawEvent], None] = lambda event: None
-        self._connection = connection
-        self._wire = wire
-        self._grabs = grabs
-        self._crash_restore = crash_restore
+        self.connection = connection
+        self.wire = wire = Wire(connection.display)
+        self.grabs = Grabs(connection)
+        self.crash_restore = CrashRestore()
         self._device = wire.xtest_keyboard()
         self._probe = connection.hidden_window()
         # Our fake events that have yet to come back as raw events: serial number, keycode, down.
@@ -32,18 +32,18 @@ class XTest:
         wire.watch_raw_input()
 
     def keymap(self) -> Keymap:
-        return parse_keymap(self._wire.keymap(self._device), self._wire.state().group)
+        return parse_keymap(self.wire.keymap(self._device), self.wire.state().group)
 
     def lift(self, keycode: int) -> None:
         """Make the server take a key for released. The real release still comes as a raw event."""
         self._fake(keycode, down=False)
         # Until another request follows, other clients' events would carry the same serial number.
-        self._connection.display.no_operation()
+        self.connection.display.no_operation()
 
     @contextmanager
     def cleared(self) -> Iterator[Keymap]:
         """Inside, no key is down, nothing is locked but Num Lock, and no other client runs."""
-        with self._connection.alone():
+        with self.connection.alone():
             self._require_free_keyboard()
             with self._without_user_keys() as keymap:
                 yield keymap
@@ -52,7 +52,7 @@ class XTest:
     def strike(self, strokes: list[Stroke]) -> None:
         """Only inside `cleared`."""
         held: tuple[int, ...] = ()
-        with self._grabs.letting_through({stroke.keycode for stroke in strokes}):
+        with self.grabs.letting_through({stroke.keycode for stroke in strokes}):
             for stroke in strokes:
                 if stroke.modifiers != held:
                     self._switch(held, stroke.modifiers)
@@ -75,7 +75,7 @@ class XTest:
 
     @contextmanager
     def _without_user_keys(self) -> Iterator[Keymap]:
-        keymap, down = self.keymap(), self._wire.keys_down()
+        keymap, down = self.keymap(), self.wire.keys_down()
         modifiers = [keycode for keycode in down if keycode in keymap.modifiers]
         for keycode in {*down} - {*modifiers}:
             self._fake(keycode, down=False)
@@ -84,12 +84,12 @@ class XTest:
             self._switch(tuple(modifiers), ())
         if down:
             keymap = self.keymap()  # a held key may have been selecting the group
-        state = self._wire.state()
+        state = self.wire.state()
         in_the_way = (state.locked | state.latched) & ~keymap.num_lock
         self._held.update(modifiers)
         self._note_borrowed(locks=[(state.locked, state.locked_group)])
         if in_the_way:
-            self._wire.lock(in_the_way, 0)
+            self.wire.lock(in_the_way, 0)
         try:
             yield keymap
         finally:
@@ -98,7 +98,7 @@ class XTest:
                 self._break_lone_tap(keymap)
             if in_the_way or modifiers:
                 # The group too: pressing Alt and Shift again may have switched it.
-                self._wire.lock(in_the_way, state.locked, state.locked_group)
+                self.wire.lock(in_the_way, state.locked, state.locked_group)
 
     def _break_lone_tap(self, keymap: Keymap) -> None:
         """Alt or Super, pressed and released with nothing between, opens a menu. A blank key prevents it."""
@@ -116,10 +116,10 @@ class XTest:
         self._fake(keycode, down=False)
 
     def _fake(self, keycode: int, down: bool) -> None:
-        self._echoes.append((self._wire.fake_key(keycode, down), keycode, down))
+        self._echoes.append((self.wire.fake_key(keycode, down), keycode, down))
 
     def _note_borrowed(self, locks: list[tuple[int, int]]) -> None:
-        self._crash_restore.note(locks=locks, held=[(keycode,) for keycode in self._held])
+        self.crash_restore.note(locks=locks, held=[(keycode,) for keycode in self._held])
 
     def _on_raw_event(self, event: RawEvent) -> None:
         device, detail = event.device, event.detail
