@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from saykey.desktop.hotkeys import NoHotkeys
 from saykey.desktop.interfaces import (
     Clipboard,
     Desktop,
     DesktopError,
+    Focus,
+    HotkeySource,
     SessionEvent,
     TrayView,
 )
@@ -19,7 +20,6 @@ NO_DESKTOP = (
 
 
 class _Nowhere(Keyboard, Clipboard):
-    def current(self) -> None: ...
     def show(self, view: TrayView) -> None: ...
     def notify(self, summary: str, body: str = "") -> None: ...
     async def watch(self, on_event: Callable[[SessionEvent], None]) -> None: ...
@@ -33,4 +33,4 @@ class _Nowhere(Keyboard, Clipboard):
 
 def no_desktop() -> Desktop:
     nowhere = _Nowhere()
-    return Desktop(NoHotkeys(), nowhere, Typist(nowhere, nowhere), nowhere, nowhere, nowhere, nowhere)
+    return Desktop(HotkeySource(), Focus(), Typist(nowhere, nowhere), nowhere, nowhere, nowhere, nowhere)

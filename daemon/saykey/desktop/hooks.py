@@ -9,7 +9,7 @@ from typing import Protocol
 
 from saykey.checks import Check
 from saykey.desktop.hotkeys import Codes, Hold, HotkeyTracker, Layout
-from saykey.desktop.interfaces import DesktopError, KeyEvent
+from saykey.desktop.interfaces import DesktopError, HotkeySource, KeyEvent
 from saykey.settings.hotkey import Hotkey
 from saykey.settings.schema import DesktopSettings, Settings
 
@@ -19,8 +19,7 @@ NO_HOTKEY = "Dictate with `saykey record toggle`: desktop.hotkeys is set to none
 
 
 class Keys(Protocol):
-    @property
-    def layout(self) -> Layout: ...
+    layout: Layout
 
     def held(self) -> Codes:
         """The modifiers that are down now."""
@@ -34,7 +33,7 @@ class Hook(Protocol):
     def stop(self) -> None: ...
 
 
-class HookedHotkeys:
+class HookedHotkeys(HotkeySource):
     """The hook's thread can't wait for the loop, so the tracker runs there, under a lock."""
 
     def __init__(self, keys: Keys, hook: Hook | None) -> None:

@@ -160,13 +160,3 @@ class HotkeyTracker:
 
     def _in_play(self) -> Iterable[Binding]:
         return [hold.binding for hold in self.holds.values()] or self.bindings.values()
-
-
-class NoHotkeys:
-    """For desktops where only `saykey record` starts a dictation."""
-
-    sees_other_input = False
-
-    def listen(self, hotkeys: Mapping[str, Hotkey], on_event: Callable[[KeyEvent], None]) -> None: ...
-    def set_recording(self, recording: bool) -> None: ...
-    def close(self) -> None: ...

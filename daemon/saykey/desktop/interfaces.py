@@ -49,18 +49,22 @@ class KeyEvent:
     hotkey: str = ""
 
 
-class HotkeySource(Protocol):
-    """Each input is reported once, and every PRESSED gets its RELEASED unless `close` comes between."""
+class HotkeySource:
+    """Each input is reported once, and every PRESSED gets its RELEASED unless `close` comes between.
+
+    This one sees no keys, for desktops where only `saykey record` starts a dictation.
+    """
 
     @property
     def sees_other_input(self) -> bool:
         """Whether OTHER_INPUT is reported, so that its absence means the user has not typed or clicked."""
+        return False
 
     def listen(self, hotkeys: Mapping[str, Hotkey], on_event: Callable[[KeyEvent], None]) -> None:
         """Start listening, or change the hotkeys. On DesktopError all the previous ones stay."""
 
     def set_recording(self, recording: bool) -> None:
-        """While a hold is being recorded, Escape is kept from applications."""
+        """While a hold is being recorded, Escape is kept from applications, where the system allows."""
 
     def close(self) -> None:
         """Free the hotkeys. `listen` may be called again."""
@@ -75,9 +79,10 @@ class Window:
     program: str = ""
 
 
-class Focus(Protocol):
+class Focus:
     def current(self) -> Window | None:
         """The window that keys go to, or None where that can't be known."""
+        return None
 
 
 TypingMethod = Literal["auto", "type", "paste"]

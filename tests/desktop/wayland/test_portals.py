@@ -5,9 +5,8 @@ import time
 
 import pytest
 
-from saykey.desktop.interfaces import TypingError
+from saykey.desktop.interfaces import Focus, TypingError
 from saykey.desktop.linux.portal.remote_keyboard import token_file
-from saykey.desktop.linux.wayland.focus import UnknownFocus
 from tests.desktop.contract.stages import opening
 from tests.desktop.x11.support import Heard, always, chord, eventually
 from tests.rig.notifications import Notifications
@@ -137,7 +136,7 @@ async def test_with_no_timestamps_a_press_is_now_unless_it_was_queued_behind_a_r
 
 async def test_a_refused_shortcut_is_told(stage, start_portal, monkeypatch):
     # As on GNOME or KDE, where the portal is the only hotkey.
-    monkeypatch.setattr("saykey.desktop.linux.picker.find_focus", lambda _: UnknownFocus())
+    monkeypatch.setattr("saykey.desktop.linux.picker.find_focus", lambda _: Focus())
     start_portal().user = "refuses"
     notifications = Notifications(stage.desktop)
     async with opening() as backends:

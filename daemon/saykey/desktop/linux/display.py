@@ -56,7 +56,7 @@ def _adopt(offered: Mapping[str, str]) -> bool:
 
 def _wayland_answers(environment: Mapping[str, str]) -> bool:
     name = environment.get("WAYLAND_DISPLAY")
-    return bool(name and _listens(str(Path(environment.get("XDG_RUNTIME_DIR", ""), name))))
+    return bool(name and listens(str(Path(environment.get("XDG_RUNTIME_DIR", ""), name))))
 
 
 def _x_answers(display: str) -> bool:
@@ -65,10 +65,10 @@ def _x_answers(display: str) -> bool:
         # One on another machine does not start with this login.
         return bool(display)
     path = f"/tmp/.X11-unix/X{local[1]}"
-    return _listens(path) or _listens(f"\0{path}")
+    return listens(path) or listens(f"\0{path}")
 
 
-def _listens(address: str) -> bool:
+def listens(address: str) -> bool:
     with socket.socket(socket.AF_UNIX) as probe:
         probe.setblocking(False)
         with suppress(OSError):

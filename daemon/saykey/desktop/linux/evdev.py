@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from saykey.desktop.hotkeys import EventClock, HotkeyTracker, Layout
-from saykey.desktop.interfaces import DesktopError, KeyEvent
+from saykey.desktop.interfaces import DesktopError, HotkeySource, KeyEvent
 from saykey.desktop.linux.freedesktop.inotify import APPEARING, Watches
 from saykey.desktop.linux.freedesktop.keys import codes_of
 from saykey.settings.hotkey import MODIFIERS, Hotkey
@@ -42,7 +42,7 @@ def _readable_devices() -> list[Path]:
     return [path for path in FOLDER.glob("event*") if os.access(path, os.R_OK)]
 
 
-class EvdevHotkeys:
+class EvdevHotkeys(HotkeySource):
     """Keys are known by their places, and applications see them too. Devices are open only to listen."""
 
     sees_other_input = True
@@ -66,9 +66,6 @@ class EvdevHotkeys:
             self._scan()
         self._tracker.report = on_event
         self._tracker.bind(LAYOUT, bindings)
-
-    def set_recording(self, recording: bool) -> None:
-        """Escape can't be kept from applications without a grab."""
 
     def close(self) -> None:
         self._tracker.close()

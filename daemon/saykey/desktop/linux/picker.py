@@ -8,10 +8,9 @@ import shutil
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
 from saykey.checks import Check
-from saykey.desktop.hotkeys import NoHotkeys
 from saykey.desktop.interfaces import Clipboard, DesktopError, Focus, HotkeySource
 from saykey.desktop.linux.evdev import EvdevHotkeys
 from saykey.desktop.linux.freedesktop.backends import FreedesktopBackends
@@ -197,7 +196,7 @@ class _CommandsOnly:
         return True
 
     def open(self, host: Host) -> tuple[HotkeySource, str]:
-        return NoHotkeys(), _binding_advice(host)
+        return HotkeySource(), _binding_advice(host)
 
     async def check(self, host: Host, hotkey: Hotkey, daemon_is_running: bool) -> Check:
         if is_gnome() and (keys := bound_keys()):
@@ -235,8 +234,7 @@ class _VirtualKeyboardTypist:
         return _typing_on_wayland(host, focus, keys, WaylandClipboard(wayland))
 
     async def check(self, host: Host) -> tuple[Check, Check]:
-        detail = "wl-copy is missing: text is typed, but can't be copied."
-        clipboard = _found_wl_clipboard() or Check("clipboard", "warning", detail, selection.INSTALL)
+        clipboard = _check_wl_copy("warning", "wl-copy is missing: text is typed, but can't be copied.")
         return Check("typist", "ok", "the compositor's virtual keyboard"), clipboard
 
 
@@ -250,8 +248,7 @@ class _PortalTypist:
         return _typing_on_wayland(host, find_focus(wayland), keys, WaylandClipboard(wayland, REFOCUS_S))
 
     async def check(self, host: Host) -> tuple[Check, Check]:
-        detail = "wl-copy is missing, and all text here is pasted."
-        clipboard = _found_wl_clipboard() or Check("clipboard", "failed", detail, selection.INSTALL)
+        clipboard = _check_wl_copy("failed", "wl-copy is missing, and all text here is pasted.")
         if (version := await host.portal.version(REMOTE_DESKTOP, host.patience_s)) is None:
             return _silent_portal("typist"), clipboard
         if not version:
@@ -300,9 +297,10 @@ def _silent_portal(name: str) -> Check:
     return Check(name, "failed", "The desktop portal does not answer.", RESTART_PORTAL)
 
 
-def _found_wl_clipboard() -> Check | None:
-    found = shutil.which("wl-copy") and shutil.which("wl-paste")
-    return Check("clipboard", "ok", "wl-clipboard") if found else None
+def _check_wl_copy(if_missing: Literal["warning", "failed"], detail: str) -> Check:
+    if shutil.which("wl-copy") and shutil.which("wl-paste"):
+        return Check("clipboard", "ok", "wl-clipboard")
+    return Check("clipboard", if_missing, detail, selection.INSTALL)
 
 
 def _require_wayland(host: Host, typist: str) -> Connection:

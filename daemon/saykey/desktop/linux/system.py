@@ -7,16 +7,17 @@ import signal
 import socket
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from saykey import APP_ID, child
 from saykey.desktop.icons import launcher_icon
-from saykey.desktop.linux import display, fonts, login
+from saykey.desktop.linux import display, login
+from saykey.desktop.linux.freedesktop import gnome_shortcut
 from saykey.desktop.linux.freedesktop.inotify import InotifyFileWatch
 from saykey.desktop.login import LoginEntry
 from saykey.desktop.operating_system import Backends, Offer
-from saykey.desktop.screen import Screen
+from saykey.desktop.screen import FontFile, Screen
 from saykey.desktop.unix import XDG, Unix, run_opener
 from saykey.settings.hotkey import Hotkey
 
@@ -32,7 +33,7 @@ class Linux(Unix):
     sound_settings = "the desktop's sound settings, or `pavucontrol`"
     has_display = staticmethod(display.has_display)
     wait_for_display = staticmethod(display.wait_for_display)
-    font_files = staticmethod(fonts.font_files)
+    remove_shortcut = staticmethod(gnome_shortcut.remove_shortcut)
 
     def backends(self) -> Backends:
         from saykey.desktop.linux import backends
@@ -82,6 +83,11 @@ class Linux(Unix):
 
         return open_x11()
 
+    def font_files(self, character: str) -> list[FontFile]:
+        # The character is not named to fc-match, as other users can read a command line.
+        code = ord(character)
+        return [font for font, spans in _fallback_fonts() if any(code in span for span in spans)][:1]
+
     def login_entries(self) -> list[LoginEntry]:
         return [login.SystemdUnit(), login.AutostartEntry()]
 
@@ -99,14 +105,26 @@ class Linux(Unix):
 
         return offer_shortcut(hotkey)
 
-    def remove_shortcut(self) -> None:
-        from saykey.desktop.linux.freedesktop.gnome_shortcut import remove_shortcut
-
-        remove_shortcut()
-
     def portaudio_command(self) -> str:
         return next((command for tool, command in _PORTAUDIO_COMMANDS.items() if shutil.which(tool)), "")
 
     def unmute_command(self) -> str:
         answer = child.output_of("env", "LC_ALL=C", "pactl", "get-source-mute", "@DEFAULT_SOURCE@")
         return "pactl set-source-mute @DEFAULT_SOURCE@ 0" if "yes" in (answer or "") else ""
+
+
+@cache
+def _fallback_fonts() -> list[tuple[FontFile, list[range]]]:
+    """As fontconfig ranks them, each with the characters that it has."""
+    layout = "--format=%{index}\\t%{charset}\\t%{file}\\n"
+    listing = child.output_of("fc-match", "--sort", layout, "sans-serif:scalable=true") or ""
+    rows = (line.split("\t", 2) for line in listing.splitlines())
+    try:
+        return [(FontFile(path, int(face)), list(map(_span, spans.split()))) for face, spans, path in rows]
+    except ValueError:
+        return []
+
+
+def _span(text: str) -> range:
+    first, _, last = text.partition("-")
+    return range(int(first, 16), int(last or first, 16) + 1)

@@ -4,10 +4,10 @@ import AppKit
 import objc
 import Quartz
 
-from saykey.desktop.interfaces import Window
+from saykey.desktop.interfaces import Focus, Window
 
 
-class MacFocus:
+class MacFocus(Focus):
     def current(self) -> Window | None:
         with objc.autorelease_pool():
             if (application := AppKit.NSWorkspace.sharedWorkspace().frontmostApplication()) is None:

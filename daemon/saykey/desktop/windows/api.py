@@ -6,8 +6,9 @@ Handles are passed as `HANDLE(...)`: ctypes would cut a plain integer to 32 bits
 import ctypes
 from ctypes import wintypes
 
-advapi32, kernel32, user32, wtsapi32 = (
-    ctypes.WinDLL(name, use_last_error=True) for name in ("advapi32", "kernel32", "user32", "wtsapi32")
+advapi32, gdi32, kernel32, user32, wtsapi32 = (
+    ctypes.WinDLL(name, use_last_error=True)
+    for name in ("advapi32", "gdi32", "kernel32", "user32", "wtsapi32")
 )
 _MESSAGE = (wintypes.HWND, wintypes.UINT, wintypes.WPARAM, wintypes.LPARAM)
 WindowProcedure = ctypes.WINFUNCTYPE(wintypes.LPARAM, *_MESSAGE)
@@ -21,6 +22,7 @@ for _function in (
     *(kernel32.CreateNamedPipeW, kernel32.GetModuleHandleW, kernel32.OpenProcess),
     *(kernel32.GlobalAlloc, kernel32.GlobalLock),
     *(user32.CreateWindowExW, user32.FindWindowW, user32.GetForegroundWindow, user32.GetKeyboardLayout),
+    *(user32.MonitorFromWindow, gdi32.CreateCompatibleDC, gdi32.CreateDIBSection),
     *(user32.GetClipboardData, user32.GetClipboardOwner, user32.SetClipboardData, user32.OpenInputDesktop),
 ):
     _function.restype = wintypes.HANDLE

@@ -3,12 +3,12 @@
 import ctypes
 from ctypes.wintypes import DWORD, HWND
 
-from saykey.desktop.interfaces import Window
+from saykey.desktop.interfaces import Focus, Window
 from saykey.desktop.windows.api import user32
 from saykey.desktop.windows.processes import program_name
 
 
-class WindowsFocus:
+class WindowsFocus(Focus):
     def current(self) -> Window | None:
         if not (window := user32.GetForegroundWindow()):
             return None

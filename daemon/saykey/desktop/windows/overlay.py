@@ -7,7 +7,7 @@ from ctypes.wintypes import HANDLE
 from PIL import Image
 
 from saykey.desktop.screen import Box, Monitor
-from saykey.desktop.windows.api import last_error, user32
+from saykey.desktop.windows.api import gdi32, last_error, user32
 
 _TOPMOST, _TRANSPARENT, _TOOL_WINDOW, _LAYERED, _NO_ACTIVATE = 0x8, 0x20, 0x80, 0x80000, 0x8000000
 _POPUP, _SHOW_NO_ACTIVATE = 0x80000000, 4
@@ -39,13 +39,7 @@ class _BitmapHeader(ctypes.Structure):
 
 class LayeredWindow:
     def __init__(self) -> None:
-        self._gdi32, self._shcore = ctypes.WinDLL("gdi32"), ctypes.WinDLL("shcore")
-        for function in (
-            user32.MonitorFromWindow,
-            self._gdi32.CreateCompatibleDC,
-            self._gdi32.CreateDIBSection,
-        ):
-            function.restype = HANDLE
+        self._shcore = ctypes.WinDLL("shcore")
         # Or Windows would stretch the picture.
         self._shcore.SetProcessDpiAwareness(_PER_MONITOR_AWARE)
         self._window: HANDLE | None = None
@@ -77,7 +71,7 @@ class LayeredWindow:
         _handle_messages()
 
     def update(self, picture: Image.Image, changed: Box) -> None:
-        gdi32, bits = self._gdi32, ctypes.c_void_p()
+        bits = ctypes.c_void_p()
         # A negative height puts the top row first.
         header = _BitmapHeader(ctypes.sizeof(_BitmapHeader), picture.width, -picture.height, 1, 32)
         bitmap = HANDLE(gdi32.CreateDIBSection(None, byref(header), 0, byref(bits), None, 0))

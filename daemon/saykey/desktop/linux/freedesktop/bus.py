@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
-from contextlib import ExitStack, closing, nullcontext, suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from jeepney import (
     Message,
     MessageFlag,
     MessageType,
+    message_bus,
     new_method_call,
     new_signal,
 )
@@ -78,7 +79,8 @@ class Bus:
         autostart: bool = False,
     ) -> tuple[Any, ...]:
         """The reply's values, which are sure to have the signature `returns`. Any failure is a BusError."""
-        message = _method_call(remote, method, signature, arguments)
+        address = DBusAddress(remote.path, remote.name, remote.interface)
+        message = new_method_call(address, method, signature or None, arguments)
         if not autostart:
             message.header.flags |= MessageFlag.no_auto_start
         try:
@@ -223,21 +225,13 @@ class Bus:
 
     async def _attempt(self, address: str) -> Wire | None:
         self._try_now.clear()
-        with ExitStack() as on_failure:
-            try:
-                async with asyncio.timeout(TIMEOUT_S):
-                    wire = await Wire.open(address)
-                    on_failure.callback(wire.close)
-                    wire.send(_method_call(DAEMON, "Hello", "", ()))
-                    welcome = await wire.receive()
-                if welcome.header.message_type is MessageType.method_return:
-                    self.unique_name = welcome.body[0]
-                    on_failure.pop_all()
-                    return wire
-            except (OSError, EOFError, ValueError) as error:
-                log.debug("Connecting to the %s bus failed: %r", self._kind, error)
-        self._note_absence()
-        return None
+        try:
+            async with asyncio.timeout(TIMEOUT_S):
+                return await Wire.open(address)
+        except (OSError, EOFError, ValueError) as error:
+            log.debug("Connecting to the %s bus failed: %r", self._kind, error)
+            self._note_absence()
+            return None
 
     def _note_absence(self) -> None:
         if not self._absence_logged:
@@ -246,7 +240,7 @@ class Bus:
         self._tried.set()
 
     async def _serve(self, wire: Wire) -> None:
-        self._wire = wire
+        self._wire, self.unique_name = wire, wire.unique_name
         self._absence_logged = False
         for rule in self._subscriptions.values():
             self._add_match(rule)
@@ -296,7 +290,7 @@ class Bus:
 
     def _add_match(self, rule: str) -> None:
         if self._wire:
-            self._wire.send(_method_call(DAEMON, "AddMatch", "s", (rule,)))
+            self._wire.send(message_bus.AddMatch(rule))
 
     def _track(self, name: str) -> None:
         def on_change(signal: Signal) -> None:
@@ -321,8 +315,3 @@ class Bus:
             del self._owners[name]
         for on_owner in self._name_watchers.get(name, ()):
             on_owner(owner or None)
-
-
-def _method_call(remote: Remote, method: str, signature: str, arguments: tuple[object, ...]) -> Message:
-    address = DBusAddress(remote.path, remote.name, remote.interface)
-    return new_method_call(address, method, signature or None, arguments)

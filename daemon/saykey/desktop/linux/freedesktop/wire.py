@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import Literal, Self
 
-from jeepney import Message
+from jeepney import Message, MessageType, message_bus
 from jeepney.auth import BEGIN, Authenticator
 from jeepney.bus import get_bus
 from jeepney.low_level import calc_msg_size
@@ -38,10 +38,12 @@ class Wire:
         self._reader = reader
         self._writer = writer
         self._serials = itertools.count(1)
+        self.unique_name = ""
 
     @classmethod
     async def open(cls, address: str) -> Self:
         reader, writer = await asyncio.open_unix_connection(address)
+        wire = cls(reader, writer)
         try:
             authenticator = Authenticator()
             for line in authenticator:
@@ -50,10 +52,14 @@ class Wire:
                     raise EOFError
                 authenticator.feed(answer)
             writer.write(BEGIN)
+            wire.send(message_bus.Hello())
+            if (welcome := await wire.receive()).header.message_type is not MessageType.method_return:
+                raise ConnectionRefusedError
         except BaseException:
-            writer.transport.abort()
+            wire.close()
             raise
-        return cls(reader, writer)
+        wire.unique_name = welcome.body[0]
+        return wire
 
     def send(self, message: Message) -> int:
         """Queue a message and return its serial. A bus that has stopped reading is dropped."""

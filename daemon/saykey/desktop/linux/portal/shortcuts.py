@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 
 from saykey.desktop.hotkeys import EventClock
-from saykey.desktop.interfaces import DesktopError, KeyAction, KeyEvent, Notifier
+from saykey.desktop.interfaces import DesktopError, HotkeySource, KeyAction, KeyEvent, Notifier
 from saykey.desktop.linux.freedesktop.bus import Signal
 from saykey.desktop.linux.freedesktop.keys import FALLBACK_HOTKEY, keysym_name, modifiers_of
 from saykey.desktop.linux.portal.client import NAME, SHORTCUTS, Portal, Refused
@@ -22,14 +22,12 @@ REFUSED = "The desktop's dialog was closed. To see it again, run `saykey pause` 
 FAILED = "Run `saykey setup` to install the launcher by which the desktop knows Saykey."
 
 
-class PortalShortcuts:
+class PortalShortcuts(HotkeySource):
     """All hotkeys share a session, and so one dialog. A session binds once, so a change opens a new one.
 
     The clock of the signals' timestamps is not specified. GNOME's is ours, KDE sends 0 and Hyprland sends
     whole seconds, so they are read only if `is_timed`.
     """
-
-    sees_other_input = False
 
     def __init__(self, portal: Portal, notifier: Notifier | None, is_timed: bool) -> None:
         self._report: Callable[[KeyEvent], None] = lambda event: None
@@ -53,9 +51,6 @@ class PortalShortcuts:
         if triggers != self._triggers:
             self._triggers = triggers
             self._rebind()
-
-    def set_recording(self, recording: bool) -> None:
-        """The portal never shows Escape."""
 
     def close(self) -> None:
         self._held.clear()

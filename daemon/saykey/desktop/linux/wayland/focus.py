@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from saykey.desktop.interfaces import Focus, Window
+from saykey.desktop.linux.display import listens
 from saykey.desktop.linux.freedesktop.programs import program_of
 from saykey.desktop.linux.wayland.connection import Connection, runtime_dir
 
@@ -19,12 +20,7 @@ SWAY_HEADER = struct.Struct("=6sII")
 GET_TREE, GET_SEATS = 4, 101
 
 
-class UnknownFocus:
-    def current(self) -> Window | None:
-        return None
-
-
-class SwayFocus:
+class SwayFocus(Focus):
     """Sway is asked each time, but only for an id. Its tree, which is large, is read when that changes."""
 
     def __init__(self, path: Path) -> None:
@@ -54,7 +50,7 @@ class SwayFocus:
             return json.loads(reply.read(min(length, MAX_REPLY_BYTES)).decode(errors="replace"))
 
 
-class HyprlandFocus:
+class HyprlandFocus(Focus):
     def __init__(self, path: Path) -> None:
         self._path = path
 
@@ -79,16 +75,10 @@ def find_focus(connection: Connection) -> Focus:
     pid, uid = connection.compositor_process()
     # A service may not have been given SWAYSOCK, or may have that of an earlier login.
     for path in (connection.path.parent / f"sway-ipc.{uid}.{pid}.sock", Path(os.environ.get("SWAYSOCK", ""))):
-        if _answers(path):
+        if listens(str(path)):
             return SwayFocus(path)
     if instance := os.environ.get("HYPRLAND_INSTANCE_SIGNATURE"):
         for folder in (runtime_dir(), Path("/tmp")):
             if (path := folder / "hypr" / instance / ".socket.sock").is_socket():
                 return HyprlandFocus(path)
-    return UnknownFocus()
-
-
-def _answers(path: Path) -> bool:
-    with suppress(OSError), _asking(path, b""):
-        return True
-    return False
+    return Focus()

@@ -7,9 +7,9 @@ from contextlib import suppress
 from Xlib import X, Xatom
 from Xlib.error import XError
 
+from saykey.desktop.interfaces import CannotLend
 from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
 from saykey.desktop.linux.x11.selection import STALLED_S, Content, Value
-from saykey.events import within
 
 MAX_BYTES = 16 * 1024 * 1024
 # Targets that are commands, or that name things which live only as long as their owner keeps them.
@@ -19,10 +19,6 @@ NOT_DATA = (
 )
 
 
-class Unreadable(Exception):
-    """The selection is too large, or its owner doesn't answer."""
-
-
 class SelectionReader:
     def __init__(self, connection: Connection, selection: int) -> None:
         self._connection = connection
@@ -30,9 +26,9 @@ class SelectionReader:
         self._room = MAX_BYTES
 
     async def read(self) -> Content | None:
-        """None if it can't all be read."""
+        """None if it is too large, or its owner doesn't answer."""
         connection = self._connection
-        with suppress(Unreadable, ConnectionLost, XError):
+        with suppress(TimeoutError, CannotLend, ConnectionLost, XError):
             with connection.talking():
                 if connection.display.get_selection_owner(self._selection) == X.NONE:
                     return {}
@@ -67,7 +63,7 @@ class SelectionReader:
         ) as answers:
             with connection.talking():
                 self._window.convert_selection(self._selection, target, self._place, X.CurrentTime)
-            if (await self._next(answers)).property == X.NONE:
+            if (await asyncio.wait_for(answers.get(), STALLED_S)).property == X.NONE:
                 return None
         with connection.expecting(X.PropertyNotify, is_piece) as arrivals:
             value = self._take_property()
@@ -76,14 +72,14 @@ class SelectionReader:
             if in_pieces:
                 value = await self._read_pieces(arrivals)
         if self._room < 0:
-            raise Unreadable
+            raise CannotLend("The selection is too large.")
         return value
 
     async def _read_pieces(self, arrivals: asyncio.Queue[Event]) -> Value:
         pieces: list[bytes] = []
         # Read to the end even past the limit: some owners serve nobody else until a transfer is over.
         while True:
-            await self._next(arrivals)
+            await asyncio.wait_for(arrivals.get(), STALLED_S)
             if not (piece := self._take_property()):
                 continue
             if not piece.data:
@@ -102,8 +98,3 @@ class SelectionReader:
         value = Value(reply.property_type, reply.format, bytes(reply.value))
         self._room -= len(value.data)
         return value
-
-    async def _next(self, events: asyncio.Queue[Event]) -> Event:
-        if (event := await within(STALLED_S, events.get())) is None:
-            raise Unreadable
-        return event

@@ -7,13 +7,13 @@ from Xlib.error import XError
 from Xlib.protocol.event import ClientMessage
 from Xlib.xobject.drawable import Window as XWindow
 
-from saykey.desktop.interfaces import Window
+from saykey.desktop.interfaces import Focus, Window
 from saykey.desktop.linux.freedesktop.programs import program_of
 from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
 from saykey.events import within
 
 
-class X11Focus:
+class X11Focus(Focus):
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._pings = 0

@@ -9,7 +9,7 @@ from Xlib import X
 from Xlib.ext import xinput
 
 from saykey.desktop.hotkeys import Binding, Codes, EventClock, HotkeyTracker, Layout
-from saykey.desktop.interfaces import DesktopError, KeyEvent
+from saykey.desktop.interfaces import DesktopError, HotkeySource, KeyEvent
 from saykey.desktop.linux.x11.connection import ConnectionLost, Event
 from saykey.desktop.linux.x11.grabs import Grab, subsets
 from saykey.desktop.linux.x11.keymap import Keymap, parse_keymap
@@ -24,7 +24,7 @@ WHEEL_BUTTONS = range(4, 8)
 MISSING = "The keyboard layout has no keys for the hotkey {hotkey}. Choose another."
 
 
-class X11Hotkeys:
+class X11Hotkeys(HotkeySource):
     sees_other_input = True
 
     def __init__(self, xtest: XTest) -> None:

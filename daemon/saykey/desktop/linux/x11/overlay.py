@@ -12,7 +12,6 @@ from Xlib.ext import shape
 
 from saykey.desktop.interfaces import DesktopError
 from saykey.desktop.linux.x11.connection import open_display
-from saykey.desktop.linux.x11.monitors import active_monitor
 from saykey.desktop.screen import Box, Monitor
 
 # python-xlib can't send a request of more than 256 KB.
@@ -49,14 +48,19 @@ class X11Screen:
         self._behind: Image.Image | None = None
 
     def active_monitor(self) -> Monitor:
-        monitor = active_monitor(self._display)
-        self._depth = 32 if monitor.is_translucent and 32 in self._visuals else 24
+        display = self._display
+        compositor = display.get_selection_owner(
+            display.get_atom(f"_NET_WM_CM_S{display.get_default_screen()}")
+        )
+        is_composited = compositor or "XWAYLAND" in display.list_extensions()
+        self._depth = 32 if is_composited and 32 in self._visuals else 24
         # Every client is sent keymap changes, and typing makes many.
-        while self._display.pending_events():
-            self._display.next_event()
+        while display.pending_events():
+            display.next_event()
         if self._window:
             self._window.configure(stack_mode=X.Above)
-        return monitor._replace(is_translucent=self._depth == 32)
+        left, top, right, bottom = self._without_panels(self._monitor_in_use())
+        return Monitor(left, top, right - left, bottom - top, self._scale(), self._depth == 32)
 
     def show(self, picture: Image.Image, left: int, top: int) -> None:
         self._behind = None if self._depth == 32 else self._look_behind(left, top, *picture.size)
@@ -123,6 +127,45 @@ class X11Screen:
                 part = Image.alpha_composite(self._behind.crop(band), part)
             pixels = part.tobytes("raw", "BGRa")
             self._pixmap.put_image(self._context, left, y, *part.size, X.ZPixmap, self._depth, 0, pixels)
+
+    def _monitor_in_use(self) -> Box:
+        """The one with the focused window, or else with the pointer, or else the primary one."""
+        x, y = self._centre_of_attention()
+        # A server older than RandR 1.5 lacks the request, or python-xlib the method.
+        with suppress(AttributeError, XError):
+            if found := sorted(self._root.xrandr_get_monitors().monitors, key=lambda each: not each.primary):
+                boxes = [(m.x, m.y, m.x + m.width_in_pixels, m.y + m.height_in_pixels) for m in found]
+                return next((box for box in boxes if box[0] <= x < box[2] and box[1] <= y < box[3]), boxes[0])
+        whole = self._root.get_geometry()
+        return 0, 0, whole.width, whole.height
+
+    def _centre_of_attention(self) -> tuple[int, int]:
+        if active := self._numbers("_NET_ACTIVE_WINDOW"):
+            with suppress(XError):
+                window = self._display.create_resource_object("window", active[0])
+                size = window.get_geometry()
+                centre = self._root.translate_coords(window, size.width // 2, size.height // 2)
+                return centre.x, centre.y
+        pointer = self._root.query_pointer()
+        return pointer.root_x, pointer.root_y
+
+    def _without_panels(self, box: Box) -> Box:
+        if len(area := self._numbers("_NET_WORKAREA")) >= 4:
+            x, y, width, height = area[:4]
+            top, bottom = max(box[1], y), min(box[3], y + height)
+            # There is one work area for all monitors, and it may miss most of this one.
+            if x < box[2] and x + width > box[0] and bottom - top > (box[3] - box[1]) * 0.75:
+                return box[0], top, box[2], bottom
+        return box
+
+    def _scale(self) -> float:
+        resources = self._root.get_full_property(Xatom.RESOURCE_MANAGER, Xatom.STRING)
+        dpi = resources and re.search(rb"^Xft\.dpi:\s*(\d+)", resources.value, re.MULTILINE)
+        return min(4, max(1, int(dpi[1]) / 96)) if dpi else 1
+
+    def _numbers(self, name: str) -> list[int]:
+        found = self._root.get_full_property(self._display.get_atom(name), X.AnyPropertyType)
+        return list(found.value) if found else []
 
 
 def _outline(picture: Image.Image) -> list[tuple[int, int, int, int]]:
