@@ -26,7 +26,7 @@ READY_FILES = {
 # The hub's address is read once, at import, so each download has a process of its own.
 FETCH = """
 import sys
-from saykey.models.download import fetch_model
+from saykey.models.install import fetch_model
 from saykey.engines.interfaces import ModelError
 try:
     fetch_model(sys.argv[1], lambda *progress: print(*progress, flush=True))

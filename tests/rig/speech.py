@@ -29,9 +29,7 @@ _REAL_ENVIRONMENT = dict(os.environ)
 def install_model(name):
     folder = Path(STORE["XDG_DATA_HOME"]) / "saykey/models" / name
     if not folder.is_dir():
-        fetch = (
-            "import sys; from saykey.models.download import fetch_model as f; f(sys.argv[1], lambda *_: 0)"
-        )
+        fetch = "import sys; from saykey.models.install import fetch_model as f; f(sys.argv[1], lambda *_: 0)"
         environment = _REAL_ENVIRONMENT | {"XDG_DATA_HOME": STORE["XDG_DATA_HOME"]}
         subprocess.run([sys.executable, "-c", fetch, name], env=environment, check=True)
     return folder

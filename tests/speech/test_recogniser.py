@@ -11,7 +11,7 @@ import pytest
 from saykey.engines.engine import Abandoned, Bridge, Interrupt, Transcribe
 from saykey.engines.interfaces import Part
 from saykey.engines.whisper import judging
-from saykey.engines.whisper.fast import graphs, trial, windows
+from saykey.engines.whisper.fast import graphs, windows
 from saykey.engines.whisper.fast.decoder import FastDecoder
 from saykey.engines.whisper.recogniser import Recogniser
 from saykey.engines.whisper.stock import StockDecoder
@@ -132,7 +132,7 @@ def test_a_clip_too_short_to_tell_keeps_the_recent_language():
 def test_an_unmeasured_model_gets_the_short_window_only_if_it_passes_its_trial(tmp_path, monkeypatch, window):
     folder = shutil.copytree(install_model("base"), tmp_path / "fine-tune")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(trial, "PHRASES", 2)
+    monkeypatch.setattr(windows, "TRIAL_PHRASES", 2)
     monkeypatch.setattr("saykey.engines.whisper.recogniser.CAUTIOUS", replace(window))
     ear = Ear("fine-tune", folder)
     for name in ("report", "morning"):

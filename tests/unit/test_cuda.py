@@ -9,7 +9,7 @@ from pathlib import Path
 import ctranslate2
 import onnxruntime
 
-from saykey.engines.registry import cuda_environment
+from saykey.engines.cuda import cuda_environment
 
 
 def test_the_cache_is_capped_in_the_words_that_ctranslate2_reads(monkeypatch):

@@ -3,7 +3,7 @@ from array import array
 
 import pytest
 
-from saykey.doctor import engine, examination
+from saykey.doctor import examination
 from saykey.doctor.microphone import level_dbfs
 from saykey.engines import cuda
 from saykey.resources.hardware import Gpu, Hardware
@@ -20,14 +20,14 @@ def test_the_level_of_a_sine_at_a_tenth_of_full_scale():
 
 def test_a_gpu_without_cublas_points_to_the_cuda_extra(monkeypatch):
     monkeypatch.setattr(cuda, "_CUBLAS", "libcublas.so.absent")
-    check = engine.check_gpu(Settings(), WITH_GPU)
+    check = examination.check_gpu(Settings(), WITH_GPU)
     assert (check.result, check.fix) == ("warning", "./installers/install.sh --cuda")
     assert "RTX 3060" in check.detail
 
 
 def test_asking_for_cuda_with_no_gpu_is_a_warning():
     settings = Settings(engine=EngineSettings(device="cuda"))
-    assert engine.check_gpu(settings, Hardware("cpu", 4, 4, 16_000)).result == "warning"
+    assert examination.check_gpu(settings, Hardware("cpu", 4, 4, 16_000)).result == "warning"
 
 
 def test_a_check_that_breaks_hides_no_other(monkeypatch, tmp_path):

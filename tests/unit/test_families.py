@@ -15,13 +15,13 @@ from saykey.engines.whisper.family import FAMILY
 
 PACKAGE = Path(saykey.__file__).parent
 PRETEND_FAMILY = """
-from saykey.engines.interfaces import Abilities, Family, Part, Profile, StandardModel
+from saykey.engines.interfaces import Abilities, Family, Part, Profile
 from saykey.settings.paths import cache_dir
 
 
 class Pretend(Family):
     name = "pretend"
-    models = {"mynah": StandardModel(("birds/mynah-1",), 1)}
+    models = {"mynah": ("birds/mynah-1",)}
     aliases = {"myna": "mynah"}
     usual = ("mynah",)
     suggested = "mynah"
@@ -128,7 +128,7 @@ def test_no_code_outside_its_folder_knows_whisper():
 
 
 def test_that_search_finds_every_size_repo_and_file():
-    repos = [repo for model in FAMILY.models.values() for repo in model.repos]
+    repos = [repo for each in FAMILY.models.values() for repo in each]
     for word in (*FAMILY.models, *repos, "model.bin", 'Choose "small".', "Use tiny, base or so"):
         assert mentions(f"name = {word!r}"), word
     assert mentions("from saykey.engines.whisper.tokens import Tokens")

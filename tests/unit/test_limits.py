@@ -46,20 +46,20 @@ def cgroup(root, worker, *others):
 
 def test_every_thread_is_pinned_and_then_freed(worker, tmp_path):
     hardware = detect_hardware()
-    assert apply_limits(worker.pid, LimitSettings(threads=1), hardware, tmp_path).threads
+    apply_limits(worker.pid, LimitSettings(threads=1), hardware, tmp_path)
     assert affinities(worker.pid) == [{hardware.cpu_ids[0]}] * 3
-    assert not apply_limits(worker.pid, LimitSettings(), hardware, tmp_path).threads
+    apply_limits(worker.pid, LimitSettings(), hardware, tmp_path)
     assert affinities(worker.pid) == [os.sched_getaffinity(0)] * 3
 
 
 def test_a_worker_that_has_gone_is_no_error(worker, tmp_path):
     worker.communicate()
-    assert apply_limits(worker.pid, LimitSettings(1, 500), detect_hardware(), tmp_path) == (False, False)
+    apply_limits(worker.pid, LimitSettings(1, 500), detect_hardware(), tmp_path)
 
 
 def test_ram_is_capped_in_a_group_of_the_workers_own_and_lifted(worker, tmp_path):
     group = cgroup(tmp_path, worker) / "saykey-worker"
-    assert apply_limits(worker.pid, LimitSettings(ram_mb=500), detect_hardware(), tmp_path).ram
+    apply_limits(worker.pid, LimitSettings(ram_mb=500), detect_hardware(), tmp_path)
     assert (group / "memory.max").read_text() == str(500 * MB)
     assert (group / "cgroup.procs").read_text() == str(worker.pid)
     (tmp_path / "proc/self/cgroup").write_text("0::/saykey.service/saykey-daemon")
@@ -69,5 +69,5 @@ def test_ram_is_capped_in_a_group_of_the_workers_own_and_lifted(worker, tmp_path
 
 def test_a_group_shared_with_other_programs_is_left_alone(worker, tmp_path):
     home = cgroup(tmp_path, worker, os.getppid())
-    assert not apply_limits(worker.pid, LimitSettings(ram_mb=500), detect_hardware(), tmp_path).ram
+    apply_limits(worker.pid, LimitSettings(ram_mb=500), detect_hardware(), tmp_path)
     assert sorted(path.name for path in home.iterdir()) == ["cgroup.controllers", "cgroup.procs"]

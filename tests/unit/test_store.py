@@ -17,7 +17,7 @@ from huggingface_hub import hf_hub_download
 from saykey.engines.interfaces import ModelError
 from saykey.engines.manifest import MANIFEST, verify_model
 from saykey.models import store
-from saykey.models.download import fetch_model
+from saykey.models.install import fetch_model
 from tests.rig.desktop import wait_until
 from tests.rig.hub import CHECKPOINT, READY, READY_FILES, Proxy, serving
 
@@ -62,7 +62,7 @@ def test_a_ready_repo_is_taken_as_it_is_and_only_once(hub, tmp_path):
     assert (progress[-1], error) == (f"downloading {total} {total}", "")
     path = store.find_model(READY)
     assert {name: (path / name).read_bytes() for name in READY_FILES} == READY_FILES
-    assert [model.name for model in store.installed_models()] == ["tiny"]
+    assert list(store.installed_models()) == ["tiny"]
     assert not (tmp_path / "hf").exists()
     assert all(READY in address for _, address in hub.requests)
     hub.requests.clear()
@@ -132,7 +132,7 @@ def test_an_interrupted_download_installs_nothing_and_the_next_one_resumes(hub, 
     process = held_download(hub, at=100_000)
     process.send_signal(interruption)
     process.communicate()
-    assert (store.find_model("tiny"), store.installed_models()) == (None, [])
+    assert (store.find_model("tiny"), store.installed_models()) == (None, {})
     hub.may_send.set()
     progress, error = hub.fetch()
     assert int(progress[0].split()[1]) >= 100_000

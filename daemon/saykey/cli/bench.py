@@ -1,5 +1,6 @@
 """`saykey bench`."""
 
+import asyncio
 import json
 from pathlib import Path
 
@@ -8,7 +9,12 @@ import click
 from saykey.app.config import load_settings
 from saykey.cli.options import config_option, json_option
 from saykey.cli.remote import tell_daemon_that_models_changed
+from saykey.cli.terminal import terminal_events
 from saykey.errors import SaykeyError
+from saykey.models.choice import ModelPlan
+from saykey.models.measuring import measure
+from saykey.resources.hardware import detect_hardware
+from saykey.resources.scheduler import own_resources
 
 
 @click.command()
@@ -16,13 +22,6 @@ from saykey.errors import SaykeyError
 @json_option
 def bench(config_path: Path | None, as_json: bool) -> None:
     """Time the installed models on this machine, and show which one "auto" takes."""
-    import asyncio
-
-    from saykey.cli.terminal import terminal_events
-    from saykey.models.choice import ModelPlan
-    from saykey.models.measuring import measure
-    from saykey.resources.hardware import detect_hardware
-    from saykey.resources.scheduler import own_resources
 
     def report(line: str, **facts: object) -> None:
         if facts or not as_json:

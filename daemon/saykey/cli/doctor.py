@@ -7,6 +7,7 @@ import click
 
 from saykey.checks import Check
 from saykey.cli.options import json_option
+from saykey.doctor.examination import examine, report
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 _METER_CELLS, _METER_FLOOR_DB = 30, -70
@@ -16,8 +17,6 @@ _METER_CELLS, _METER_FLOOR_DB = 30, -70
 @json_option
 def doctor(as_json: bool) -> None:
     """Check all that dictation needs, and say how to mend what fails. Exits with 1 on a failure."""
-    from saykey.doctor.examination import examine, report
-
     checks = []
     for check in examine(_show_level if sys.stderr.isatty() else lambda _: None):
         checks.append(check)

@@ -41,8 +41,6 @@ def history(
                 untyped.discard()
         items = stored.search(search, limit)
     for item in reversed(items):
-        stamp, text = (
-            time.strftime("%Y-%m-%d %H:%M", time.localtime(item.time)),
-            item.text.replace("\n", " ⏎ "),
-        )
+        stamp = time.strftime("%Y-%m-%d %H:%M", time.localtime(item.time))
+        text = item.text.replace("\n", " ⏎ ")
         click.echo(json.dumps(item._asdict(), ensure_ascii=False) if as_json else f"{stamp}  {text}")

@@ -1,11 +1,15 @@
-"""The command line's parser, and the one place where errors become messages."""
+"""The command line's parser, `saykey run`, and the one place where errors become messages."""
 
 import io
 import sys
+from collections import UserDict
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 import click
 
-from saykey.cli import bench, config, doctor, models, remote, run, service, setup, transcribe, web
+from saykey.cli.options import daemon_options
 from saykey.control.client import NoDaemon, parse_reply
 from saykey.errors import SaykeyError
 from saykey.settings.problems import SettingsError
@@ -14,29 +18,63 @@ EXIT_NO_DAEMON = 3
 # sysexits' EX_CONFIG. The service is not restarted after it.
 EXIT_BAD_SETTINGS = 78
 
+_REMOTE = ("record", "status", "last", "quit", "undo", "sleep", "wake", "pause", "resume")
+_OTHERS = ("history", "transcribe", "models", "config", "bench", "doctor", "service", "setup", "web")
+# The module that defines each command.
+_MODULES = {"run": "main", "completion": "setup"} | dict.fromkeys(_REMOTE, "remote") | {n: n for n in _OTHERS}
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
-@run.daemon_options
+
+class _Commands(UserDict[str, Any]):
+    """Imports only the command that is asked for, which keeps it quick and the daemon small."""
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(import_module(f"saykey.cli.{self.data[name]}"), name)
+
+
+@click.group(
+    commands=_Commands(_MODULES),
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@daemon_options
 @click.version_option(package_name="saykey")
 @click.pass_context
 def saykey(context: click.Context, /, **options: object) -> None:
     """Hold a key, speak, and the words are typed. With no command, run the daemon."""
     if context.invoked_subcommand is None:
-        context.invoke(run.run, **options)
+        context.invoke(run, **options)
     elif any(options.values()):
         raise click.UsageError(
             f"Put the options after the command: saykey {context.invoked_subcommand} --..."
         )
 
 
-for command in (run.run, *remote.COMMANDS, transcribe.transcribe, models.models, config.config, bench.bench):
-    saykey.add_command(command)
-for command in (doctor.doctor, service.service, setup.setup, setup.completion, web.web):
-    saykey.add_command(command)
+@click.command()
+@daemon_options
+def run(
+    config_path: Path | None,
+    model: str | None,
+    language: str | None,
+    hotkey: str | None,
+    no_tray: bool,
+    no_desktop: bool,
+    stand_in: bool,
+) -> None:
+    """Run the daemon, in the foreground."""
+    from saykey.app.launch import run_on_desktop, run_without_desktop  # Late, as it is the whole daemon.
+
+    flags = {"model": model, "language": language, "hotkey.key": hotkey}
+    if no_desktop:
+        run_without_desktop(config_path, flags, stand_in)
+    else:
+        run_on_desktop(config_path, flags, tray=not no_tray)
 
 
 def run_command_line(reply: bytes | None = None) -> None:
     """`reply` is the daemon's answer, if the command has been sent already."""
+    if "web" not in sys.argv:
+        # asyncio loads OpenSSL if it can, which is 4 MB of the daemon. Only the web server must have it.
+        sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:

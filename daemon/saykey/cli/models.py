@@ -4,33 +4,24 @@ import click
 
 from saykey.app.config import load_settings, save_setting
 from saykey.cli.remote import tell_daemon_that_models_changed
+from saykey.cli.terminal import download_with_progress
 from saykey.control import client
 from saykey.errors import SaykeyError
 from saykey.models import store
+from saykey.models.choice import ModelPlan
 from saykey.models.names import STANDARD_MODELS, canonical_name
+from saykey.resources.hardware import detect_hardware
 from saykey.settings.paths import config_file
-
-
-def _fetch(name: str) -> None:
-    from saykey.cli.terminal import download_with_progress
-
-    download_with_progress(name)
 
 
 def _resolved(name: str | None) -> str:
     """The model that `name`, or else the settings, stand for on this machine."""
-    from saykey.models.choice import ModelPlan
-    from saykey.resources.hardware import detect_hardware
-
     return ModelPlan(load_settings(None, {"model": name}), detect_hardware()).choice()[0].model
 
 
 def _in_use() -> str | None:
-    try:
-        model: str | None = client.request("status")["model"]
-    except client.NoDaemon:
-        return None
-    return model
+    status = client.status()
+    return status["model"] if status else None
 
 
 @click.group()
@@ -41,7 +32,7 @@ def models() -> None:
 @models.command(name="list")
 def list_models() -> None:
     """Show the standard sizes and every installed model. A star marks the one in use."""
-    sizes = {model.name: f"{model.bytes / 1e6:.0f} MB" for model in store.installed_models()}
+    sizes = {name: f"{size / 1e6:.0f} MB" for name, size in store.installed_models().items()}
     chosen = _in_use() or _resolved(None)
     names = dict.fromkeys((*STANDARD_MODELS, *sizes, chosen))
     width = max(map(len, names))
@@ -55,7 +46,7 @@ def list_models() -> None:
 def download(name: str | None) -> None:
     """Fetch NAME, a size, a hub repo or a folder, or mend it. By default, the model of the settings."""
     name = _resolved(name)
-    _fetch(name)
+    download_with_progress(name)
     click.echo(f"{name} is ready, in {store.find_model(name)}")
     tell_daemon_that_models_changed()
 
@@ -66,7 +57,7 @@ def use(name: str) -> None:
     """Switch to NAME, and remember it. It is fetched if need be."""
     name = load_settings(None, {"model": name}).model
     if name != "auto" and not store.find_model(name):
-        _fetch(name)
+        download_with_progress(name)
     try:
         client.request("use", model=name)
     except client.NoDaemon:

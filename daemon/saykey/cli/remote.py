@@ -2,13 +2,12 @@
 
 import html
 import json
-from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 import click
 
-from saykey.cli.history import history
 from saykey.cli.options import json_option
 from saykey.control import client
 from saykey.control.instance import stop_daemon
@@ -41,14 +40,18 @@ def status(as_json: bool, follow: bool, text: bool, waybar: bool) -> None:
     """Show what the daemon is doing. Exits with 3 if none is running."""
     if text and not follow:
         raise click.UsageError("--text goes with --follow.")
-    if waybar:
-        for line in _waybar_lines(follow):
-            click.echo(line)
-        return
-    if not follow:
+    if waybar and follow:
+        _follow_for_waybar()
+    elif waybar:
+        click.echo(waybar_line(client.status()))
+    elif follow:
+        _follow(text, as_json)
+    else:
         found = client.request("status")
         click.echo(json.dumps(found, ensure_ascii=False) if as_json else _report(found))
-        return
+
+
+def _follow(text: bool, as_json: bool) -> None:
     shown = ""
     for event in client.follow(text):
         # Every change of power comes in a status too.
@@ -75,17 +78,12 @@ def waybar_line(status: dict[str, Any] | None) -> str:
     return json.dumps(line, ensure_ascii=False)
 
 
-def _waybar_lines(follow: bool) -> Iterator[str]:
+def _follow_for_waybar() -> None:
     """With no daemon the last line says so, and Waybar's restart-interval brings the next try."""
     with suppress(client.NoDaemon):
-        if not follow:
-            yield waybar_line(client.request("status"))
-            return
-        shown = ""
-        for event in client.follow():
-            if event["type"] == "status" and (line := waybar_line(event)) != shown:
-                yield (shown := line)
-    yield waybar_line(None)
+        for line, _ in groupby(waybar_line(event) for event in client.follow() if event["type"] == "status"):
+            click.echo(line)
+    click.echo(waybar_line(None))
 
 
 def _report(found: dict[str, Any]) -> str:
@@ -115,8 +113,8 @@ def last(retype: bool) -> None:
         click.echo(reply["text"])
 
 
-@click.command(name="quit")
-def quit_daemon() -> None:
+@click.command()
+def quit() -> None:
     """End the daemon, once what was said has been typed."""
     stop_daemon()
 
@@ -125,20 +123,13 @@ def _plain(name: str, summary: str) -> click.Command:
     return click.Command(name, callback=lambda: client.request(name, timeout_s=None), help=summary)
 
 
+undo = _plain("undo", "Erase the last phrase typed, unless the window has changed or you have typed since.")
+sleep = _plain("sleep", "Give the model's memory back now.")
+wake = _plain("wake", "Load the model now.")
+pause = _plain("pause", "Free the hotkey and sleep, until `saykey resume`.")
+resume = _plain("resume", "Listen for the hotkey again.")
+
+
 def tell_daemon_that_models_changed() -> None:
     with suppress(client.NoDaemon):
         client.request("refresh")
-
-
-COMMANDS = (
-    record,
-    status,
-    last,
-    history,
-    quit_daemon,
-    _plain("undo", "Erase the last phrase typed, unless the window has changed or you have typed since."),
-    _plain("sleep", "Give the model's memory back now."),
-    _plain("wake", "Load the model now."),
-    _plain("pause", "Free the hotkey and sleep, until `saykey resume`."),
-    _plain("resume", "Listen for the hotkey again."),
-)

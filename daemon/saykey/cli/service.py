@@ -6,8 +6,9 @@ import sys
 import click
 
 from saykey.app.config import load_settings
-from saykey.cli.run import do_without_tls
+from saykey.desktop.system import system
 from saykey.errors import SaykeyError
+from saykey.service import background, login
 
 # As in `systemctl status`.
 EXIT_NOT_RUNNING, EXIT_NOT_INSTALLED = 3, 4
@@ -19,8 +20,6 @@ def service() -> None:
 
 
 def install_login_entry(method: str | None = None) -> None:
-    from saykey.service import login
-
     entry = login.install(method)
     click.echo(f"Saykey starts at login ({entry.name}: {entry.place}).")
     if step := entry.step_left_to_the_user():
@@ -28,9 +27,6 @@ def install_login_entry(method: str | None = None) -> None:
 
 
 def start_in_background() -> None:
-    from saykey.desktop.system import system
-    from saykey.service import background
-
     if not background.daemon_status():
         load_settings()  # Here, their error reaches the person who can mend it.
         if not system.has_display():
@@ -44,9 +40,6 @@ def start_in_background() -> None:
 @click.option("--no-start", is_flag=True, help="Leave the start to the next login.")
 def install(method: str | None, no_start: bool) -> None:
     """Start Saykey at every login, and now. Safe to repeat."""
-    from saykey.desktop.system import system
-    from saykey.service import login
-
     install_login_entry(method)
     login.install_launcher()
     if not no_start and system.has_display():
@@ -56,8 +49,6 @@ def install(method: str | None, no_start: bool) -> None:
 @service.command()
 def uninstall() -> None:
     """Stop Saykey, and start it at login no more."""
-    from saykey.service import background, login
-
     login.uninstall()
     background.stop()
     click.echo("Saykey does not start at login, and is not running.")
@@ -66,8 +57,6 @@ def uninstall() -> None:
 @service.command()
 def status() -> None:
     """Show how Saykey starts. Exits with 4 if not at login, or else 3 if it is not running."""
-    from saykey.service import background, login
-
     entry, daemon = login.installed_entry(), background.daemon_status()
     starts = f"yes ({entry.name}: {entry.place})" if entry else "no; `saykey service install` sets that up"
     click.echo(f"at login  {starts}")
@@ -81,19 +70,14 @@ def status() -> None:
 @service.command()
 def start() -> None:
     """Start Saykey in the background, unless it is running."""
-    from saykey.service.background import errors_shown_on_the_desktop
-
-    with errors_shown_on_the_desktop():
+    with background.errors_shown_on_the_desktop():
         start_in_background()
 
 
 @service.command()
 def run() -> None:
     """Be the daemon, as at login: wait for the display, and leave a running one alone."""
-    do_without_tls()
-    from saykey.app.launch import run_on_desktop
-    from saykey.desktop.system import system
-    from saykey.service import background
+    from saykey.app.launch import run_on_desktop  # Late, as it is the whole daemon.
 
     if other := background.daemon_status():
         # Without this, systemd would count the clean exit as a failure, and try again.

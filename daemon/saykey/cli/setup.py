@@ -1,15 +1,21 @@
 """`saykey setup`, which the installers run once the package is in place, and `saykey completion`."""
 
+import asyncio
 import os
 import shutil
 import sys
 from pathlib import Path
 
 import click
+from click.shell_completion import get_completion_class
 
 from saykey.app.config import load_settings, save_setting
 from saykey.cli import doctor, models, service
+from saykey.desktop.login import remove, write
+from saykey.desktop.system import system
 from saykey.errors import SaykeyError
+from saykey.models.measuring import SAMPLE
+from saykey.service import background, login
 from saykey.settings.paths import cache_dir, config_file, data_dir
 
 
@@ -29,9 +35,6 @@ def setup(
     if remove:
         _remove(purge)
         return
-    from saykey.desktop.system import system
-    from saykey.service import background, login
-
     if model:
         model = load_settings(None, {"model": model}).model
     login.install_launcher()
@@ -61,8 +64,6 @@ def completion(shell: str) -> None:
 
 
 def _completion_script(shell: str) -> str:
-    from click.shell_completion import get_completion_class
-
     kind = get_completion_class(shell)
     assert kind
     completer = kind(click.get_current_context().find_root().command, {}, "saykey", "_SAYKEY_COMPLETE")
@@ -71,9 +72,6 @@ def _completion_script(shell: str) -> str:
 
 
 def _install_completion() -> None:
-    from saykey.desktop.login import write
-    from saykey.desktop.system import system
-
     for shell, path in system.completion_files().items():
         write(path, _completion_script(shell))
         if shell == "zsh" and os.environ.get("SHELL", "").endswith("zsh"):
@@ -81,8 +79,6 @@ def _install_completion() -> None:
 
 
 def _offer_shortcut(accepted: bool) -> None:
-    from saykey.desktop.system import system
-
     if offer := system.offer_shortcut(load_settings().hotkey.key):
         click.echo(offer.description)
         if accepted or (sys.stdin.isatty() and click.confirm("Add that shortcut?", default=True)):
@@ -92,19 +88,12 @@ def _offer_shortcut(accepted: bool) -> None:
 
 
 def _show_hotkey_and_what_is_amiss() -> None:
-    import asyncio
-
-    from saykey.desktop.system import system
-
     for check in asyncio.run(system.backends().check_desktop(load_settings(), True)):
         if check.name == "hotkey" or check.result != "ok":
             doctor.show_check(check)
 
 
 def _show_what_works_without_a_desktop() -> None:
-    from saykey.models.measuring import SAMPLE
-    from saykey.service import background
-
     if background.daemon_status():
         click.echo("The Saykey on your desktop runs on as it was, until it is started again.")
     click.echo("There is no desktop here, so Saykey was not started. It can transcribe files:")
@@ -113,18 +102,12 @@ def _show_what_works_without_a_desktop() -> None:
 
 def _typed(*arguments: str) -> str:
     """A command line that works in the shell that ran this one, whose PATH may lack Saykey as yet."""
-    from saykey.desktop.system import system
-
     called = Path(sys.argv[0]).absolute()
     program = [str(called)] if called.stem == "saykey" else [sys.executable, "-m", "saykey"]
     return system.shell_line([*program, *arguments])
 
 
 def _remove(purge: bool) -> None:
-    from saykey.desktop.login import remove
-    from saykey.desktop.system import system
-    from saykey.service import background, login
-
     login.uninstall()
     background.stop()
     system.remove_shortcut()

@@ -1,12 +1,33 @@
-"""`saykey transcribe`."""
+"""`saykey transcribe`: files one after another, going on past a bad one."""
 
+import asyncio
+import json
+import math
 import sys
+from collections.abc import AsyncIterator
+from contextlib import closing
 from pathlib import Path
 
 import click
+from tqdm import tqdm
 
 from saykey.app.config import load_settings
+from saykey.audio.pcm import RATE
 from saykey.cli.options import config_option, json_option, language_option, model_option
+from saykey.cli.terminal import download_with_progress, terminal_events
+from saykey.engines.interfaces import ModelError
+from saykey.errors import SaykeyError
+from saykey.models.choice import ModelPlan
+from saykey.resources.hardware import detect_hardware
+from saykey.resources.scheduler import own_resources
+from saykey.settings.schema import Settings
+from saykey.text.interpreting import interpret
+from saykey.text.prose import as_prose
+from saykey.transcription.events import Final
+from saykey.transcription.options import StreamOptions
+from saykey.transcription.stream import Stream
+
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{remaining}]"
 
 
 @click.command()
@@ -19,7 +40,68 @@ def transcribe(
     files: tuple[Path, ...], model: str | None, language: str | None, config_path: Path | None, as_json: bool
 ) -> None:
     """Print the text of audio FILES (WAV, FLAC, MP3, Ogg, M4A), one line each. Needs no daemon."""
-    from saykey.cli.file_batch import transcribe_files
-
     settings = load_settings(config_path, {"model": model, "language": language})
-    sys.exit(0 if transcribe_files(files, settings, as_json) else 1)
+    hardware = detect_hardware()
+    plan = ModelPlan(settings, hardware)
+    if plan.part(wanted := plan.choice()[0]) is None:
+        download_with_progress(wanted.model)
+    # Chosen again, as only its files tell how large it is.
+    part = plan.part(plan.choice()[0])
+    assert part
+    options = StreamOptions.of(part, settings)
+
+    async def run() -> bool:
+        async with own_resources(settings, hardware, terminal_events()) as resources:
+            return all([await _report(path, Stream(resources, options), settings, as_json) for path in files])
+
+    sys.exit(0 if asyncio.run(run()) else 1)
+
+
+async def _report(path: Path, stream: Stream, settings: Settings, as_json: bool) -> bool:
+    finals: list[Final] = []
+    problem = None
+    try:
+        await _transcribe(path, stream, finals)
+    except ModelError:
+        raise  # The next file would fare no better.
+    except SaykeyError as error:
+        problem = str(error)
+        click.echo(f"saykey: {problem}", err=True)
+    # A bad file has its line too, so that lines and files still pair up.
+    phrases = [interpret(each.text, each.language, settings, each.bridge, commands=False) for each in finals]
+    line = " ".join(as_prose(phrases).splitlines())
+    if as_json:
+        spans = [
+            {"start": each.speech_start / RATE, "end": each.end / RATE, "text": each.text} for each in finals
+        ]
+        language = finals[0].language if finals else None
+        entry = {"file": str(path), "text": line, "language": language, "phrases": spans, "error": problem}
+        line = json.dumps(entry, ensure_ascii=False)
+    click.echo(line)
+    return problem is None
+
+
+async def _transcribe(path: Path, stream: Stream, finals: list[Final]) -> None:
+    from saykey.audio.files import AudioFile  # Late, as FFmpeg would slow `--help`.
+
+    with (
+        closing(AudioFile(path)) as file,
+        tqdm(
+            desc=path.name,
+            total=file.seconds,
+            unit="s",
+            bar_format=_BAR if file.seconds else None,
+            delay=1,
+            leave=False,
+            disable=None,
+        ) as bar,
+    ):
+
+        async def chunks() -> AsyncIterator[bytes]:
+            for chunk in file.chunks():
+                yield chunk
+                bar.update(min(stream.decoded_until / RATE, file.seconds or math.inf) - bar.n)
+
+        async for event in stream.transcribe(chunks()):
+            if isinstance(event, Final):
+                finals.append(event)

@@ -1,6 +1,25 @@
-"""`saykey web`."""
+"""`saykey web`: the server, until it is interrupted."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from subprocess import PIPE
 
 import click
+
+from saykey import child
+from saykey.app.config import load_settings
+from saykey.control import client
+from saykey.control.instance import wait_until
+from saykey.errors import SaykeyError
+
+_NO_BROWSER = "No browser could be opened. Paste the address into one."
+_STANDING_IN = (
+    "Saykey was not running, so it was started without the desktop: no hotkey, no tray. "
+    "It ends with this command, and gives way if you start `saykey`."
+)
 
 
 @click.command()
@@ -10,6 +29,33 @@ import click
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def web(port: int | None, no_browser: bool) -> None:
     """Serve the page for dictating, settings and performance, and the streaming protocol."""
-    from saykey.web.from_terminal import serve
+    from saykey.web.server import Server  # Late, as the web libraries would slow `--help`.
 
-    serve(port, open_browser=not no_browser)
+    server = Server(port)
+    # uvicorn raises the signal again once it has shut down, and the daemon is still to be ended then.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        # The port is listening already, so whoever reads this line may connect at once.
+        click.echo(server.access.address)
+        with _a_daemon():
+            if not no_browser:
+                server.show("dictate", lambda: click.echo(_NO_BROWSER, err=True))
+            asyncio.run(server.serve())
+
+
+@contextmanager
+def _a_daemon() -> Iterator[None]:
+    """Starts one without the desktop if none is running, and ends it again."""
+    if client.status():
+        yield
+        return
+    load_settings()  # A mistake in them is then told once, and by this process.
+    command = child.python_command("saykey", "run", "--no-desktop", "--stand-in")
+    # Leaving the block closes its input, which ends it.
+    with child.spawn(command, stdin=PIPE, stderr=sys.stderr) as daemon:
+        wait_until(lambda: daemon.poll() is not None or client.status())
+        if not client.status():
+            daemon.kill()
+            raise SaykeyError("The daemon did not start. Run `saykey run --no-desktop` to see why.")
+        click.echo(_STANDING_IN, err=True)
+        yield

@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 from saykey.control.transport import transport
@@ -20,6 +20,13 @@ class NoDaemon(SaykeyError):
 def request(command: str, timeout_s: float | None = 10, **arguments: object) -> dict[str, Any]:
     with closing(_connect(command, arguments, timeout_s)) as lines:
         return parse_reply(next(lines, b""))
+
+
+def status() -> dict[str, Any] | None:
+    """None if no daemon is running."""
+    with suppress(NoDaemon):
+        return request("status")
+    return None
 
 
 def follow(text: bool = False) -> Iterator[dict[str, Any]]:

@@ -9,7 +9,7 @@ import msgspec
 
 from saykey.control.commands import Commands, Request
 from saykey.control.streams import Streams
-from saykey.control.transport import listening
+from saykey.control.transport import transport
 from saykey.errors import SaykeyError
 
 LONGEST_REQUEST = 64 * 1024
@@ -36,7 +36,7 @@ async def serving(commands: Commands, streams: Streams) -> AsyncIterator[None]:
             client.close()
 
     try:
-        async with listening(welcome, LONGEST_REQUEST):
+        async with asynccontextmanager(transport.listen)(welcome, LONGEST_REQUEST):
             yield
     finally:
         for client in clients:

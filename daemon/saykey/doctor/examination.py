@@ -3,6 +3,7 @@
 import asyncio
 import os
 import platform
+import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from importlib.metadata import version
@@ -12,10 +13,15 @@ from typing import Any
 from saykey.app.config import load_settings
 from saykey.checks import Check
 from saykey.desktop.system import system
-from saykey.doctor.engine import check_gpu, check_model
 from saykey.doctor.microphone import ShowLevel, check_microphone
+from saykey.engines.cuda import gpu_problem
 from saykey.errors import SaykeyError
-from saykey.resources.hardware import detect_hardware
+from saykey.events import Events, Notice
+from saykey.models.choice import ModelPlan
+from saykey.models.measuring import transcribe_sample
+from saykey.models.names import SUGGESTED_MODEL
+from saykey.resources.hardware import Hardware, detect_hardware
+from saykey.resources.scheduler import own_resources
 from saykey.service import background, login
 from saykey.settings.paths import config_file
 from saykey.settings.schema import Settings
@@ -28,7 +34,7 @@ def examine(show_level: ShowLevel) -> Iterator[Check]:
     hardware = detect_hardware()
     yield from _guarded("desktop", lambda: asyncio.run(system.backends().check_desktop(settings, running)))
     yield from _guarded("microphone", lambda: [check_microphone(settings.audio, show_level)])
-    yield from _guarded("model", lambda: [asyncio.run(check_model(settings, hardware))])
+    yield from _guarded("model", lambda: [asyncio.run(_check_model(settings, hardware))])
     yield from _guarded("gpu", lambda: [check_gpu(settings, hardware)])
     yield from _guarded("service", lambda: [_check_service()])
     yield daemon_check
@@ -42,6 +48,41 @@ def _check_settings() -> tuple[Settings, Check]:
     except SaykeyError as error:
         fix = f"Mend that in {file}, or move the file away to get the defaults."
         return Settings(), Check("settings", "failed", str(error), fix)
+
+
+async def _check_model(settings: Settings, hardware: Hardware) -> Check:
+    plan = ModelPlan(settings, hardware)
+    profile, _ = plan.choice()
+    download = f"saykey models download {shlex.quote(profile.model)}"
+    if (model := plan.part(profile)) is None:
+        return Check("model", "failed", f"{profile.model} is not installed.", download)
+    notices: list[str] = []
+    (events := Events()).subscribe(Notice, lambda notice: notices.append(notice.body))
+    try:
+        async with own_resources(settings, hardware, events) as resources:
+            heard = await transcribe_sample(resources, model)
+    except SaykeyError as error:
+        return Check("model", "failed", str(error), download)
+    if not heard.text.strip():
+        detail = f"{profile.model} hears no words in a recording of English."
+        return Check("model", "failed", detail, f"saykey models use {SUGGESTED_MODEL}")
+    detail = f"{profile.model} ({profile.name}) transcribed a test phrase in {heard.elapsed_s:.1f} s"
+    return Check("model", "warning" if notices else "ok", ". ".join([detail, *notices]))
+
+
+def check_gpu(settings: Settings, hardware: Hardware) -> Check:
+    if not hardware.gpus:
+        if settings.engine.device == "cuda":
+            detail = 'engine.device is "cuda", but nvidia-smi lists no GPU, so the CPU is used.'
+            fix = "Install NVIDIA's driver, or run: saykey config set engine.device auto"
+            return Check("gpu", "warning", detail, fix)
+        return Check("gpu", "ok", "no NVIDIA GPU, so the CPU is used")
+    gpu = f"{hardware.gpus[0].name}, {hardware.gpus[0].memory_mb} MB"
+    if settings.engine.device == "cpu":
+        return Check("gpu", "ok", f'{gpu}; not used, as engine.device is "cpu"')
+    if problem := gpu_problem():
+        return Check("gpu", "warning", f"{gpu}; not used, as {problem[0]}.", problem[1])
+    return Check("gpu", "ok", gpu)
 
 
 def _check_service() -> Check:

@@ -65,12 +65,6 @@ class Profile(Struct, frozen=True):
     safe_cores: int | None = None
 
 
-class StandardModel(NamedTuple):
-    # The first one that the hub serves is taken.
-    repos: tuple[str, ...]
-    download_mb: int
-
-
 class Source(NamedTuple):
     """A repo or a folder. `get` gives a file's path, and downloads the file first if need be."""
 
@@ -91,8 +85,8 @@ class Family(Protocol):
 
     # As in manifests. It is its folder's name too.
     name: str
-    # By their standard names, in the order of listings.
-    models: Mapping[str, StandardModel]
+    # The repos of each standard name, in the order of listings. The first that the hub serves is taken.
+    models: Mapping[str, Sequence[str]]
     # Other spellings of those names, in lower case. Their repos need not be listed.
     aliases: Mapping[str, str]
     # The few to name in help, and the one to suggest.

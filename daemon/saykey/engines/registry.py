@@ -2,11 +2,7 @@
 
 from importlib import import_module
 
-from saykey.engines.cuda import cuda_environment, gpu_problem
-from saykey.engines.interfaces import Family, Source
-from saykey.engines.silero import VOICE_DETECTOR
-
-__all__ = ["DEFAULT_FAMILY", "FAMILIES", "VOICE_DETECTOR", "cuda_environment", "family_of", "gpu_problem"]
+from saykey.engines.interfaces import Family, Part, Source
 
 # "auto" prefers the profiles of an earlier one.
 _FOLDERS = [
@@ -16,6 +12,8 @@ FAMILIES: dict[str, Family] = {
     name: import_module(f"{__package__}.{name}.family").FAMILY for name in _FOLDERS
 }
 DEFAULT_FAMILY = FAMILIES["whisper"]
+# In a lane of its own, so that speech is still being found while a phrase is decoded.
+VOICE_DETECTOR = Part(name="silero", engine="saykey.engines.silero:VoiceDetector", lane="voice")
 
 
 def family_of(source: Source) -> Family:

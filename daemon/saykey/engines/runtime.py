@@ -1,8 +1,16 @@
-"""Opens ONNX Runtime sessions."""
+"""What the engines compute with: arrays, and ONNX Runtime."""
 
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+def floats_of(pcm: bytes) -> Floats:
+    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768)
 
 
 def open_session(graph: Path, threads: int) -> onnxruntime.InferenceSession:

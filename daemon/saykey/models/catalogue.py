@@ -19,13 +19,8 @@ class Catalogue:
 
     def allowed(self, name: str) -> str:
         """Its one spelling. Nothing else gets a client's word onto the disk or the network."""
-        installed = [model.name for model in installed_models()]
-        if (known := canonical_name(name)) in (
-            "auto",
-            self._models.settings.model,
-            *STANDARD_MODELS,
-            *installed,
-        ):
+        known = canonical_name(name)
+        if known in ("auto", self._models.settings.model, *STANDARD_MODELS, *installed_models()):
             return known
         raise ModelError(
             f"{name[:80]!r} is neither an installed model nor a standard size ({', '.join(USUAL_MODELS)}). "
@@ -33,7 +28,7 @@ class Catalogue:
         )
 
     def listing(self) -> list[dict[str, Any]]:
-        sizes, plan = {model.name: model.bytes for model in installed_models()}, self._models.plan()
+        sizes, plan = installed_models(), self._models.plan()
         progress = {
             name: {"stage": download.progress.stage, "percent": download.progress.percent}
             for name, download in self._downloads.running.items()

@@ -91,7 +91,7 @@ class ModelPlan:
         if self.installed:
             return self.automatic_choice()[0]
         wanted = set(candidate_languages(self._settings.language))
-        profiles = [self.profile_for(model.name) for model in installed_models()]
+        profiles = [self.profile_for(model) for model in installed_models()]
         knows = {p: len(wanted & part.abilities.languages) for p in profiles if (part := self.part(p))}
 
         def merit(p: Profile) -> tuple[float, ...]:

@@ -116,7 +116,7 @@ def _fetch(model: str) -> int:
             parent.send(Progress(model, stage, done, total))
 
     try:
-        from saykey.models.download import fetch_model
+        from saykey.models.install import fetch_model
 
         fetch_model(model, report)
     except Exception as error:

@@ -9,6 +9,7 @@ from saykey.engines.registry import DEFAULT_FAMILY, FAMILIES
 from saykey.settings.problems import BadValue, nearest
 
 STANDARD_FAMILY = {name: family for family in FAMILIES.values() for name in family.models}
+STANDARD_REPOS = {name: family.models[name] for name, family in STANDARD_FAMILY.items()}
 STANDARD_MODELS = tuple(STANDARD_FAMILY)
 # For messages and help: the few to list, and the one to suggest.
 USUAL_MODELS = tuple(name for family in FAMILIES.values() for name in family.usual)
@@ -17,11 +18,7 @@ TRANSLATING_MODELS = tuple(name for family in FAMILIES.values() for name in fami
 
 _SPELLINGS = {
     **{alias: name for family in FAMILIES.values() for alias, name in family.aliases.items()},
-    **{
-        s.lower(): name
-        for name, family in STANDARD_FAMILY.items()
-        for s in (name, *family.models[name].repos)
-    },
+    **{spelling.lower(): name for name, repos in STANDARD_REPOS.items() for spelling in (name, *repos)},
 }
 _WITH_FAMILY = {f"{STANDARD_FAMILY[name].name}-{spelling}": name for spelling, name in _SPELLINGS.items()}
 _REPO = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)

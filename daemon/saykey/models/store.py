@@ -3,19 +3,13 @@
 import os
 import re
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from saykey.engines.interfaces import Family, ModelError, Source
 from saykey.engines.manifest import name_of, read_manifest, store_dir
 from saykey.engines.registry import DEFAULT_FAMILY, FAMILIES, family_of
 from saykey.models.names import STANDARD_FAMILY, STANDARD_MODELS, canonical_name
-
-
-class InstalledModel(NamedTuple):
-    name: str
-    path: Path
-    bytes: int
 
 
 def store_path(name: str) -> Path:
@@ -27,14 +21,11 @@ def store_path(name: str) -> Path:
     return store_dir() / (re.sub(r"^\.|[^\w.-]", "_", name.lower().replace("/", "--"))[:200] or "_")
 
 
-def installed_models() -> list[InstalledModel]:
-    """The standard ones in their order, then the others by name."""
-    models = [
-        InstalledModel(name_of(path), path, sum(file.stat().st_size for file in path.glob("*")))
-        for path in store_dir().glob("[!.]*")
-        if path.is_dir()
-    ]
-    return sorted(models, key=lambda model: ((*STANDARD_MODELS, model.name).index(model.name), model.name))
+def installed_models() -> dict[str, int]:
+    """The size of each in bytes: the standard ones in their order, then the others by name."""
+    folders = {name_of(path): path for path in store_dir().glob("[!.]*") if path.is_dir()}
+    names = [name for name in dict.fromkeys((*STANDARD_MODELS, *sorted(folders))) if name in folders]
+    return {name: size_of(folders[name].glob("*")) for name in names}
 
 
 def find_model(name: str) -> Path | None:
@@ -87,3 +78,7 @@ def source_stamp(name: str) -> str:
     """Changes when the weights in a local checkpoint folder do."""
     files = sorted(Path(name).glob("*.safetensors")) if Path(name).is_absolute() else []
     return " ".join(f"{file.stat().st_size}@{file.stat().st_mtime_ns}" for file in files if file.is_file())
+
+
+def size_of(files: Iterable[Path]) -> int:
+    return sum(file.stat().st_size for file in files if file.is_file())

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from saykey.child import Child
+from saykey.engines.cuda import cuda_environment
 from saykey.engines.engine import Answer, AnyAnswer, AnyQuestion
 from saykey.engines.interfaces import ModelError, Part
-from saykey.engines.registry import cuda_environment
 from saykey.errors import SaykeyError
 
 log = logging.getLogger(__name__)

@@ -21,10 +21,8 @@ _LOG_LIMIT_BYTES = 1 << 20
 
 def daemon_status() -> dict[str, Any] | None:
     """Of a daemon on the desktop. One that only serves the web page gives way to a new one."""
-    with suppress(client.NoDaemon):
-        status = client.request("status")
-        return status if status["desktop"] else None
-    return None
+    status = client.status()
+    return status if status and status["desktop"] else None
 
 
 def start() -> dict[str, Any]:

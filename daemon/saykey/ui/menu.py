@@ -95,7 +95,7 @@ class TrayMenu:
 
     def _models(self, status: Status) -> tuple[MenuItem, ...]:
         chosen = self.config.settings.model
-        installed = [model.name for model in installed_models()]
+        installed = list(installed_models())
         labels = {"auto": f"auto ({status.model})" if chosen == "auto" else "auto"}
         for name in (*STANDARD_MODELS, *installed):
             labels[name] = name if name in installed else f"{name} (download)"

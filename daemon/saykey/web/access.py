@@ -32,8 +32,24 @@ class Access:
         self._tickets[ticket] = time.monotonic() + _TICKET_S
         return f"http://{LOOPBACK}:{self._port}/?ticket={ticket}"
 
-    @property
-    def headers(self) -> dict[str, str]:
+    def guard(self, app: ASGIApp) -> ASGIApp:
+        """Stands before everything that is served."""
+
+        async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+            async def send_with_headers(message: Message) -> None:
+                if message["type"] == "http.response.start":
+                    MutableHeaders(scope=message).update(self._headers())
+                await send(message)
+
+            answer = self._answer_instead(HTTPConnection(scope))
+            if answer and scope["type"] == "websocket":
+                await send({"type": "websocket.close"})  # Before the handshake, this is a 403.
+            else:
+                await (answer or app)(scope, receive, send_with_headers)
+
+        return guarded
+
+    def _headers(self) -> dict[str, str]:
         sockets = " ".join(f"ws://{host}" for host in self._hosts)
         return {
             "Content-Security-Policy": (
@@ -47,7 +63,7 @@ class Access:
             "Cross-Origin-Resource-Policy": "same-origin",
         }
 
-    def answer_instead(self, request: HTTPConnection) -> Response | None:
+    def _answer_instead(self, request: HTTPConnection) -> Response | None:
         """None lets the request through."""
         host, origin = request.headers.get("host"), request.headers.get("origin")
         if host not in self._hosts or origin not in (None, *(f"http://{each}" for each in self._hosts)):
@@ -71,23 +87,3 @@ class Access:
         if system.is_another_users(request.client.port, self._port):
             return False
         return time.monotonic() < self._tickets.pop(ticket)
-
-
-class Guard:
-    """Stands before everything that is served."""
-
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app = app
-        self._access = access
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(self._access.headers)
-            await send(message)
-
-        answer = self._access.answer_instead(HTTPConnection(scope))
-        if answer and scope["type"] == "websocket":
-            await send({"type": "websocket.close"})  # Before the handshake, this is a 403.
-        else:
-            await (answer or self._app)(scope, receive, send_with_headers)

@@ -35,7 +35,9 @@ async def transcribe(socket: WebSocket) -> None:
         opening = await _opening(socket)
         with closing(Link()) as link:
             await link.ask("stream", msgspec.to_builtins(opening))
-            await _Exchange(socket, link).run()
+            # A client's mistake is told after the words of the audio that came before it.
+            mistakes: list[SaykeyError] = []
+            await first_of(_words_out(socket, link, mistakes), _audio_in(socket, link, mistakes))
 
 
 async def _receive(socket: WebSocket) -> str | bytes:
@@ -63,42 +65,34 @@ async def _opening(socket: WebSocket) -> _Opening:
         raise SaykeyError(f"{advice}: {str(error)[:200]}") from None
 
 
-class _Exchange:
-    def __init__(self, socket: WebSocket, link: Link) -> None:
-        self._socket = socket
-        self._link = link
-        self._mistake: SaykeyError | None = None
+async def _audio_in(socket: WebSocket, link: Link, mistakes: list[SaykeyError]) -> None:
+    try:
+        await _pass_audio_on(socket, link)
+    except SaykeyError as mistake:
+        mistakes.append(mistake)
+    await link.send(as_frame(b""))
+    await hung_up(socket)
 
-    async def run(self) -> None:
-        await first_of(self._words_out(), self._audio_in())
 
-    async def _audio_in(self) -> None:
-        try:
-            await self._pass_audio_on()
-        except SaykeyError as mistake:
-            # Told after the words of the audio that came before it.
-            self._mistake = mistake
-        await self._link.send(as_frame(b""))
-        await hung_up(self._socket)
+async def _pass_audio_on(socket: WebSocket, link: Link) -> None:
+    while isinstance(message := await _receive(socket), bytes):
+        if len(message) > LONGEST_FRAME:
+            raise SaykeyError(f"A frame may be {LONGEST_FRAME} bytes at most. Send smaller ones.")
+        for start in range(0, len(message), _PIECE):
+            await link.send(as_frame(message[start : start + _PIECE]))
+    try:
+        msgspec.json.decode(message, type=_Stop)
+    except (msgspec.MsgspecError, RecursionError):
+        raise SaykeyError('After the first message, send binary audio or {"type": "stop"}.') from None
 
-    async def _pass_audio_on(self) -> None:
-        while isinstance(message := await _receive(self._socket), bytes):
-            if len(message) > LONGEST_FRAME:
-                raise SaykeyError(f"A frame may be {LONGEST_FRAME} bytes at most. Send smaller ones.")
-            for start in range(0, len(message), _PIECE):
-                await self._link.send(as_frame(message[start : start + _PIECE]))
-        try:
-            msgspec.json.decode(message, type=_Stop)
-        except (msgspec.MsgspecError, RecursionError):
-            raise SaykeyError('After the first message, send binary audio or {"type": "stop"}.') from None
 
-    async def _words_out(self) -> None:
-        async for event in self._link.events():
-            if event["type"] == "error":
-                raise SaykeyError(event["message"])
-            if event["type"] == "end":
-                if self._mistake:
-                    raise self._mistake
-                return
-            await self._socket.send_json(event)
-        raise SaykeyError("Saykey stopped answering. The last phrase may be missing.")
+async def _words_out(socket: WebSocket, link: Link, mistakes: list[SaykeyError]) -> None:
+    async for event in link.events():
+        if event["type"] == "error":
+            raise SaykeyError(event["message"])
+        if event["type"] == "end":
+            if mistakes:
+                raise mistakes[0]
+            return
+        await socket.send_json(event)
+    raise SaykeyError("Saykey stopped answering. The last phrase may be missing.")

@@ -16,7 +16,7 @@ from saykey.errors import SaykeyError
 from saykey.settings.languages import LANGUAGES
 from saykey.web import link, protocol
 from saykey.web.access import Access
-from saykey.web.sockets import Bench, relay
+from saykey.web.sockets import benchmark, relay
 
 _LONGEST_BODY = 64 * 1024
 # Nothing here types, records from the hotkey's microphone, or names any model it likes.
@@ -32,7 +32,6 @@ def routes(access: Access, in_use: Callable[[], AbstractContextManager[None]]) -
     for suffix, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
         mimetypes.add_type(kind, suffix)
     app.mount(access.files, StaticFiles(packages=[("saykey.web", "static")]))
-    bench = Bench()
 
     @app.exception_handler(SaykeyError)
     async def explain(_: Request, error: SaykeyError) -> Response:
@@ -67,10 +66,7 @@ def routes(access: Access, in_use: Callable[[], AbstractContextManager[None]]) -
     async def meter(socket: WebSocket) -> None:
         await relay(socket, "meter")
 
-    @app.websocket("/bench")
-    async def benchmark(socket: WebSocket) -> None:
-        await bench.serve(socket)
-
+    app.add_api_websocket_route("/bench", benchmark)
     return app
 
 

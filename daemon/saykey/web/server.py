@@ -12,7 +12,7 @@ import uvicorn
 
 from saykey.desktop.system import system
 from saykey.errors import SaykeyError
-from saykey.web.access import LOOPBACK, Access, Guard
+from saykey.web.access import LOOPBACK, Access
 from saykey.web.protocol import LONGEST_FRAME
 from saykey.web.routes import routes
 
@@ -41,7 +41,7 @@ class Server:
         self._users = 0
         self._deadline: asyncio.TimerHandle | None = None
         config = uvicorn.Config(
-            Guard(routes(self.access, self._in_use), self.access),
+            self.access.guard(routes(self.access, self._in_use)),
             ws="websockets-sansio",
             # Frames up to this size get a proper error. Longer ones are not even read.
             ws_max_size=4 * LONGEST_FRAME,

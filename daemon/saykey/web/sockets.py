@@ -15,6 +15,7 @@ from saykey.events import first_of
 from saykey.web.link import Link, ask
 
 _REFUSED = 1008
+_benchmarking = asyncio.Lock()
 
 
 @asynccontextmanager
@@ -50,18 +51,13 @@ async def relay(socket: WebSocket, command: str) -> None:
             await first_of(pass_on(link), hung_up(socket))
 
 
-class Bench:
+async def benchmark(socket: WebSocket) -> None:
     """Runs `saykey bench` for the page, one at a time."""
-
-    def __init__(self) -> None:
-        self._running = asyncio.Lock()
-
-    async def serve(self, socket: WebSocket) -> None:
-        async with conversation(socket):
-            if self._running.locked():
-                raise SaykeyError("The benchmark is running already, in another tab.")
-            async with self._running:
-                await first_of(_run_bench(socket), hung_up(socket))
+    async with conversation(socket):
+        if _benchmarking.locked():
+            raise SaykeyError("The benchmark is running already, in another tab.")
+        async with _benchmarking:
+            await first_of(_run_bench(socket), hung_up(socket))
 
 
 async def _run_bench(socket: WebSocket) -> None:

@@ -16,14 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from asyncio import StreamReader, StreamWriter
     from collections.abc import Awaitable, Callable
-    from contextlib import AbstractAsyncContextManager
 
     Welcome = Callable[[StreamReader, StreamWriter], Awaitable[None]]
 
 transport = Transport()
-
-
-def listening(welcome: "Welcome", limit: int) -> "AbstractAsyncContextManager[None]":
-    from contextlib import asynccontextmanager
-
-    return asynccontextmanager(transport.listen)(welcome, limit)

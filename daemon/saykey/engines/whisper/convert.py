@@ -9,10 +9,10 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 from ctranslate2.specs import WhisperSpec
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
-from saykey.engines.arrays import Floats
 from saykey.engines.interfaces import ModelError, Source
 from saykey.engines.whisper.files import OLDER_TOKENIZER, checkpoint_weights, read_config, read_json
 from saykey.settings.languages import LANGUAGES
@@ -39,7 +39,7 @@ class Weights:
     def __contains__(self, name: str) -> bool:
         return name in self._places
 
-    def read(self, name: str) -> Floats:
+    def read(self, name: str) -> NDArray[np.float32]:
         if name not in self._places:
             raise ModelError(f"This is not a whole Whisper checkpoint: it has no tensor {name}.")
         file, opened, key = self._places[name]
@@ -172,7 +172,7 @@ def _fill_norm(norm: Any, weights: Weights, name: str) -> None:
     norm.beta = weights.read(f"{name}.bias")
 
 
-def _quantise(layer: Any, weight: Floats) -> None:
+def _quantise(layer: Any, weight: NDArray[np.float32]) -> None:
     """Done here because CTranslate2's own pass needs the whole model in memory as floats."""
     rows = weight.reshape(len(weight), -1)
     peaks = np.maximum(rows.max(axis=1), -rows.min(axis=1))

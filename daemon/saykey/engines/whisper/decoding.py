@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from saykey.audio.pcm import samples
-from saykey.engines.arrays import Floats
 from saykey.engines.engine import Interrupt
+from saykey.engines.runtime import Floats
 
 FULL_WINDOW = samples(30)
 # Whisper has 448 positions, the prompt included.

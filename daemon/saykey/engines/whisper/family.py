@@ -10,7 +10,7 @@ from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from saykey.engines.interfaces import Abilities, Family, ModelError, Part, Profile, Source, StandardModel
+from saykey.engines.interfaces import Abilities, Family, ModelError, Part, Profile, Source
 from saykey.engines.whisper import files
 from saykey.engines.whisper.files import OLDER_TOKENIZER, WEIGHTS_FILE
 from saykey.settings.languages import LANGUAGES
@@ -18,25 +18,11 @@ from saykey.settings.paths import cache_dir
 from saykey.settings.schema import EngineSettings
 
 _TURBO = "large-v3-turbo"
-_DOWNLOAD_MB = {
-    "tiny": 80,
-    "tiny.en": 80,
-    "base": 150,
-    "base.en": 150,
-    "small": 490,
-    "small.en": 490,
-    "medium": 1530,
-    "medium.en": 1530,
-    "large-v1": 3090,
-    "large-v2": 3090,
-    "large-v3": 3090,
-    _TURBO: 1620,
-    "distil-small.en": 340,
-    "distil-medium.en": 790,
-    "distil-large-v2": 1520,
-    "distil-large-v3": 1520,
-    "distil-large-v3.5": 1520,
-}
+_SIZES = (
+    *("tiny", "tiny.en", "base", "base.en", "small", "small.en", "medium", "medium.en"),
+    *("large-v1", "large-v2", "large-v3", _TURBO),
+    *("distil-small.en", "distil-medium.en", "distil-large-v2", "distil-large-v3", "distil-large-v3.5"),
+)
 _IRREGULAR_REPOS = {
     "large-v1": ("Systran/faster-whisper-large-v1", "openai/whisper-large"),
     _TURBO: ("mobiuslabsgmbh/faster-whisper-large-v3-turbo", "openai/whisper-large-v3-turbo"),
@@ -69,7 +55,7 @@ def _repos(name: str) -> tuple[str, str]:
 
 class Whisper(Family):
     name = "whisper"
-    models = MappingProxyType({name: StandardModel(_repos(name), mb) for name, mb in _DOWNLOAD_MB.items()})
+    models = MappingProxyType({name: _repos(name) for name in _SIZES})
     aliases = {"large": "large-v3", "turbo": _TURBO} | {name.replace(".en", "-en"): name for name in models}
     usual = ("tiny", "base", "small", "medium", "large-v3", _TURBO)
     suggested = "small"

@@ -2,23 +2,21 @@
 
 import re
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from saykey.audio.pcm import RATE, SAMPLE_BYTES, samples
-from saykey.engines.arrays import Floats, floats_of
 from saykey.engines.engine import Bridge, Engine, Interrupt, Transcribe, Transcript
 from saykey.engines.interfaces import Part
 from saykey.engines.manifest import verify_model
+from saykey.engines.runtime import Floats, floats_of
 from saykey.engines.whisper import judging
 from saykey.engines.whisper.decoding import Decoder, Decoding, Job
 from saykey.engines.whisper.fast.decoder import FastDecoder
 from saykey.engines.whisper.fast.prepare import prepared_graphs
-from saykey.engines.whisper.fast.trial import Trial
-from saykey.engines.whisper.fast.windows import CAUTIOUS, MEASURED
+from saykey.engines.whisper.fast.windows import CAUTIOUS, MEASURED, Trial
 from saykey.engines.whisper.stock import StockDecoder
 from saykey.engines.whisper.tokens import Features, Tokens
 from saykey.engines.whisper.vocabulary import is_recited, vocabulary_prompt
@@ -37,7 +35,8 @@ class Recogniser(Engine):
         folder = Path(part.path)
         verify_model(folder, quick=not verify)
         self._trial: Trial | None = None
-        self._spare_work: Callable[[Interrupt], None] | None = None
+        # For the trial: a phrase to decode again over the short window, and its text over the full one.
+        self._comparison: tuple[Job, str] | None = None
         self._tokens, features = Tokens(folder), Features(folder)
         fast = None
         if not (part.options == "full" or part.on_gpu or part.beam_size > 1):
@@ -96,7 +95,7 @@ class Recogniser(Engine):
             decoding, again = self._decode_in_halves(ask, job, decoding.language), True
         text = "" if ask.doubtful and judging.is_made_up(decoding) else self._text(decoding)
         if self._trial and self._trial.is_open and text and not (ask.preview or ask.doubtful):
-            self._plan_comparison(self._trial, replace(job, draft=decoding.tokens, context=context), text)
+            self._comparison = replace(job, draft=decoding.tokens, context=context), text
         elapsed_s, cpu_s = time.perf_counter() - started, time.process_time() - cpu_started
         # The hint is the text, which the next pass checks as its draft.
         return Transcript(text, decoding.language, text, elapsed_s, cpu_s, again, notice=notice)
@@ -110,7 +109,9 @@ class Recogniser(Engine):
         decoding = self.decoder.decode(prompted, full_window)
         if ask.preview:
             return decoding, False
-        if prompted.context and (not decoding.complete or is_recited(self._text(decoding), ask.vocabulary)):
+        if prompted.context and (
+            not decoding.complete or is_recited(self._text(decoding), ask.vocabulary)
+        ):
             unprompted = self.decoder.decode(job, full_window=True)
             # Someone who really reads out their list says about as much without the prompt's help.
             recited = len(decoding.tokens) > 2 * len(unprompted.tokens)
@@ -130,16 +131,11 @@ class Recogniser(Engine):
         return replace(halves[0], tokens=[token for half in halves for token in _kept(half)], complete=True)
 
     def use_spare_time(self, interrupt: Interrupt) -> None:
-        work, self._spare_work = self._spare_work, None
-        if work:
-            work(interrupt)
-
-    def _plan_comparison(self, trial: Trial, job: Job, expected: str) -> None:
-        def compare(interrupt: Interrupt) -> None:
+        comparison, self._comparison = self._comparison, None
+        if comparison and self._trial:
+            job, expected = comparison
             short = self.decoder.decode(replace(job, interrupt=interrupt), full_window=False)
-            trial.record(expected, self._tokens.decode(short.tokens))
-
-        self._spare_work = compare
+            self._trial.record(expected, self._tokens.decode(short.tokens))
 
     def _job(self, ask: Transcribe, interrupt: Interrupt) -> Job:
         audio = floats_of(ask.pcm)

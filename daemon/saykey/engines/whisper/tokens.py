@@ -9,7 +9,7 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_suppressed_tokens
 
-from saykey.engines.arrays import Floats
+from saykey.engines.runtime import Floats
 from saykey.engines.whisper.decoding import Job
 from saykey.settings.languages import LANGUAGES
 

@@ -48,6 +48,8 @@ def detect_hardware(root: Path = Path("/")) -> Hardware:
     """Blocks while nvidia-smi runs. `root` is where /proc and /sys are."""
     cores = system.cores(root)
     cpu_ids = (*(cpu for core in cores for cpu in core[:1]), *(cpu for core in cores for cpu in core[1:]))
-    usable = max(1, round(min(len(cpu_ids) or os.cpu_count() or 1, system.cpu_quota(root))))
+    usable = len(cpu_ids) or os.cpu_count() or 1
+    if sys.platform == "linux":
+        usable = max(1, round(min(usable, system.cpu_quota(root))))
     name, ram_mb = system.cpu_name(root) or platform.machine(), system.ram_bytes(root) // MB
     return Hardware(name, usable, min(usable, len(cores) or usable), ram_mb, detect_gpus(ram_mb), cpu_ids)

@@ -17,9 +17,5 @@ def cores(root: Path) -> list[list[int]]:
     return [[] for _ in range(next((int(count) for count in counts.split() if count.isdigit()), 0))]
 
 
-def cpu_quota(root: Path) -> float:
-    return float("inf")
-
-
 def ram_bytes(root: Path) -> int:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")

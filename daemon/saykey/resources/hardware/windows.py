@@ -34,10 +34,6 @@ def cores(root: Path) -> list[list[int]]:
     return [[bit for bit in range(mask.bit_length()) if mask >> bit & 1] for mask in masks if mask]
 
 
-def cpu_quota(root: Path) -> float:
-    return float("inf")
-
-
 def ram_bytes(root: Path) -> int:
     status = ctypes.create_string_buffer(struct.pack("I", _MEMORY_STATUS.size), _MEMORY_STATUS.size)
     kernel32.GlobalMemoryStatusEx(status)

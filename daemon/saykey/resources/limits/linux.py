@@ -9,17 +9,14 @@ from saykey.resources.hardware.linux import group_folders, read_text
 _DAEMON_GROUP, _WORKER_GROUP = "saykey-daemon", "saykey-worker"
 
 
-def limit_process(pid: int, cpus: tuple[int, ...], ram_bytes: int, root: Path) -> tuple[bool, bool]:
-    """Whether the cores, and the RAM, were set. Zero bytes lifts the cap."""
-    pinned = capped = False
+def limit_process(pid: int, cpus: tuple[int, ...], ram_bytes: int, root: Path) -> None:
     with suppress(OSError):
-        pinned = _pin_threads(pid, cpus)
+        _pin_threads(pid, cpus)
     with suppress(OSError):
-        capped = _cap_memory(pid, ram_bytes, root)
-    return pinned, capped
+        _cap_memory(pid, ram_bytes, root)
 
 
-def _pin_threads(pid: int, cpus: tuple[int, ...]) -> bool:
+def _pin_threads(pid: int, cpus: tuple[int, ...]) -> None:
     pinned: set[int] = set()
     # Affinity is per thread, and one not yet pinned may start another meanwhile.
     while cpus and (threads := {int(task.name) for task in Path(f"/proc/{pid}/task").iterdir()} - pinned):
@@ -27,23 +24,21 @@ def _pin_threads(pid: int, cpus: tuple[int, ...]) -> bool:
             with suppress(ProcessLookupError):
                 os.sched_setaffinity(thread, cpus)
         pinned |= threads
-    return bool(pinned)
 
 
-def _cap_memory(pid: int, ram_bytes: int, root: Path) -> bool:
+def _cap_memory(pid: int, ram_bytes: int, root: Path) -> None:
     """Give the worker a v2 cgroup of its own, inside the daemon's."""
     home = next(group_folders(root, ""), None)
     if home is None:
-        return False
+        return
     if home.name == _DAEMON_GROUP:
         home = home.parent
     elif not (ram_bytes and _split_group(home, root)):
-        return False
+        return
     (home / "cgroup.subtree_control").write_text("+memory")
     (home / _WORKER_GROUP).mkdir(exist_ok=True)
     (home / _WORKER_GROUP / "memory.max").write_text(str(ram_bytes or "max"))
     (home / _WORKER_GROUP / "cgroup.procs").write_text(str(pid))
-    return True
 
 
 def _split_group(home: Path, root: Path) -> bool:

@@ -3,7 +3,6 @@
 import ctypes
 from ctypes import wintypes
 from functools import cache
-from pathlib import Path
 
 from saykey.resources.hardware.windows import kernel32
 
@@ -31,15 +30,11 @@ class _BasicLimits(ctypes.Structure):
     )
 
 
-def limit_process(pid: int, cpus: tuple[int, ...], ram_bytes: int, root: Path) -> tuple[bool, bool]:
-    """Whether the cores, and the RAM, were set. Zero bytes lifts the cap."""
+def limit_process(pid: int, cpus: tuple[int, ...], ram_bytes: int) -> None:
     rights = _TERMINATE | _SET_QUOTA | _QUERY_LIMITED_INFORMATION
-    process = wintypes.HANDLE(kernel32.OpenProcess(rights, False, pid))
-    if not process:
-        return False, False
-    try:
-        return _pin(process, cpus), _cap(process, ram_bytes)
-    finally:
+    if process := wintypes.HANDLE(kernel32.OpenProcess(rights, False, pid)):
+        _pin(process, cpus)
+        _cap(process, ram_bytes)
         kernel32.CloseHandle(process)
 
 
@@ -49,21 +44,18 @@ def _job() -> wintypes.HANDLE:
     return wintypes.HANDLE(kernel32.CreateJobObjectW(None, None))
 
 
-def _pin(process: wintypes.HANDLE, cpus: tuple[int, ...]) -> bool:
+def _pin(process: wintypes.HANDLE, cpus: tuple[int, ...]) -> None:
     limits = _BasicLimits(LimitFlags=_LIMIT_AFFINITY if cpus else 0, Affinity=sum(1 << cpu for cpu in cpus))
-    inside = wintypes.BOOL()
+    size, inside = ctypes.sizeof(limits), wintypes.BOOL()
+    is_set = kernel32.SetInformationJobObject(_job(), _BASIC_LIMIT_INFORMATION, ctypes.byref(limits), size)
     kernel32.IsProcessInJob(process, _job(), ctypes.byref(inside))
-    return bool(
-        kernel32.SetInformationJobObject(
-            _job(), _BASIC_LIMIT_INFORMATION, ctypes.byref(limits), ctypes.sizeof(limits)
-        )
-        and (inside or kernel32.AssignProcessToJobObject(_job(), process))
-    )
+    if is_set and not inside:
+        kernel32.AssignProcessToJobObject(_job(), process)
 
 
-def _cap(process: wintypes.HANDLE, ram_bytes: int) -> bool:
+def _cap(process: wintypes.HANDLE, ram_bytes: int) -> None:
     # Beyond this cap pages are swapped out. A job's memory limit would make allocations fail instead.
     minimum, maximum = _DEFAULT_WORKING_SET
     flags = _SOFT_MINIMUM | (_HARD_MAXIMUM if ram_bytes else _SOFT_MAXIMUM)
     sizes = ctypes.c_size_t(minimum), ctypes.c_size_t(ram_bytes or maximum)
-    return bool(kernel32.SetProcessWorkingSetSizeEx(process, *sizes, flags))
+    kernel32.SetProcessWorkingSetSizeEx(process, *sizes, flags)

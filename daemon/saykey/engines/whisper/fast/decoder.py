@@ -1,20 +1,25 @@
 """Greedy decoding over a short window, with the rest of the 30 s taken from an encoding of silence."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from saykey.audio.pcm import RATE, samples
-from saykey.engines.arrays import Floats
+from saykey.engines.runtime import Floats
 from saykey.engines.whisper.decoding import FULL_WINDOW, MAX_POSITIONS, Decoding, Job
-from saykey.engines.whisper.fast.drafts import next_guess
 from saykey.engines.whisper.fast.network import DecoderState, Graph
 from saykey.engines.whisper.fast.windows import Window
 from saykey.engines.whisper.judging import is_runaway
 from saykey.engines.whisper.tokens import Features, Tokens
 
 _SAMPLES_PER_FRAME = 320
+# A step over 32 tokens costs about as much as two over one.
+_LONGEST_GUESS = 32
+_GUESS_AFTER_A_MISS = 12
+# How far a draft's position may have drifted from the output's.
+_DRIFT = 8
 
 
 class FastDecoder:
@@ -30,7 +35,7 @@ class FastDecoder:
 
     def decode(self, job: Job, full_window: bool) -> Decoding:
         state = self._encode(job, full_window)
-        guess = next_guess(job.draft, [])
+        guess = _next_guess(job.draft, [])
         language, undecided = job.languages[0], len(job.languages) > 1
         if undecided and job.context:
             # Asked apart, or the vocabulary's language would sway the answer.
@@ -94,8 +99,22 @@ class FastDecoder:
                 if best != guessed:
                     break
             state.rewind(prompt_length + len(tokens) - 1)
-            guess = next_guess(job.draft, tokens)[: cap - len(tokens)]
+            guess = _next_guess(job.draft, tokens)[: cap - len(tokens)]
             logits = state.advance([tokens[-1], *guess])
+
+
+def _next_guess(draft: Sequence[int], output: Sequence[int]) -> list[int]:
+    """What follows in `draft` after the place that looks most like the end of `output`."""
+    here = len(output)
+    if list(draft[:here]) == list(output):
+        return list(draft[here : here + _LONGEST_GUESS])
+    places = sorted(range(max(1, here - _DRIFT), min(len(draft), here + _DRIFT)), key=lambda p: abs(p - here))
+    for length in (2, 1):
+        for place in places:
+            if place >= length and list(draft[place - length : place]) == list(output[-length:]):
+                return list(draft[place : place + (_LONGEST_GUESS if length == 2 else _GUESS_AFTER_A_MISS)])
+    # Most often one token took the place of another.
+    return list(draft[here : here + _GUESS_AFTER_A_MISS])
 
 
 def _softmax(logits: Floats) -> Floats:

@@ -9,7 +9,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from saykey.engines.arrays import Floats
+from saykey.engines.runtime import Floats
 from saykey.engines.whisper.files import WEIGHTS_FILE, layers_of, read_index
 
 _RUNTIME_OPS = "com.microsoft"

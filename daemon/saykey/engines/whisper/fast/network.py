@@ -8,9 +8,8 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from saykey.engines.arrays import Floats
 from saykey.engines.engine import Interrupt
-from saykey.engines.runtime import open_session
+from saykey.engines.runtime import Floats, open_session
 
 Tensors = dict[str, NDArray[Any]]
 

@@ -1,4 +1,4 @@
-"""Runs the voice detector over a stream."""
+"""Runs Silero's voice detector over a stream."""
 
 from importlib.metadata import distribution
 from pathlib import Path
@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from saykey.audio.pcm import FRAME
-from saykey.engines.arrays import floats_of
 from saykey.engines.engine import DetectVoice, Engine, Interrupt, Voice
 from saykey.engines.interfaces import Part
-from saykey.engines.runtime import open_session
+from saykey.engines.runtime import floats_of, open_session
 
 _CONTEXT = 64
 _UNITS = 128

@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -16,13 +16,12 @@ from saykey.engines.manifest import store_dir, verify_model, write_manifest
 from saykey.engines.registry import family_of
 from saykey.models import store
 from saykey.models.hub import HubError, HubRepo, RepoRefused, cached_snapshot
-from saykey.models.names import STANDARD_FAMILY, SUGGESTED_MODEL, is_repo, parse_model
+from saykey.models.names import STANDARD_FAMILY, STANDARD_REPOS, SUGGESTED_MODEL, is_repo, parse_model
 from saykey.settings.problems import BadValue
 
 Progress = Callable[[str, int, int], None]
 
 _SPARE_BYTES = 10_000_000
-_PROGRESS_STEP = 1_000_000
 _STALE_AFTER_S = 7 * 24 * 3600
 
 
@@ -113,7 +112,7 @@ def _install(name: str, staging: Path, on_progress: Progress) -> Path:
     if family.is_ready(source):
         built = source
     else:
-        _require_space(_size_of(source.glob("*.safetensors")) * family.converted_share)
+        _require_space(store.size_of(source.glob("*.safetensors")) * family.converted_share)
     family.build(source, built, partial(on_progress, "converting"))
     write_manifest(built, name, family.name, store.source_stamp(name))
     for path in built.iterdir():
@@ -128,14 +127,14 @@ def _obtain(name: str, folder: Path, on_progress: Progress) -> tuple[Family, Pat
     """A checkpoint, wherever it is, or else a ready model in `folder`."""
     if name not in STANDARD_FAMILY and not is_repo(name):
         return store.family_for(name, Path(name)), Path(name)
-    repos = STANDARD_FAMILY[name].models[name].repos if name in STANDARD_FAMILY else (name,)
+    repos = STANDARD_REPOS.get(name, (name,))
     for repo in repos:
         if snapshot := cached_snapshot(name, repo):
             if not (family := store.family_for(name, snapshot)).is_ready(snapshot):
                 return family, snapshot
             files = [snapshot / file for file in family.files_to_fetch(Source.of(snapshot))]
             _emptied(folder)
-            _require_space(_size_of(files))
+            _require_space(store.size_of(files))
             for file in files:
                 shutil.copyfile(file, folder / file.name)
             return family, folder
@@ -151,21 +150,18 @@ def _download(model: str, repo_name: str, folder: Path, on_progress: Progress) -
     sizes = {name: repo.size_and_hash(name)[0] for name in family.files_to_fetch(repo.source)}
     for unwanted in [file for file in folder.iterdir() if file.name not in sizes]:
         unwanted.unlink()
-    done = {name: min(size, _size_of([folder / name])) for name, size in sizes.items()}
-    total, reported = sum(sizes.values()), sum(done.values())
+    done = {name: min(size, store.size_of([folder / name])) for name, size in sizes.items()}
+    total = sum(sizes.values())
     converted = 0 if family.model_files[0] in sizes else total * family.converted_share
-    _require_space(total - reported + converted)
+    _require_space(total - sum(done.values()) + converted)
 
     def report(name: str, count: int) -> None:
-        nonlocal reported
         done[name] = count
-        if abs(sum(done.values()) - reported) >= _PROGRESS_STEP:
-            on_progress("downloading", reported := sum(done.values()), total)
+        on_progress("downloading", sum(done.values()), total)
 
-    on_progress("downloading", reported, total)
+    on_progress("downloading", sum(done.values()), total)
     for name in sizes:
         repo.download(name, partial(report, name))
-    on_progress("downloading", total, total)
     return family
 
 
@@ -173,10 +169,6 @@ def _emptied(folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     return folder
-
-
-def _size_of(files: Iterable[Path]) -> int:
-    return sum(file.stat().st_size for file in files if file.is_file())
 
 
 def _require_space(size: float) -> None:
