@@ -47,3 +47,12 @@ def test_a_light_module_stays_light(module, unwanted):
     program = f"import sys; sys.path += {sys.path!r}; import {module}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-S", "-c", program], capture_output=True, text=True, check=True)
     assert not unwanted & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize("command", [["run"], ["service", "run"]])
+def test_neither_way_to_be_the_daemon_loads_openssl_or_another_command(command):
+    program = (
+        "import atexit, sys, saykey.__main__ as m; atexit.register(lambda: print(*sys.modules)); m.main()"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", program, *command, "--help"], text=True)
+    assert not {"_ssl", "saykey.cli.setup"} & set(loaded.split())

@@ -270,3 +270,20 @@ def test_a_model_is_downloaded_with_progress_and_then_benchmarked(browser, hub):
         button(page, "Run benchmark").click()
         expect(page.get_by_role("row").last).to_contain_text(re.compile(r"tiny.*\d s"))
         expect(page.locator("#bench-advice")).to_contain_text('"auto" takes tiny')
+
+
+def test_a_download_that_the_daemon_starts_by_itself_shows_its_progress(browser, hub):
+    with Desktop() as desktop, browser.new_context() as context:
+        saykey, page = Saykey(desktop), context.new_page()
+        saykey.env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        saykey.configure(f'model = "{install_model("base")}"\n')
+        page.goto(Web(saykey).address)
+        visit(page, "Settings")
+        hub.held_at = 20_000_000
+        hub.may_send.clear()
+        page.get_by_role("combobox", name="Model").select_option("tiny")
+        row = page.get_by_role("listitem").filter(has=page.get_by_text("tiny", exact=True))
+        expect(row).to_contain_text(re.compile(r"downloading [1-9]\d %"))
+        expect(row.get_by_role("progressbar")).to_be_visible()
+        hub.may_send.set()
+        expect(row).to_contain_text("Installed")

@@ -109,9 +109,7 @@ class Recogniser(Engine):
         decoding = self.decoder.decode(prompted, full_window)
         if ask.preview:
             return decoding, False
-        if prompted.context and (
-            not decoding.complete or is_recited(self._text(decoding), ask.vocabulary)
-        ):
+        if prompted.context and (not decoding.complete or is_recited(self._text(decoding), ask.vocabulary)):
             unprompted = self.decoder.decode(job, full_window=True)
             # Someone who really reads out their list says about as much without the prompt's help.
             recited = len(decoding.tokens) > 2 * len(unprompted.tokens)
