@@ -51,19 +51,12 @@ def saykey(context: click.Context, /, **options: object) -> None:
 
 @click.command()
 @daemon_options
-def run(
-    config_path: Path | None,
-    model: str | None,
-    language: str | None,
-    hotkey: str | None,
-    no_tray: bool,
-    no_desktop: bool,
-    stand_in: bool,
-) -> None:
+def run(config_path: Path | None, no_tray: bool, no_desktop: bool, stand_in: bool, **flags: object) -> None:
     """Run the daemon, in the foreground."""
     from saykey.app.launch import run_on_desktop, run_without_desktop  # Late, as it is the whole daemon.
 
-    flags = {"model": model, "language": language, "hotkey.key": hotkey}
+    # The other flags are named as the settings that they override.
+    flags["hotkey.key"] = flags.pop("hotkey")
     if no_desktop:
         run_without_desktop(config_path, flags, stand_in)
     else:

@@ -1,16 +1,19 @@
-"""From settings and hardware to the model to run, and how."""
+"""From settings, hardware and measured speeds to the model to run, and how."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
+import msgspec
 from msgspec.structs import replace
 
 from saykey.engines.interfaces import Part, Profile
 from saykey.engines.registry import FAMILIES
 from saykey.models.names import STANDARD_MODELS, canonical_name
-from saykey.models.speeds import Speeds
 from saykey.models.store import family_for, find_model, installed_models
 from saykey.resources.hardware import Hardware
 from saykey.settings.languages import candidate_languages
+from saykey.settings.paths import cache_dir
 from saykey.settings.schema import LimitSettings, Settings
 
 _PROFILES = [profile for family in FAMILIES.values() for profile in family.profiles]
@@ -24,6 +27,67 @@ _FLOAT16_CAPABILITY = 7.0
 
 def thread_count(hardware: Hardware, limits: LimitSettings) -> int:
     return min(hardware.physical_cores, _MAX_THREADS, limits.threads or _MAX_THREADS)
+
+
+class _Stored(msgspec.Struct):
+    setup: str
+    seconds: dict[str, float]
+
+
+class Speeds:
+    """How long a 5 s phrase takes with each profile, and which profile that makes the best.
+
+    Stored results count only for the `setup` that they were measured on: hardware, threads and window.
+    """
+
+    def __init__(self, setup: str) -> None:
+        self._setup = setup
+        self._path = cache_dir() / "speeds.json"
+        self._seconds: dict[str, float] = {}
+        with suppress(OSError, ValueError):
+            stored = msgspec.json.decode(self._path.read_bytes(), type=_Stored)
+            self._seconds = stored.seconds if stored.setup == setup else {}
+
+    def of(self, profile: Profile) -> float | None:
+        return self._seconds.get(profile.name)
+
+    def record(self, profile: Profile, seconds: float) -> None:
+        self._seconds[profile.name] = seconds
+        # A model that failed gets another chance at the next start.
+        lasting = {name: each for name, each in self._seconds.items() if math.isfinite(each)}
+        # Where it can't be stored it is measured again at the next start.
+        with suppress(OSError):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.write_bytes(msgspec.json.encode(_Stored(self._setup, lasting)))
+
+    def next_to_measure(self, profiles: Sequence[Profile], budget_s: float) -> Profile | None:
+        """`profiles` has the most accurate first. Nothing past one that meets the budget matters."""
+        for profile in profiles if len(profiles) > 1 else ():
+            if (seconds := self.of(profile)) is None:
+                return profile
+            if seconds <= budget_s:
+                break
+        return None
+
+    def best(self, profiles: Sequence[Profile], budget_s: float) -> Profile | None:
+        """The most accurate within the budget, or else the fastest."""
+        measured = {profile: seconds for profile in profiles if (seconds := self.of(profile)) is not None}
+        within = [profile for profile, seconds in measured.items() if seconds <= budget_s]
+        return within[0] if within else min(measured, key=measured.__getitem__, default=None)
+
+    def worth_downloading(
+        self, fitting: Sequence[Profile], chosen: Profile, budget_s: float
+    ) -> Profile | None:
+        """The most accurate model that would likely meet the budget, if it would beat the choice."""
+        if (seconds := self.of(chosen)) is None:
+            return None
+        for profile in fitting:
+            if profile == chosen and seconds <= budget_s:
+                return None
+            guess = seconds * profile.cost / chosen.cost
+            if self.of(profile) is None and (profile.device == "cuda" or guess <= budget_s):
+                return profile
+        return None
 
 
 class ModelPlan:
@@ -63,12 +127,10 @@ class ModelPlan:
             return installed[0], "it is the only installed model that fits"
         best = self.speeds.best(installed, self.budget_s)
         if best and not self.speeds.next_to_measure(installed, self.budget_s):
+            in_time = f"takes at most {self.budget_s:g} s for a 5 s phrase"
             if (self.speeds.of(best) or 0) <= self.budget_s:
-                return (
-                    best,
-                    f"it is the most accurate that takes at most {self.budget_s:g} s for a 5 s phrase",
-                )
-            return best, f"it is the fastest, as none takes at most {self.budget_s:g} s for a 5 s phrase"
+                return best, f"it is the most accurate that {in_time}"
+            return best, f"it is the fastest, as none {in_time}"
         cores = min(self._hardware.cores, self._settings.limits.threads or self._hardware.cores)
         safe = next((p for p in self.fitting if p.safe_cores and p.safe_cores <= cores), self.fitting[-1])
         if installed and safe not in installed:

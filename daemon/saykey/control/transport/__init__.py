@@ -8,9 +8,9 @@ import sys
 if sys.platform == "win32":
     from saykey.control.transport.windows import NamedPipe as Transport
 elif sys.platform == "darwin":
-    from saykey.control.transport.macos import MacSocket as Transport
+    from saykey.control.transport.unix import MacSocket as Transport
 else:
-    from saykey.control.transport.linux import LinuxSocket as Transport
+    from saykey.control.transport.unix import LinuxSocket as Transport
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -103,3 +103,23 @@ class UnixSocket:
     def _is_same_user(self, peer: _socket.socket) -> bool:
         """The folder's permissions keep others out."""
         return True
+
+
+class LinuxSocket(UnixSocket):
+    """Linux also says who is at the other end of a socket."""
+
+    def _is_same_user(self, peer: _socket.socket) -> bool:
+        option = _socket.SO_PEERCRED  # type: ignore[attr-defined, unused-ignore]
+        _, uid, _ = memoryview(peer.getsockopt(_socket.SOL_SOCKET, option, 12)).cast("I")
+        return uid == os.getuid()
+
+
+class MacSocket(UnixSocket):
+    """macOS clears old files out of its temporary folders, and would take the lock."""
+
+    def make_private(self, folder: "Path") -> bool:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        return super().make_private(folder)
+
+    def _usual_folder(self) -> str:
+        return os.path.expanduser("~/Library/Application Support/saykey/run")  # noqa: PTH111
