@@ -7,6 +7,7 @@ import resource
 import shutil
 import signal
 import socket
+import subprocess
 from pathlib import Path
 
 import ctranslate2
@@ -20,6 +21,7 @@ from saykey.models import store
 from saykey.models.install import fetch_model
 from tests.rig.desktop import wait_until
 from tests.rig.hub import CHECKPOINT, READY, READY_FILES, Proxy, serving
+from tests.rig.speech import SAYKEY
 
 WEIGHTS = READY_FILES["model.bin"]
 pytestmark = pytest.mark.usefixtures("empty_store")
@@ -137,6 +139,19 @@ def test_an_interrupted_download_installs_nothing_and_the_next_one_resumes(hub, 
     progress, error = hub.fetch()
     assert int(progress[0].split()[1]) >= 100_000
     assert (error, hub.starts, installed_weights(), leftovers()) == ("", [0, 100_000], WEIGHTS, ["tiny"])
+
+
+def test_a_download_that_was_given_up_can_be_removed_but_not_one_that_is_running(hub):
+    def remove():
+        return subprocess.run([SAYKEY, "models", "remove", "tiny"], env=os.environ | runtime).returncode
+
+    runtime = {"XDG_RUNTIME_DIR": str(store.store_dir().parent)}
+    process = held_download(hub, at=100_000)
+    assert (remove(), "model.bin" in leftovers()) == (1, True)
+    process.kill()
+    process.communicate()
+    assert (remove(), leftovers()) == (0, [])
+    assert remove() == 1
 
 
 def test_a_download_reconnects_while_it_gets_further_and_resumes_after_the_network_is_cut(hub):

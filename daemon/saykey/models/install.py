@@ -67,7 +67,7 @@ def _whole_model(name: str) -> Path | None:
 @contextmanager
 def _staging_dir(name: str, on_progress: Progress) -> Iterator[Path]:
     """The model's own hidden folder in the store, which one process uses at a time."""
-    staging = store_dir() / ".staging" / store.store_path(name).name
+    staging = store.staging_path(name)
     staging.parent.mkdir(parents=True, exist_ok=True)
     _clear_stale_staging()
     lock = FileLock(f"{staging}.lock")
@@ -93,14 +93,12 @@ def _staging_dir(name: str, on_progress: Progress) -> Iterator[Path]:
 def _clear_stale_staging() -> None:
     root = store_dir()
     # Earlier versions had one staging folder and one lock for all models.
-    stale = {root / ".unfinished": root / ".lock"} if (root / ".unfinished").exists() else {}
+    if (root / ".unfinished").exists():
+        store.clear_staging(root / ".unfinished", lock=root / ".lock")
     for folder in root.glob(".staging/*/"):
         with suppress(OSError):
             if time.time() - max(p.stat().st_mtime for p in (folder, *folder.rglob("*"))) > _STALE_AFTER_S:
-                stale[folder] = Path(f"{folder}.lock")
-    for folder, lock in stale.items():
-        with suppress(Timeout), FileLock(lock, blocking=False):
-            shutil.rmtree(folder, ignore_errors=True)
+                store.clear_staging(folder)
     for left_by_a_kill in root.glob(".removed-*"):
         shutil.rmtree(left_by_a_kill, ignore_errors=True)
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from saykey.engines.interfaces import Family, ModelError, Source
@@ -19,6 +20,11 @@ def store_path(name: str) -> Path:
 
         return store_dir() / f"folder-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}"
     return store_dir() / (re.sub(r"^\.|[^\w.-]", "_", name.lower().replace("/", "--"))[:200] or "_")
+
+
+def staging_path(name: str) -> Path:
+    """Where it is downloaded and built, by the one process that holds this path's .lock file."""
+    return store_dir() / ".staging" / store_path(name).name
 
 
 def installed_models() -> dict[str, int]:
@@ -50,10 +56,13 @@ def family_for(name: str, folder: Path | None) -> Family:
 
 
 def remove_model(name: str) -> None:
-    """Delete the store's copy, and what was derived from it. A folder of the user's own is never touched."""
+    """Delete the store's copy, whole or begun, and what was derived from it. Never a user's own folder."""
     name = canonical_name(name)
     path = store_path(name)
+    was_begun = size_of(staging_path(name).rglob("*")) and clear_staging(staging_path(name))
     if not path.is_dir():
+        if was_begun:
+            return
         if find_model(name):
             raise ModelError(f"{name} is your own folder, used in place. Saykey does not delete it.")
         raise ModelError(f'The model "{name}" is not installed. `saykey models list` shows those that are.')
@@ -72,6 +81,16 @@ def discard(path: Path) -> None:
     shutil.rmtree(aside, ignore_errors=True)
     path.rename(aside)
     shutil.rmtree(aside, ignore_errors=True)
+
+
+def clear_staging(folder: Path, lock: Path | None = None) -> bool:
+    """Unless a download is using it."""
+    from filelock import FileLock  # Late, as the daemon has no use for it.
+
+    with suppress(OSError), FileLock(lock or f"{folder}.lock", blocking=False):
+        shutil.rmtree(folder, ignore_errors=True)
+        return True
+    return False
 
 
 def source_stamp(name: str) -> str:
