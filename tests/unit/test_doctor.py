@@ -33,7 +33,7 @@ def test_asking_for_cuda_with_no_gpu_is_a_warning():
 def test_a_check_that_breaks_hides_no_other(monkeypatch, tmp_path):
     for variable in ("HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.setenv(variable, str(tmp_path))
-    monkeypatch.setattr(examination.system, "check_desktop", lambda *_: 1 / 0)
+    monkeypatch.setattr(examination.system, "backends", lambda *_: 1 / 0)
     monkeypatch.setattr(examination, "check_microphone", lambda *_: 1 / 0)
     checks = {check.name: check for check in examination.examine(print)}
     assert "ZeroDivisionError" in checks["microphone"].detail and checks["microphone"].result == "failed"
