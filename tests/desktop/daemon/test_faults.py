@@ -54,7 +54,7 @@ def test_a_worker_that_fails_costs_time_but_no_words(user, moment, fault):
 
 def test_a_worker_that_keeps_dying_is_reported_and_the_audio_kept(user):
     dying = user.desktop.root / "dying"
-    is_doomed = f"'saykey.resources.worker' in sys.orig_argv and os.path.exists('{dying}')"
+    is_doomed = f"'saykey.resources.host' in sys.orig_argv and os.path.exists('{dying}')"
     script = f"import os, sys\nif {is_doomed}: os._exit(1)"
     (user.desktop.root / "sitecustomize.py").write_text(script)
     user.saykey.env["PYTHONPATH"] = str(user.desktop.root)
