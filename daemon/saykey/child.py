@@ -18,6 +18,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from saykey.events import within
+
 T = TypeVar("T")
 
 _PING, _PONG = b"?\n", b"!\n"
@@ -111,8 +113,7 @@ async def run_async(
         stdin.close()
         await asyncio.wait_for(exited.wait(), timeout_s)
         # The news of its exit can overtake the last of its output.
-        with suppress(TimeoutError):
-            await asyncio.wait_for(closed.wait(), 0.05)
+        await within(0.05, closed.wait())
         if len(output) > most_bytes or (status := process.get_returncode()) is None:
             raise OutputTooLong(f"it printed more than {most_bytes} bytes")
         return Result(status, bytes(output))
@@ -124,7 +125,7 @@ async def run_async(
 
 
 class Child:
-    """A module of Saykey's in a process of its own. Iterating starts it, and gives its lines until it ends.
+    """A module of Saykey's in a process of its own.
 
     With `patience_s`, it is killed once it has ignored that many pings, a second apart. It is pinged after
     each message, and from `watch()` until `watch(False)`.
@@ -179,23 +180,18 @@ class Child:
             if self._killed:
                 self.kill()
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
+    async def messages(self, kind: type[T]) -> AsyncIterator[T]:
+        """Starts it if need be, and ends when it has."""
         await self.start()
         assert self._process and self._process.stdout
         while (line := await self._process.stdout.readline()).endswith(b"\n"):
             self._unanswered = 0
-            if line != _PONG:
-                yield line
-        await self.wait()
-
-    async def messages(self, kind: type[T]) -> AsyncIterator[T]:
-        """Other lines are skipped: Python's start-up files may print before the child has any say."""
-        async for line in self:
             try:
                 message = msgspec.json.decode(line, type=kind)
             except msgspec.DecodeError:
-                continue
+                continue  # A pong, or what Python's start-up files printed before the child had any say.
             yield message
+        await self.wait()
 
     def send(self, message: object) -> None:
         self._write(msgspec.json.encode(message) + b"\n")

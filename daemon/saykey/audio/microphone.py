@@ -9,7 +9,7 @@ from contextlib import suppress
 from saykey.audio.device import InputDevice, MicrophoneError
 from saykey.audio.listener import PRE_ROLL_S, Block, Listener
 from saykey.audio.pcm import FRAME, peak_of, samples
-from saykey.events import Events
+from saykey.events import Events, within
 from saykey.settings.schema import AudioSettings
 
 # A Bluetooth headset can take 3 s to switch to its microphone.
@@ -143,9 +143,7 @@ class Microphone:
             deadline = opened_at + _FIRST_AUDIO_S if heard_at is None else heard_at + _STALLED_S
             if self._loop.time() >= deadline:
                 break
-            with suppress(TimeoutError):
-                async with asyncio.timeout_at(min(deadline, self._loop.time() + _STALLED_S)):
-                    await ended.wait()
+            await within(min(deadline - self._loop.time(), _STALLED_S), ended.wait())
         return heard_at is not None
 
     def _pass_on(self, block: Block) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from contextlib import suppress
 from dataclasses import replace
 
 from msgspec import structs
@@ -14,7 +13,7 @@ from saykey.dictation.dictation import Dictation, State
 from saykey.dictation.gestures import CONFIRM_S, Gesture, Gestures
 from saykey.dictation.history import History
 from saykey.errors import SaykeyError
-from saykey.events import Events, log_bug
+from saykey.events import Events, log_bug, within
 from saykey.models.manager import ModelManager
 from saykey.resources.fair_lock import Priority
 from saykey.settings.schema import Settings
@@ -172,9 +171,7 @@ class DictationController:
     async def close(self, patience_s: float = QUIT_WAIT_S) -> None:
         """Type what was said. What takes too long is left for the next daemon."""
         self._refuse_dictations()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(patience_s):
-                await self._settled()
+        await within(patience_s, self._settled())
         await self._abort()
 
     @property
