@@ -153,6 +153,27 @@ def test_an_escape_that_comes_after_every_word_costs_nothing(user):
     assert ([item.text for item in HistoryFile(30).search("", 9)], user.notices) == (["All typed."], [])
 
 
+def test_an_escape_in_mid_hold_keeps_the_dictation_out_of_the_saved_history(user):
+    user.configures("history.save = true")
+    user.holds_key()
+    user.says("All typed.")
+    user.pauses(6)
+    user.escapes()
+    user.releases_key()
+    user.waits()
+    assert (user.kept(), HistoryFile(30).search("", 9)) == (["All typed."], [])
+
+
+@CANCELS
+def test_a_late_cancel_is_told_at_once_however_slow_the_model(user, cancel):
+    user.voice.load_s = 8
+    user.holds_key()
+    user.says(LONG)
+    user.releases_key()
+    cancel(user)
+    assert user.told("Dictation stopped")
+
+
 def test_a_cancelled_dictation_leaves_the_one_before_it_to_be_undone(user):
     user.dictates("One.")
     user.holds_key()

@@ -42,6 +42,18 @@ def test_every_refused_dictation_outlives_the_daemon(user, monkeypatch, killed, 
     assert recovery_files() == []
 
 
+@pytest.mark.parametrize("has_runtime_folder", [True, False])
+def test_a_dictation_that_the_lock_stopped_outlives_the_daemon(user, monkeypatch, has_runtime_folder):
+    if not has_runtime_folder:
+        monkeypatch.delenv("XDG_RUNTIME_DIR")
+    user.holds_key()
+    user.says("Locked out.")
+    user.locks()
+    user.waits()
+    user.restarts()
+    assert user.last() == "Locked out." and user.told("cut short")
+
+
 @ENDS
 def test_a_phrase_refused_in_mid_dictation_outlives_the_daemon(user, killed):
     user.holds_key()

@@ -100,9 +100,7 @@ class DictationController:
         if event in (SessionEvent.LOCKED, SessionEvent.UNLOCKED):
             self._delivery.locked = event is SessionEvent.LOCKED
         if event in (SessionEvent.LOCKED, SessionEvent.SUSPENDING):
-            if self.recording:
-                self._events.notify("Dictation stopped", f"What was not typed {KEPT}")
-            self._obey([Gesture.CANCEL], self._loop.time())
+            self._cancel(self._loop.time(), unwanted=False)
         self._update()
 
     def record(self, action: str, time: float) -> None:
@@ -210,12 +208,15 @@ class DictationController:
                 case Gesture.DISCARD, Dictation() as dictation:
                     dictation.discard()
                 case Gesture.CANCEL, _:
-                    self._gestures.reset()
-                    self._cancel_commands()
-                    for dictation in self._dictations:
-                        dictation.cancel(time)
+                    self._cancel(time, unwanted=True)
         if gestures:
             self._update()
+
+    def _cancel(self, time: float, unwanted: bool) -> None:
+        self._gestures.reset()
+        self._cancel_commands()
+        for dictation in self._dictations:
+            dictation.cancel(time, unwanted)
 
     def _cancel_commands(self) -> None:
         self._commands_cancelled.set()

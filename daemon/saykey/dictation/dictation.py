@@ -74,7 +74,6 @@ class Dictation:
         self._undelivered: asyncio.Queue[Phrase | Lull | None] = asyncio.Queue()
         self._heard_sound = False
         self._warnings: list[str] = []
-        self._cancelled_late = False
         # To wait on. It is no longer tentative; no longer listening; to type no more; fully decoded.
         self._decided, self._stopped = asyncio.Event(), asyncio.Event()
         self._cancelled, self._decoded = asyncio.Event(), asyncio.Event()
@@ -138,11 +137,16 @@ class Dictation:
             self._listener.stop_at(time)
             self._become(State.FINISHING)
 
-    def cancel(self, time: float) -> None:
+    def cancel(self, time: float, unwanted: bool) -> None:
+        """Type no more. If the user called it off, it is `unwanted`, and never reaches the disk."""
         if self.state is State.TENTATIVE:
             self.discard()
         elif self.is_listening or self.state is State.FINISHING:
-            self._cancelled_late = self.state is State.FINISHING
+            if self.is_listening or self._stream.has_speech_left or not self._is_all_typed:
+                self.recovery.is_unwanted = unwanted
+                # After the release, an Escape may have been meant for the application.
+                if not (unwanted and self.is_listening):
+                    self._events.notify("Dictation stopped", f"What was not typed {KEPT}")
             self._listener.stop_at(time)
             self._become(State.CANCELLED)
 
@@ -159,6 +163,10 @@ class Dictation:
     async def decoded(self) -> None:
         """Wait until it has all the text that it is going to get."""
         await self._decoded.wait()
+
+    @property
+    def _is_all_typed(self) -> bool:
+        return all(phrase.typed for phrase in self._phrases)
 
     def _become(self, state: State) -> None:
         self.state = state
@@ -294,14 +302,11 @@ class Dictation:
         self._listener.close()
         self._decoded.set()
         undecoded = self._stream.undecoded
-        is_whole = not undecoded and all(phrase.typed for phrase in self._phrases)
+        is_whole = not undecoded and self._is_all_typed
         if is_whole or not self.is_confirmed:
             self.recovery.discard()
         else:
-            self.recovery.keep(self.item, undecoded, cancelled=self.state is State.CANCELLED)
-            # After the release, an Escape may have been meant for the application.
-            if self._cancelled_late:
-                self._events.notify("Dictation stopped", f"What was not typed {KEPT}")
+            self.recovery.keep(self.item, undecoded)
         if self.state is State.TENTATIVE:
             self._become(State.DISCARDED)
         elif self.state not in (State.CANCELLED, State.DISCARDED):

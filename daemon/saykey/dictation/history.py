@@ -29,18 +29,12 @@ class HistoryChanged:
     """It was cleared, or kept audio got its text."""
 
 
-@dataclass(eq=False)
-class _Entry:
-    item: HistoryItem
-    recovery: Recovery
-
-
 class History:
     def __init__(self, settings: Settings, models: ModelManager, events: Events) -> None:
         self.settings = settings.history
         self._models = models
         self._events = events
-        self._entries = [_Entry(each.item, each) for each in Recovery.left_behind(settings)]
+        self._entries = Recovery.left_behind(settings)
         self._decoding = asyncio.Lock()
         # One thread, so that a search finds what was added before it.
         self._disk = ThreadPoolExecutor(1, "history")
@@ -50,20 +44,21 @@ class History:
         return len(self._entries)
 
     def announce_leftovers(self) -> None:
-        if sum(entry.recovery.announce() for entry in self._entries):
+        if sum(entry.announce() for entry in self._entries):
             self._events.notify(
                 "A dictation was cut short",
                 "`saykey last` prints the words that were not typed, and `saykey history` has earlier ones.",
             )
 
     def add(self, dictation: Dictation) -> None:
-        self._entries.append(entry := _Entry(dictation.item, dictation.recovery))
-        self._settle(entry)
+        dictation.recovery.item = dictation.item
+        self._entries.append(dictation.recovery)
+        self._settle(dictation.recovery)
 
     def mark_typed(self, text: str) -> None:
         for entry in self._entries:
-            if entry.item.text == text and not entry.recovery.undecoded:
-                entry.recovery.discard()
+            if entry.item.text == text and not entry.undecoded:
+                entry.discard()
 
     def recent(self) -> list[HistoryItem]:
         """The newest first."""
@@ -84,7 +79,7 @@ class History:
     async def last(self) -> str:
         """The latest that had words. Audio that has no text yet is decoded first."""
         async with self._decoding:
-            for entry in [each for each in self._entries if each.recovery.undecoded]:
+            for entry in [each for each in self._entries if each.undecoded]:
                 try:
                     await self._decode_again(entry)
                 except SaykeyError:
@@ -94,43 +89,41 @@ class History:
             raise SaykeyError("Nothing has been dictated since Saykey started.")
         return recent[0].text
 
-    async def _decode_again(self, entry: _Entry) -> None:
+    async def _decode_again(self, entry: Recovery) -> None:
         """With the dictation's own settings, but today's model: the user may have changed it to get here."""
-        recovery = entry.recovery
-        stream = Stream(self._models.resources, StreamOptions.of(self._models.model(), recovery.settings))
-        stream.feed(recovery.undecoded)
+        stream = Stream(self._models.resources, StreamOptions.of(self._models.model(), entry.settings))
+        stream.feed(entry.undecoded)
         stream.finish()
         utterances = [Utterance(entry.item.text, "", firm_ending=True)]
         async for event in stream:
             if isinstance(event, Final):
-                utterances.append(interpret(event.text, event.language, recovery.settings, event.bridge))
+                utterances.append(interpret(event.text, event.language, entry.settings, event.bridge))
         if entry in self._entries:
-            entry.item = entry.item._replace(text=as_prose(utterances))
-            recovery.keep(entry.item, b"", recovery.was_cancelled)
+            entry.keep(entry.item._replace(text=as_prose(utterances)), b"")
             self._settle(entry)
             self._events.publish(HistoryChanged())
 
-    def _settle(self, entry: _Entry) -> None:
+    def _settle(self, entry: Recovery) -> None:
         def report(saving: asyncio.Future[None]) -> None:
             if error := saving.exception():
                 self._events.notify("Saykey", str(error))
 
-        is_whole = entry.item.text.strip() and not entry.recovery.undecoded
-        if self.settings.save and is_whole and not entry.recovery.was_cancelled:
+        is_whole = entry.item.text.strip() and not entry.undecoded
+        if self.settings.save and is_whole and not entry.is_unwanted:
             self._on_disk(lambda file: file.add(entry.item)).add_done_callback(report)
         self._tidy()
 
     def _tidy(self) -> None:
         """Dictations that were typed never push out one that was not."""
         for entry in list(self._entries):
-            if entry.recovery.has_expired or not (entry.item.text.strip() or entry.recovery.undecoded):
+            if entry.has_expired or not (entry.item.text.strip() or entry.undecoded):
                 self._forget(entry)
         for is_kept, most in ((False, MOST_TYPED), (True, MOST_UNTYPED)):
-            for entry in [each for each in self._entries if each.recovery.is_kept == is_kept][:-most]:
+            for entry in [each for each in self._entries if each.is_kept == is_kept][:-most]:
                 self._forget(entry)
 
-    def _forget(self, entry: _Entry) -> None:
-        entry.recovery.discard()
+    def _forget(self, entry: Recovery) -> None:
+        entry.discard()
         self._entries.remove(entry)
 
     def _on_disk(self, work: Callable[[HistoryFile], T]) -> asyncio.Future[T]:

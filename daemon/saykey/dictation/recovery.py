@@ -53,7 +53,7 @@ class Recovery:
     def __init__(self, settings: Settings, name: str = "") -> None:
         self.settings = settings
         self.undecoded = b""
-        self.is_kept = False
+        self.is_kept = self.is_unwanted = False
         self._name = name or f"{time.time_ns():020}"
         self._record = _Record(time.time(), settings.language, settings.task)
         self._folder: Path | None = None
@@ -71,9 +71,9 @@ class Recovery:
     def item(self) -> HistoryItem:
         return HistoryItem(self._record.time, self._record.app, self._record.text)
 
-    @property
-    def was_cancelled(self) -> bool:
-        return self._record.cancelled
+    @item.setter
+    def item(self, item: HistoryItem) -> None:
+        self._record.app, self._record.text = item.app, item.text
 
     @property
     def has_expired(self) -> bool:
@@ -98,21 +98,20 @@ class Recovery:
             self._write_record()
             self._drop_pieces()
 
-    def keep(self, item: HistoryItem, undecoded: bytes, cancelled: bool) -> None:
+    def keep(self, item: HistoryItem, undecoded: bytes) -> None:
         """The dictation is over. `item` has its text so far, and `undecoded` is the end of its audio."""
-        self.is_kept, self.undecoded = True, undecoded
-        self._folder = _folder_in_ram() if cancelled else _folder()
-        start = max(0, self._end - len(undecoded) // SAMPLE_BYTES)
-        self._record = replace(self._record, app=item.app, text=item.text, start=start, cancelled=cancelled)
+        self.is_kept, self.undecoded, self.item = True, undecoded, item
+        self._folder = _folder_in_ram() if self.is_unwanted else _folder()
+        self._record.start = max(0, self._end - len(undecoded) // SAMPLE_BYTES)
+        self._record.cancelled = self.is_unwanted
         self._write_record()
         self._drop_pieces()
 
     def announce(self) -> bool:
         """Whether the user needs telling of it, now that a new daemon has found it."""
-        is_news = bool(self.undecoded) or not (self._record.announced or self._record.cancelled)
-        self._record.announced = True
+        was_known, self._record.announced = self._record.announced or self.is_unwanted, True
         self._write_record()
-        return is_news
+        return bool(self.undecoded) or not was_known
 
     def discard(self) -> None:
         self.is_kept = False
@@ -129,6 +128,7 @@ class Recovery:
         with suppress(OSError, ValueError, msgspec.DecodeError):
             self._record = msgspec.json.decode((folder / f"{name}.json").read_bytes(), type=_Record)
             self.settings = replace(settings, language=self._record.language, task=self._record.task)
+            self.is_unwanted = self._record.cancelled
         audio = bytearray()
         with suppress(OSError, ValueError):
             self._pieces = sorted(

@@ -67,6 +67,7 @@ class AudioSettings(Struct, frozen=True):
 class CommitSettings(Struct, frozen=True):
     interim_s: Annotated[float, Range(0.1, 30)] = 0.6
     silence_s: Annotated[float, Range(0.2, 10)] = 0.8
+    # The upper bound is what every family must take in one piece.
     max_phrase_s: Annotated[float, Range(2, 28)] = 20.0
 
 

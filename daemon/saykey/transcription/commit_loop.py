@@ -89,6 +89,11 @@ class CommitLoop:
         return self._ended and not self.has_unjudged and not self._closed
 
     @property
+    def has_speech_left(self) -> bool:
+        is_behind = self.position - self._finder.judged > self._interval
+        return is_behind or bool(self._closed) or not self._finder.is_between_phrases
+
+    @property
     def has_unjudged(self) -> bool:
         return self.position - self._finder.judged >= FRAME
 

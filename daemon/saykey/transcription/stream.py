@@ -51,6 +51,11 @@ class Stream:
         return b"" if self._commit_loop.done else self._commit_loop.audio(self.decoded_until, self.position)
 
     @property
+    def has_speech_left(self) -> bool:
+        """Whether a final may yet come of the audio so far."""
+        return self._commit_loop.has_speech_left
+
+    @property
     def silent_for(self) -> int:
         return self._commit_loop.silent_for
 

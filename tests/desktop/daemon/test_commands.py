@@ -91,6 +91,8 @@ def test_a_second_daemon_names_the_first(user):
         (["--hotkey", "f99"], "", "f99"),
         ([], 'model = "base"\n[hotkey\n', "line 2"),
         ([], "[commit]\nsilense_s = 1\n", "silence_s"),
+        ([], '[hotkey]\nkey = "f9"\ntranslate_key = "f9"\n', "translate_key"),
+        (["config", "check"], '[hotkey]\nkey = "f9"\ntranslate_key = "f9"\n', "translate_key"),
     ],
 )
 def test_bad_settings_get_one_message(user, flags, settings, expected):
