@@ -41,12 +41,14 @@ def test_scratch_that_and_undo_erase_the_last_phrase_until_the_user_types(user):
 
 
 def test_a_terminal_gets_a_line_break_only_by_a_rule(user):
-    user.saykey.start(model="small")
+    # The clip's last sound is now and then heard as a plural.
+    plural = '[spoken.en]\nnew_paragraph = ["new paragraphs"]\n'
+    user.saykey.start(model="small", settings=plural)
     user.dictates("report", 1.2, "paragraph")
     user.waits_for_saykey()
     reads(user, REPORT)
     rule = '[[apps]]\nmatch = "xterm"\nline_break = "enter"\nstyle = "plain"\nmethod = "paste"'
-    user.saykey.configure(f'model = "small"\nlanguage = "en"\n{rule}')
+    user.saykey.configure(f'model = "small"\nlanguage = "en"\n{plural}{rule}')
     user.saykey.wait_for(language="en")
     user.dictates("window", 1.2, "paragraph")
     reads(user, f"{REPORT} the kitchen window is open\n\n")
