@@ -5,8 +5,9 @@ from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks import accuracy, baseline, footprint, prose, stages, vocabulary, waits
+from benchmarks import accuracy, baseline, coverage, footprint, languages, prose, stages, vocabulary, waits
 from benchmarks.peers import Peer, Stock
+from benchmarks.session import RELEASE_AFTER_S
 from saykey.models.choice import thread_count
 from saykey.resources.hardware import detect_hardware
 from saykey.settings.schema import LimitSettings
@@ -20,8 +21,12 @@ PARTS = {
         waits.long,
         stages.stages,
         accuracy.accuracy,
+        accuracy.harder,
         accuracy.edges,
         accuracy.robustness,
+        coverage.runs,
+        coverage.live_runs,
+        languages.languages,
         prose.prose,
         vocabulary.vocabulary,
         footprint.footprint,
@@ -32,12 +37,13 @@ PARTS = {
 
 class Setup(argparse.Namespace):
     @cached_property
-    def weights(self):
-        return install_model(self.model)
+    def whisper(self):
+        """The weights for the peers that run Whisper."""
+        return install_model("small" if self.model == "parakeet" else self.model)
 
     @cached_property
     def stock(self):
-        return self.peer(Stock, self.weights, self.threads)
+        return self.peer(Stock, self.whisper, self.threads)
 
     def peer(self, kind, *arguments):
         return self.peers.enter_context(closing(Peer(kind, *arguments, warm_up=clip("report"))))
@@ -49,12 +55,19 @@ def main():
     )
     parser.add_argument("corpus", type=Path, help="a folder with manifest.jsonl and audio/")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--model", default="small")
+    parser.add_argument("--model", default="parakeet")
+    parser.add_argument(
+        "--release-after",
+        type=float,
+        default=RELEASE_AFTER_S,
+        metavar="S",
+        help="let go of the key this long after the speech",
+    )
     parser.add_argument("--ggml", type=Path, help="the same weights for whisper.cpp, in q8_0")
     parser.add_argument("--baseline", type=Path, help="the `saykey` program of another version")
     parser.add_argument("--clips", type=int, help="use this many, evenly spaced, for the waits")
     parser.add_argument(
-        "--others-every", type=int, default=1, metavar="N", help="run all but Saykey and stock on every Nth"
+        "--others-every", type=int, default=1, metavar="N", help="run the slow Whispers on every Nth clip"
     )
     parser.add_argument("--chart", type=Path, default=Path("wait.png"), help="where to draw the waits")
     setup = parser.parse_args(namespace=Setup())
@@ -63,7 +76,7 @@ def main():
             parser.error(f"{needed} does not exist")
     hardware = detect_hardware()
     setup.threads = thread_count(hardware, LimitSettings())
-    print(f"{hardware.cpu_name}, {setup.threads} threads, {setup.weights.name}")
+    print(f"{hardware.cpu_name}, {setup.threads} threads, {install_model(setup.model).name}")
     with ExitStack() as setup.peers:
         for name in setup.parts:
             PARTS[name](setup)

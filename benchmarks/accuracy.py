@@ -32,6 +32,15 @@ def accuracy(setup):
     print(f"\nSaykey {our_s:.0f} s, stock {their_s:.0f} s: {their_s / our_s:.1f} times as fast.")
 
 
+def harder(setup):
+    """Beside Saykey's own Whisper."""
+    rows, models = [], (setup.model, setup.whisper.name)
+    for sets in (("long",), ("talks",), corpus.HARD):
+        clips = corpus.load(setup.corpus, *sets)
+        rows.append(_row(", ".join(sets), clips, *(files.texts(clips, model) for model in models)))
+    table("Harder speech", [*HEADER[:2], *(f"{model}, % wrong" for model in models), HEADER[-1]], rows)
+
+
 def edges(setup):
     short, noise = corpus.load(setup.corpus, "short"), corpus.load(setup.corpus, "noise")
     rows = []

@@ -18,6 +18,8 @@ def baseline(setup):
     clips = corpus.spread(corpus.load(setup.corpus, "en"), setup.clips)
     with user_at_desktop() as ours, user_at_desktop() as theirs:
         theirs.saykey.program = str(setup.baseline)
+        # In one cache, each version would throw out the other's graphs.
+        theirs.saykey.env["XDG_CACHE_HOME"] = str(theirs.desktop.root / "cache")
         users = (ours, theirs)
         asleep = [
             [sum(each.memory_info().rss for each in fall_asleep(user, setup.model)) / 2**20] for user in users
@@ -26,8 +28,8 @@ def baseline(setup):
             user.saykey.configure(f'model = "{setup.model}"\nlanguage = "en"')
             user.saykey.wait_for(language="en")
         starts = _in_turn(users, range(_STARTS), lambda user, _: 1000 * record_start_s(user))
-        warm = _in_turn(users, clips, lambda user, clip: _after("wake", user, clip))
-        cold = _in_turn(users, clips[::_COLD_EVERY], lambda user, clip: _after("sleep", user, clip))
+        warm = _in_turn(users, clips, lambda user, clip: _after("wake", user, clip, setup))
+        cold = _in_turn(users, clips[::_COLD_EVERY], lambda user, clip: _after("sleep", user, clip, setup))
     rows = [
         _row("wait after one phrase, ms", [[1000 * run.wait_s for run in runs] for runs in warm]),
         _row("the same, out of deep sleep", [[1000 * run.wait_s for run in runs] for runs in cold]),
@@ -46,9 +48,9 @@ def baseline(setup):
     )
 
 
-def _after(command, user, clip):
+def _after(command, user, clip, setup):
     user.saykey.ask(command)
-    return dictate(user, clip)
+    return dictate(user, clip, setup.release_after)
 
 
 def _in_turn(users, cases, measure):

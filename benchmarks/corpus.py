@@ -10,6 +10,7 @@ import soundfile
 from tests.rig.speech import RATE
 
 POOLED = ("en", "fr", "es", "de")
+HARD = ("spont", "phone", "accent")
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,6 +79,23 @@ class WhisperCpp(Stock):
         return " ".join(segment.text for segment in segments)
 
 
+class OnnxAsr(Stock):
+    """Parakeet as other dictation programs run it: the whole recording, started at the release."""
+
+    def __init__(self, graphs, threads):
+        import onnx_asr
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        self._model = onnx_asr.load_model(
+            "nemo-conformer-tdt", graphs, sess_options=options, providers=["CPUExecutionProvider"]
+        )
+
+    def transcribe(self, audio, language):
+        return self._model.recognize(audio)
+
+
 _engine = None
 
 

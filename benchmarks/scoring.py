@@ -11,7 +11,9 @@ _ENGLISH, _OTHER = EnglishTextNormalizer(), BasicTextNormalizer()
 
 
 def normal_words(text, language):
-    return (_ENGLISH if language == "en" else _OTHER)(text).split()
+    """Chinese and Japanese have no spaces, so there each character counts."""
+    words = (_ENGLISH if language == "en" else _OTHER)(text).split()
+    return list("".join(words)) if language in ("zh", "ja") else words
 
 
 def alignment(clip, text):
@@ -35,6 +37,14 @@ def difference_interval(clips, ours, theirs):
     draws = np.random.default_rng(0).integers(len(clips), size=(10_000, len(clips)))
     differences = (mine[:, 0] - other[:, 0])[draws].sum(axis=1) / mine[:, 1][draws].sum(axis=1)
     return 100 * np.percentile(differences, [2.5, 97.5])
+
+
+def longest_run(clip, text, kind):
+    """The most words in a row that were lost ("delete") or added ("insert")."""
+    chunks = [chunk for chunk in alignment(clip, text).alignments[0] if chunk.type == kind]
+    return max(
+        (max(c.ref_end_idx - c.ref_start_idx, c.hyp_end_idx - c.hyp_start_idx) for c in chunks), default=0
+    )
 
 
 def has_doubled_word(clip, text):

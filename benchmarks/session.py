@@ -22,9 +22,9 @@ def user_at_desktop():
         yield user
 
 
-def until_release(clip):
+def until_release(clip, release_after_s):
     """What is heard while the key is down, and what after."""
-    release = clip.speech_span()[1] + int(RELEASE_AFTER_S * RATE)
+    release = clip.speech_span()[1] + int(release_after_s * RATE)
     audio = np.pad(clip.audio, (0, max(0, release - len(clip.audio))))
     return audio[:release], audio[release : release + RATE // 2]
 
@@ -51,8 +51,8 @@ def release_and_wait(user, follower):
     return released, (changed or released) - released
 
 
-def dictate(user, clip):
-    held, after = until_release(clip)
+def dictate(user, clip, release_after_s):
+    held, after = until_release(clip, release_after_s)
     speech_start_s = clip.speech_span()[0] / RATE
     follower, earlier, cpu = user.saykey.follow(text=True), len(user.window.text), cpu_seconds(user.saykey)
     timing = []
@@ -62,6 +62,7 @@ def dictate(user, clip):
     released, wait_s = timing
     extra = _previews(follower.events, released - len(held) / RATE + speech_start_s)
     extra["phrases"] = follower.values("final", "text")
+    extra["held_s"] = len(held) / RATE
     peak = sum(peak_mb(process.pid) for process in user.saykey.processes())
     return Run(user.window.text[earlier:], wait_s, cpu_seconds(user.saykey) - cpu, peak, extra)
 

@@ -1,4 +1,4 @@
-"""Where one pass's time goes, on each engine."""
+"""Where one pass's time goes, on each of Whisper's runtimes."""
 
 import multiprocessing
 import os
@@ -56,7 +56,7 @@ def _row(name, model, full_window):
 
 
 def stages(setup):
-    fast = Part(name=setup.model, engine="", path=str(setup.weights), threads=setup.threads)
+    fast = Part(name=setup.whisper.name, engine="", path=str(setup.whisper), threads=setup.threads)
     cases = (
         ("CTranslate2, full window", structs.replace(fast, options="full"), True),
         ("ONNX Runtime, full window", fast, True),
@@ -69,4 +69,4 @@ def stages(setup):
     ):
         rows = [pool.submit(_row, *case).result() for case in cases]
     header = ["ms", "encoding", "decoding", "per token", "decoding, with a draft"]
-    table("One pass over a 5 s phrase", header, rows)
+    table(f"One pass over a 5 s phrase, {setup.whisper.name}", header, rows)

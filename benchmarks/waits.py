@@ -3,11 +3,12 @@
 import numpy as np
 
 from benchmarks import chart, corpus, scoring
-from benchmarks.peers import PlainLoop, WhisperCpp
+from benchmarks.onnx_asr_graphs import graphs_folder
+from benchmarks.peers import OnnxAsr, PlainLoop, WhisperCpp
 from benchmarks.report import table
 from benchmarks.session import dictate, until_release, user_at_desktop
 
-SAYKEY, STOCK = "Saykey", "stock faster-whisper"
+SAYKEY = "Saykey"
 COLD = "out of deep sleep"
 _DEFAULTS = 'language = "en"\n'
 _CONDITIONS = {
@@ -29,7 +30,7 @@ def _table(title, runs):
         ours = np.percentile([runs[SAYKEY][clip].wait_s for clip in own], [50, 95])
         rows.append(
             [
-                *(name, len(own), *(f"{wait:.2f}" for wait in waits)),
+                *(name, len(own), *(f"{wait:.3f}" for wait in waits)),
                 " / ".join(
                     f"{ratio:.2f}" if ratio < 2 else f"{ratio:.1f}"
                     for ratio in waits / np.maximum(ours, 0.001)
@@ -53,34 +54,48 @@ def _table(title, runs):
     previews = [run.extra for run in runs[SAYKEY].values() if "worst_lag_s" in run.extra]
     first, lag = (np.median([each[key] for each in previews]) for key in ("first_words_s", "worst_lag_s"))
     print(f"\nPreviews, median: first words after {first:.2f} s of speech, then at worst {lag:.2f} s behind.")
+    cpu_s, held_s = np.sum([(run.cpu_s, run.extra["held_s"]) for run in runs[SAYKEY].values()], axis=0)
+    print(f"Saykey used {cpu_s / held_s:.2f} cores while the key was down.")
 
 
 def _start(user, setup):
     user.saykey.start(model=setup.model, settings=_DEFAULTS).ask("wake")
 
 
-def phrase(setup):
-    peers = {"plain commit loop": setup.peer(PlainLoop, setup.weights, setup.threads)}
+def _peers(setup):
+    peers = {f"stock faster-whisper {setup.whisper.name}": setup.stock}
+    if setup.model == "parakeet":
+        peers["Parakeet in onnx-asr"] = setup.peer(OnnxAsr, graphs_folder(), setup.threads)
+    return peers
+
+
+def _other_whispers(setup):
+    peers = {}
+    if setup.model != "parakeet":
+        peers["plain commit loop"] = setup.peer(PlainLoop, setup.whisper, setup.threads)
     if setup.ggml:
         peers["whisper.cpp q8_0"] = setup.peer(WhisperCpp, setup.ggml, setup.threads, False)
         peers["whisper.cpp q8_0, audio_ctx cut"] = setup.peer(WhisperCpp, setup.ggml, setup.threads, True)
-    else:
-        print("whisper.cpp is skipped: give its model with --ggml.")
-    runs = {name: {} for name in (SAYKEY, STOCK, *peers)}
+    return peers
+
+
+def _in_turn(setup, clips, peers, others):
+    runs = {name: {} for name in (SAYKEY, *peers, *others)}
     with user_at_desktop() as user:
         _start(user, setup)
-        for number, clip in enumerate(corpus.spread(corpus.load(setup.corpus, "en"), setup.clips)):
-            held, _ = until_release(clip)
-            runs[SAYKEY][clip] = dictate(user, clip)
-            runs[STOCK][clip] = setup.stock.run(held, clip.language)
-            if number % setup.others_every:
-                continue
-            for name, peer in peers.items():
-                runs[name][clip] = peer.run(held, clip.language)
+        for number, clip in enumerate(clips):
+            runs[SAYKEY][clip] = dictate(user, clip, setup.release_after)
+            for name, peer in (peers if number % setup.others_every else peers | others).items():
+                runs[name][clip] = peer.run(until_release(clip, setup.release_after)[0], clip.language)
+    return runs
+
+
+def phrase(setup):
+    clips = corpus.spread(corpus.load(setup.corpus, "en"), setup.clips)
+    runs = _in_turn(setup, clips, _peers(setup), _other_whispers(setup))
     _table(f"The wait after one phrase, {setup.model}", runs)
-    if setup.chart:
-        waits = {name: [run.wait_s for run in runs[name].values()] for name in (SAYKEY, STOCK, *peers)}
-        chart.draw(waits, f"Whisper {setup.model}, {setup.threads} CPU threads", setup.chart)
+    waits = {name: [run.wait_s for run in own.values()] for name, own in runs.items()}
+    chart.draw(waits, f"{setup.threads} CPU threads", setup.chart)
 
 
 def conditions(setup):
@@ -95,17 +110,12 @@ def conditions(setup):
                 user.saykey.ask("use", model=setup.model)  # It rereads the file before it answers.
                 if name == COLD:
                     user.saykey.ask("sleep")
-                runs[name][clip] = dictate(user, clip)
+                runs[name][clip] = dictate(user, clip, setup.release_after)
     _table(f"The wait under other conditions, {setup.model}", runs)
 
 
 def long(setup):
-    runs = {SAYKEY: {}, STOCK: {}}
-    with user_at_desktop() as user:
-        _start(user, setup)
-        for clip in corpus.load(setup.corpus, "long"):
-            runs[SAYKEY][clip] = dictate(user, clip)
-            runs[STOCK][clip] = setup.stock.run(until_release(clip)[0], clip.language)
+    runs = _in_turn(setup, corpus.load(setup.corpus, "long"), _peers(setup), {})
     _table(f"The wait after a long hold, {setup.model}", runs)
     phrases = {clip: run.extra["phrases"] for clip, run in runs[SAYKEY].items()}
     faults = sum(scoring.faults_at_cuts(clip, each) for clip, each in phrases.items())

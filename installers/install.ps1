@@ -7,7 +7,7 @@ Installs Saykey from this folder, fetches a model, and starts Saykey, now and at
 Run it again to upgrade: settings, models and extras are kept.
 
 .PARAMETER Model
-Use this model (tiny, base, small, ...) instead of the one that suits the machine.
+Use this model (parakeet, small, ...) instead of the one that suits the machine.
 
 .PARAMETER Extras
 cuda adds NVIDIA's libraries, to run on a GPU (over 1 GB).

@@ -9,7 +9,7 @@ Usage: install.sh [OPTIONS]
 Installs Saykey from this folder, fetches a model, and starts Saykey, now and at login.
 Run it again to upgrade: settings, models and extras are kept.
 
-  --model M             use this model (tiny, base, small, ...) instead of the one that suits the machine
+  --model M             use this model (parakeet, small, ...) instead of the one that suits the machine
   --cuda                add NVIDIA's libraries, to run on a GPU (over 1 GB)
   --evdev               read the hotkey from /dev/input, which works on any Linux desktop
   --no-login            don't start Saykey at login

@@ -37,7 +37,7 @@ def test_every_refused_dictation_outlives_the_daemon(user, monkeypatch, killed, 
     for _ in range(2):
         user.restarts(killed)
         assert (user.last(), user.kept()) == ("Second.", ["First.", "Second."])
-    assert len(user.told("cut short")) == 1
+    assert len(user.told("words were not typed")) == 1
     user.asks(user.history.clear)
     assert recovery_files() == []
 
@@ -51,7 +51,7 @@ def test_a_dictation_that_the_lock_stopped_outlives_the_daemon(user, monkeypatch
     user.locks()
     user.waits()
     user.restarts()
-    assert user.last() == "Locked out." and user.told("cut short")
+    assert user.last() == "Locked out." and user.told("words were not typed")
 
 
 @ENDS
@@ -72,7 +72,7 @@ def test_text_that_was_waiting_for_the_release_outlives_the_daemon(user, killed)
     user.says("Waiting.")
     user.pauses(2)
     user.restarts(killed)
-    assert (user.text, user.last()) == ("", "Waiting.") and user.told("cut short")
+    assert (user.text, user.last()) == ("", "Waiting.") and user.told("words were not typed")
 
 
 def test_typed_dictations_push_out_only_each_other_and_leave_no_file(user, folders):
@@ -157,7 +157,7 @@ def test_kept_text_that_has_been_typed_since_is_not_brought_up_again(user):
     is_refused(user, "Refused.")
     user.asks(user.controller.type_last)
     user.restarts()
-    assert (user.text, user.kept(), user.told("cut short")) == ("Refused.", [], [])
+    assert (user.text, user.kept(), user.told("words were not typed")) == ("Refused.", [], [])
 
 
 def test_a_bug_in_the_text_rules_keeps_the_words_and_logs_where_it_is(user, monkeypatch, caplog):
@@ -168,3 +168,112 @@ def test_a_bug_in_the_text_rules_keeps_the_words_and_logs_where_it_is(user, monk
     user.dictates("Hidden words.")
     assert user.told("The dictation failed") and user.last() == "Hidden words."
     assert "broken_rule" in caplog.text and "Hidden" not in caplog.text
+
+
+def test_speech_that_gave_no_text_is_told_of_and_last_tries_it_again(user):
+    user.voice.unclear = {"blue", "folder"}
+    user.dictates("Bring the blue folder now.")
+    assert user.text == "Bring the now."
+    assert len(user.told("Some speech gave no text: The audio is kept")) == 1
+    user.voice.unclear = set()
+    assert user.last().casefold() == "blue folder"
+    assert (user.text, audio_bytes()) == ("Bring the now.", 0)
+
+
+@ENDS
+def test_speech_that_still_gives_no_text_stays_kept_and_no_older_text_passes_for_it(user, killed):
+    user.dictates("Earlier.")
+    user.voice.unclear = {"blue", "folder"}
+    user.dictates("blue folder")
+    for _ in range(2):
+        with pytest.raises(SaykeyError, match="still gives no text"):
+            user.last()
+    user.restarts(killed)
+    user.voice.unclear = set()
+    assert user.last().casefold() == "blue folder"
+
+
+def test_missed_speech_that_was_tried_again_does_not_pass_for_a_later_dictation(user):
+    user.voice.unclear = {"blue"}
+    user.dictates("The blue one.")
+    is_refused(user, "Later.")
+    assert user.last() == "Later."
+    user.restarts()
+    user.voice.unclear = set()
+    assert user.last() == "Later."
+
+
+def test_speech_that_gives_no_text_after_an_escape_is_kept_too(user):
+    user.voice.unclear = {"blue", "folder"}
+    user.holds_key()
+    user.says("blue folder")
+    user.escapes()
+    user.releases_key()
+    user.waits()
+    user.voice.unclear = set()
+    assert user.last().casefold() == "blue folder" and not user.told("gave no text")
+
+
+def test_an_escaped_mumble_neither_hides_the_last_dictation_nor_is_announced(user):
+    user.dictates("Earlier.")
+    user.voice.unclear = {"hm"}
+    user.holds_key()
+    user.says("hm")
+    user.escapes()
+    user.releases_key()
+    user.waits()
+    assert user.last() == "Earlier."
+    user.restarts()
+    assert not user.told("were not typed")
+
+
+def test_kept_speech_is_tried_again_within_todays_memory_limit(user, monkeypatch):
+    user.configures("[limits]\nram_mb = 500")
+    user.voice.unclear = {"blue"}
+    user.dictates("The blue one.")
+    user.configures("[limits]\nram_mb = 2000")
+    limits = []
+    monkeypatch.setattr(
+        "saykey.transcription.options._helper_of", lambda _, __, ram_mb: limits.append(ram_mb)
+    )
+    user.last()
+    assert limits == [2000]
+
+
+def test_a_refused_dictation_and_its_missed_speech_come_back_together(user):
+    user.voice.unclear = {"blue"}
+    is_refused(user, "Bring the blue folder.")
+    user.voice.unclear = set()
+    assert user.last().casefold() == "bring the folder. blue"
+    user.asks(user.controller.type_last)
+    assert recovery_files() == []
+
+
+def test_without_a_runtime_folder_missed_speech_never_reaches_the_disk(user, monkeypatch):
+    monkeypatch.delenv("XDG_RUNTIME_DIR")
+    user.voice.unclear = {"blue", "red"}
+    user.holds_key()
+    for text in ("The blue one.", "The red one."):
+        user.says(text)
+        user.pauses(2)
+    user.releases_key()
+    user.waits()
+    assert recovery_files() == []
+    user.voice.unclear = set()
+    assert user.last().casefold() == "blue red"
+
+
+@ENDS
+def test_missed_speech_of_a_cancelled_dictation_stays_out_of_the_saved_history(user, killed):
+    user.configures("history.save = true")
+    user.voice.unclear = {"blue"}
+    user.holds_key()
+    user.says("The blue one.")
+    user.pauses(2)
+    user.escapes()
+    user.releases_key()
+    user.waits()
+    user.restarts(killed)
+    user.voice.unclear = set()
+    assert user.last().casefold() == "blue"
+    assert user.kept() and HistoryFile(30).search("", 9) == []

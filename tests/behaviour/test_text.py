@@ -23,6 +23,7 @@ from tests.rig.pretend import CHAT, EDITOR, TERMINAL
         ("es", ["Hola.", ". ¿Cómo|¿cómo estás?"], "Hola. ¿Cómo estás?"),
         ("de", ["Ich sehe das.", " Haus dort|Haus dort."], "Ich sehe das Haus dort."),
         ("zh", ["今天天气很好。", "。我们|我们去公园。"], "今天天气很好。我们去公园。"),
+        ("zh", ["你明天来吗？", "，我等|我等你。"], "你明天来吗？我等你。"),
         ("ja", ["今日は。", "雨です|雨です。"], "今日は雨です。"),
         ("en", ["We opened a new line of credit."], "We opened a new line of credit."),
         ("en", ["We need a new line."], "We need a new line."),

@@ -27,6 +27,8 @@ SAMPLE = HERE.parents[1] / "daemon/saykey/audio/sample.wav"
 SAMPLE_TEXT = "The meeting has moved to Thursday morning, so please bring the new figures with you."
 VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 FRENCH = "Bonjour, la maison de ma famille est très petite."
+# The name is misspelt without a vocabulary.
+NAMES = "Please ask about Grafana before the meeting."
 RATE = 16_000
 
 
@@ -49,7 +51,7 @@ def main():
     make_french()
     model, config = (hf_hub_download("rhasspy/piper-voices", VOICE + ending) for ending in ("", ".json"))
     voice = PiperVoice.load(model, config)
-    for name, text in json.loads((HERE / "texts.json").read_text()).items():
+    for name, text in (json.loads((HERE / "texts.json").read_text()) | {"names": NAMES}).items():
         soundfile.write(HERE / f"{name}.flac", speak(voice, text), RATE, "PCM_16")
     sample = speak(voice, SAMPLE_TEXT)
     soundfile.write(SAMPLE, np.pad(sample, (0, max(0, 5 * RATE - len(sample))))[: 5 * RATE], RATE, "PCM_16")

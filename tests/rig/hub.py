@@ -46,7 +46,7 @@ class Handler(BaseHTTPRequestHandler):
             return
         listing = {"id": repo, "sha": "a" * 40, "siblings": [{"rfilename": file} for file in files]}
         body = files[name] if name else json.dumps(listing).encode()
-        is_weights = (self.command, name) == ("GET", "model.bin")
+        is_weights = self.command == "GET" and name in ("model.bin", "model.safetensors")
         # The real one sends large files from another address.
         if is_weights and "?" not in self.path:
             self.answer(302, {"Location": f"{self.path}?signed", "Content-Length": 0})
@@ -84,7 +84,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Hub(ThreadingHTTPServer):
-    """Of model.bin it sends `held_at` bytes, waits for `may_send`, and hangs up at the next of `cuts`."""
+    """Of the weights it sends `held_at` bytes, waits for `may_send`, and hangs up at the next of `cuts`."""
 
     claimed_size = claimed_hash = None
     held_at = 0
@@ -121,6 +121,15 @@ class Hub(ThreadingHTTPServer):
         """Its progress lines, and its error message."""
         output, error = self.start(name, **variables).communicate()
         return output.splitlines(), error
+
+
+def add_broken_parakeet(hub):
+    """Enough of it to be downloaded for a while. Its conversion fails."""
+    hub.repos["nvidia/parakeet-tdt-0.6b-v3"] = {
+        "config.json": b"{}",
+        "tokenizer.json": b"{}",
+        "model.safetensors": bytes(30_000_000),
+    }
 
 
 def hub_with_real(name):

@@ -45,6 +45,8 @@ class Voicebox:
     def __init__(self):
         self.words = [None, None]
         self.questions = []
+        # Words that it finds no text for.
+        self.unclear = set()
         self.load_s, self.pass_s = 0.4, 0.15
 
     def add(self, text, language, bridge):
@@ -59,8 +61,16 @@ class Voicebox:
         if isinstance(order, Transcribe):
             self.questions.append(order)
             heard = self._heard(order.pcm)
-            return self.pass_s, Transcript(" ".join(word.text for word in heard), heard[0].language)
+            text = " ".join(word.text for word in heard if word.text not in self.unclear)
+            return self.pass_s, Transcript(text, heard[0].language, missed=self._missed(order.pcm))
         return self.load_s if isinstance(order, Load) and part.memory_mb else 0.01, Answer()
+
+    def _missed(self, pcm):
+        frames = enumerate(_frames(pcm))
+        unclear = [
+            at for at, number in frames if number > ROOM_NOISE and self.words[number].text in self.unclear
+        ]
+        return [(unclear[0] * FRAME / RATE, (unclear[-1] + 1) * FRAME / RATE)] if unclear else []
 
     def _heard(self, pcm):
         return [self.words[number] for number, _ in itertools.groupby(_frames(pcm)) if number > ROOM_NOISE]
@@ -142,7 +152,7 @@ class Screen:
 class _OneModel(ModelManager):
     def plan(self):
         profile = Profile("pretend", "pretend", "cpu", "int8", 1, MODEL.memory_mb)
-        return SimpleNamespace(choice=lambda: (profile, ""), part=lambda _: MODEL)
+        return SimpleNamespace(choice=lambda: (profile, ""), part=lambda _: MODEL, helpers=list, fitting=[])
 
 
 class User:
@@ -185,7 +195,7 @@ class User:
     def configures(self, toml):
         self.settings = Reader().read({"language": "auto"} | tomllib.loads(toml), Settings)
         self.does(self.controller.configure, self.settings)
-        self.history.settings = self.settings.history
+        self.history.settings, self.models.settings = self.settings.history, self.settings
 
     def does(self, action, *arguments):
         """It reaches the daemon now, or after the hold-up."""
@@ -312,7 +322,7 @@ class User:
             events = self.events = Events()
             events.subscribe(Notice, lambda notice: self.notices.append(f"{notice.summary}: {notice.body}"))
             self.resources = Resources(self.settings, HARDWARE, events, self.workers)
-            models = _OneModel(self.settings, self.resources, None, events)
+            models = self.models = _OneModel(self.settings, self.resources, None, events)
             self.history = History(self.settings, models, events)
             desktop = Desktop(*[self.screen] * 7)
             microphone = Microphone(self.device, self.settings.audio)

@@ -1,6 +1,7 @@
 """The recogniser, on real weights."""
 
 import itertools
+import json
 import shutil
 import threading
 from dataclasses import replace
@@ -8,10 +9,12 @@ from unittest import mock
 
 import pytest
 
-from saykey.engines.engine import Abandoned, Bridge, Interrupt, Transcribe
+from saykey.engines.engine import Abandoned, Bridge, Interrupt, Transcribe, Transcript, Word, text_of
+from saykey.engines.graph_writer import GraphWriter
 from saykey.engines.interfaces import Part
-from saykey.engines.whisper import judging
-from saykey.engines.whisper.fast import graphs, windows
+from saykey.engines.manifest import MANIFEST
+from saykey.engines.whisper import judging, scripts
+from saykey.engines.whisper.fast import windows
 from saykey.engines.whisper.fast.decoder import FastDecoder
 from saykey.engines.whisper.recogniser import Recogniser
 from saykey.engines.whisper.stock import StockDecoder
@@ -122,8 +125,34 @@ def test_a_pass_stops_when_it_is_abandoned():
 
 def test_a_clip_too_short_to_tell_keeps_the_recent_language():
     odds = {"en": 0.6, "fr": 0.2, "cy": 0.9}
-    chosen = [judging.choose_language(odds, ["en", "fr"], "fr", seconds) for seconds in (1, 6)]
-    assert chosen == ["fr", "en"]
+    ask = Transcribe(b"", ("en", "fr"), recent_language="fr")
+    assert [judging.choose_language(odds, ask.languages, ask, seconds) for seconds in (1, 6)] == ["fr", "en"]
+
+
+@pytest.mark.parametrize(
+    ("odds", "expected"),
+    [
+        ({"en": 0.02, "de": 0.9}, "de"),
+        ({"en": 0.2, "de": 0.7}, "en"),
+        ({"en": 0.01, "hi": 0.3, "ur": 0.6}, "hi"),
+    ],
+)
+def test_the_users_language_is_left_only_for_one_that_is_clear(odds, expected):
+    assert judging.choose_language(odds, list(odds), Transcribe(b"", (), likely=("en",)), 5) == expected
+
+
+def test_urdu_is_not_taken_for_hindi_if_the_user_speaks_it():
+    assert (
+        judging.choose_language({"hi": 0.3, "ur": 0.6}, ("hi", "ur"), Transcribe(b"", ("hi", "ur")), 5)
+        == "ur"
+    )
+
+
+@pytest.mark.parametrize(("script", "text"), [("simplified", "头发很长。"), ("traditional", "頭髮很長。")])
+def test_chinese_is_put_into_one_script_by_whole_words(script, text):
+    heard = Transcript("头发很長。", "zh", words=[Word(each, 0, 1) for each in ("头", "发", "很長。")])
+    scripts.convert(heard, script)
+    assert heard.text == text_of(heard.words) == text
 
 
 @pytest.mark.parametrize(
@@ -145,10 +174,18 @@ def test_an_unmeasured_model_gets_the_short_window_only_if_it_passes_its_trial(t
     assert later.windows == ["short" if window == windows.CAUTIOUS else "full"] * 2
 
 
+@pytest.mark.parametrize("heads", [None, [[20, 3]], [[1, 19]]], ids=["none", "no such layer", "no such head"])
+def test_a_ready_model_that_lists_the_wrong_alignment_heads_still_gives_its_text(tmp_path, heads):
+    folder = shutil.copytree(install_model("tiny"), tmp_path / "own", ignore=lambda *_: [MANIFEST])
+    config = json.loads((folder / "config.json").read_text()) | {"alignment_heads": heads}
+    (folder / "config.json").write_text(json.dumps({key: value for key, value in config.items() if value}))
+    assert words(Ear("own", folder, full_window=True).hears("report").text) == said("report")
+
+
 @pytest.mark.parametrize("refused", ["when it is opened", "when it is run"])
 def test_ctranslate2_takes_over_when_onnx_runtime_refuses_a_graph(tmp_path, monkeypatch, refused):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    write = graphs._Graph.save
+    write = GraphWriter.save
 
     def spoil(graph, path):
         if path.name == "decoder.onnx" and "opened" in refused:
@@ -157,7 +194,7 @@ def test_ctranslate2_takes_over_when_onnx_runtime_refuses_a_graph(tmp_path, monk
             graph.output("spoilt", graph.op("Reshape", "mask", graph.ints(7, 11, 13)))
         write(graph, path)
 
-    monkeypatch.setattr(graphs._Graph, "save", spoil)
+    monkeypatch.setattr(GraphWriter, "save", spoil)
     ear = Ear("tiny")
     assert isinstance(ear.recogniser.decoder, StockDecoder) and "will be slower" in ear.recogniser.notice
     assert words(ear.hears("report").text) == said("report")
@@ -169,3 +206,33 @@ def test_a_vocabulary_that_is_too_long_gets_a_message_and_costs_no_more_than_one
         heard = ear.hears("report", vocabulary=tuple(f"Zyx{number}" for number in range(10_000)))
     assert "of its 10000 entries" in heard.notice and encode.call_count < 200
     assert words(heard.text) == said("report")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "written"),
+    [
+        ("zh", "你好,这是3,000元", "你好，这是3,000元。"),
+        ("ja", "はい,そうですか?", "はい、そうですか？"),
+        ("zh", "你好, 世界.", "你好，世界。"),
+        ("zh", "好吗?!", "好吗？！"),
+        ("zh", "打开文件.txt", "打开文件.txt"),
+        ("zh", "我用iPhone", "我用iPhone。"),
+        ("ja", "はい.そうです.", "はい。そうです。"),
+        ("zh", "OK, thanks", "OK, thanks"),
+    ],
+)
+def test_chinese_and_japanese_get_their_own_marks_and_a_last_one(language, text, written):
+    heard = Transcript(text, language, words=[Word(each, 0, 1) for each in text])
+    scripts.punctuate(heard)
+    assert heard.text == written and text_of(heard.words).replace(" ", "") == written.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("language", "bridge", "written"),
+    [
+        *[("zh", "他", "，他"), ("zh", ",他", "，他"), ("zh", "。他", "。他"), ("zh", "《红", "，《红")],
+        *[("zh", ",", "，"), ("ja", ",そう", "、そう"), ("ja", "そう", "そう"), ("en", " and", " and")],
+    ],
+)
+def test_a_pause_gets_a_wide_mark_and_in_chinese_always_one(language, bridge, written):
+    assert scripts.after_pause(bridge, language) == written

@@ -6,8 +6,10 @@ import pytest
 from saykey.engines.interfaces import ModelError
 from saykey.engines.manifest import verify_model
 from saykey.models.choice import ModelPlan, thread_count
+from saykey.models.store import store_path
 from saykey.resources.hardware import Gpu, Hardware
 from saykey.settings.schema import EngineSettings, LimitSettings, Settings
+from saykey.transcription.options import StreamOptions
 from tests.rig.shapes import install
 from tests.rig.speech import install_model
 
@@ -45,8 +47,55 @@ def test_the_first_download_suits_the_machine(hardware, limits, device, expected
 
 
 def test_a_ram_limit_narrows_the_profiles_most_accurate_first():
-    profiles = plan(machine(), LimitSettings(ram_mb=1000)).fitting
+    profiles = plan(machine(), LimitSettings(ram_mb=900)).fitting
     assert [profile.model for profile in profiles] == ["small", "base", "tiny"]
+
+
+@pytest.fixture
+def parakeet_and_base(empty_store, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")
+    install("base", width=512)
+    store_path("parakeet").symlink_to(install_model("parakeet"))
+
+
+@pytest.mark.usefixtures("parakeet_and_base")
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, "parakeet"),
+        ({"language": ("uk", "pt")}, "parakeet"),
+        ({"language": ("en", "ja")}, "base"),
+        ({"task": "translate"}, "base"),
+        ({"limits": LimitSettings(ram_mb=900)}, "base"),
+    ],
+)
+def test_auto_takes_parakeet_where_it_fits_and_knows_the_users_languages(settings, expected):
+    assert plan(machine(), **settings).choice()[0].model == expected
+
+
+@pytest.mark.usefixtures("parakeet_and_base")
+@pytest.mark.parametrize(("device", "expected"), [("auto", "parakeet"), ("cuda", "large-v3-turbo")])
+def test_beside_a_gpu_auto_takes_parakeet_unless_the_gpu_is_asked_for(device, expected):
+    assert plan(machine(vram=8192), device=device).choice()[0].model == expected
+
+
+@pytest.mark.usefixtures("parakeet_and_base")
+def test_auto_takes_whisper_in_a_locale_whose_language_parakeet_lacks(monkeypatch):
+    monkeypatch.delenv("LANGUAGE", raising=False)
+    monkeypatch.setenv("LC_ALL", "tr_TR.UTF-8")
+    assert plan(machine()).choice()[0].model == "base"
+
+
+@pytest.mark.usefixtures("parakeet_and_base")
+def test_for_one_dictation_auto_turns_to_whisper_and_a_named_parakeet_says_why_it_cannot():
+    def options(**settings):
+        return StreamOptions.of(part_of("parakeet"), Settings(**settings), plan(machine()).helpers())
+
+    assert (options().model.name, options().helper.name) == ("parakeet", "base")
+    assert options(language="ja").model.name == options(task="translate").model.name == "base"
+    assert options(limits=LimitSettings(ram_mb=1000)).helper is None
+    with pytest.raises(ModelError, match="does not know Japanese"):
+        options(model="parakeet", language="ja")
 
 
 def test_an_old_gpu_is_never_asked_for_float16():

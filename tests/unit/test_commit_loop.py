@@ -8,16 +8,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from saykey.audio.pcm import FRAME, RATE
-from saykey.engines.engine import Bridge, Transcript
+from saykey.engines.engine import Bridge, Transcript, Word
+from saykey.engines.interfaces import Abilities, Part
 from saykey.settings.schema import CommitSettings
 from saykey.transcription.commit_loop import CommitLoop, Purpose
 from saykey.transcription.events import Final, Interim, Lull
 from saykey.transcription.options import StreamOptions
+from tests.rig.pretend import MODEL
+
+GUESSER = Part(name="guesser", engine="", abilities=Abilities(frozenset({"en"}), cheap_previews=True))
 
 
 class Speaker:
-    def __init__(self, live=True, previews=True, **commit):
-        self.loop = CommitLoop(StreamOptions(None, CommitSettings(**commit), live=live))
+    def __init__(self, live=True, previews=True, model=MODEL, helper=None, **commit):
+        self.loop = CommitLoop(StreamOptions(model, CommitSettings(**commit), helper=helper, live=live))
         self.loop.previews = previews
         self.events, self.passes, self.abandoned = [], [], []
         self.decodes = True
@@ -141,15 +145,112 @@ def test_a_long_phrase_is_cut_at_its_best_pause():
     assert speaker.texts(Final)[1].startswith("w37 ")
 
 
-def test_one_dictation_has_one_language():
+def test_a_breath_ends_a_phrase_only_once_it_is_long():
+    speaker = Speaker(live=False)
+    speaker.says(20, gap=0.25)
+    assert [len(text.split()) for text in speaker.texts(Final)] == [17]
+
+
+def test_each_phrase_has_its_own_language_and_the_last_is_favoured():
     speaker = Speaker()
     speaker.language = "fr"
     speaker.says(2)
     speaker.pauses(1)
     speaker.language = "de"
     speaker.says(2)
+    assert speaker.question.likely == ("fr",)
     speaker.releases()
-    assert [event.language for event in speaker.events if isinstance(event, Final)] == ["fr", "fr"]
+    assert [event.language for event in speaker.events if isinstance(event, Final)] == ["fr", "de"]
+
+
+def test_more_speech_stops_an_early_final_whose_model_has_cheap_previews():
+    speaker = Speaker(model=GUESSER)
+    speaker.decodes = False
+    speaker.says(3)
+    speaker.pauses(0.2)
+    assert speaker.loop.running.purpose is Purpose.EARLY_FINAL
+    speaker.sounds(9, 0.04)
+    assert speaker.loop.running.purpose is Purpose.PREVIEW
+
+
+def test_a_preview_that_found_the_model_busy_is_tried_again_with_the_next_frame():
+    speaker = Speaker()
+    speaker.decodes = False
+    speaker.says(2)
+    speaker.loop.drop_pass(speaker.loop.running)
+    speaker.ask()
+    assert speaker.loop.running is None
+    speaker.sounds(2, 0.04)
+    assert speaker.purposes() == [Purpose.PREVIEW] * 2
+
+
+def heard_as(text, language="en", start=0, **more):
+    words = [Word(f" {word}", start + at, start + at + 0.5) for at, word in enumerate(text.split())]
+    return Transcript(text, language, words=words, **more)
+
+
+def after_opinions(*opinions, helper=MODEL):
+    """A speaker whose one phrase got these answers, one after the other."""
+    speaker = Speaker(live=False, previews=False, model=GUESSER, helper=helper)
+    speaker.decodes = False
+    speaker.says(15)
+    speaker.pauses(1)
+    for heard in opinions:
+        speaker.loop.complete_pass(speaker.loop.running, heard)
+        speaker.ask()
+    assert speaker.loop.running is None
+    return speaker
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "typed"),
+    [
+        (heard_as("a b c", trust="unsure"), heard_as("x y z"), "a b c"),
+        (heard_as("a b c", trust="unsure"), heard_as("x y z", "ja"), "x y z"),
+        (heard_as("a b c", trust="unsure"), Transcript("", ""), "a b c"),
+        (heard_as("a b c", trust="gibberish"), heard_as("x y z"), "x y z"),
+        (heard_as("a b c", trust="unsure", missed=[(3, 5)]), heard_as("x y z", start=2), "a b c y z"),
+        (heard_as("a", trust="unsure"), heard_as("♪"), "a"),
+    ],
+    ids=["same language", "another language", "no answer", "gibberish", "a gap", "no letters"],
+)
+def test_a_second_opinion_counts_for_the_language_and_for_gaps(first, second, typed):
+    speaker = after_opinions(first, second)
+    assert [each.model for each in speaker.passes] == [GUESSER, MODEL]
+    assert [(type(event), event.text) for event in speaker.events] == [(Final, typed)]
+
+
+def test_a_gap_in_which_the_second_opinion_only_echoes_the_last_word_stays_missed():
+    first = heard_as("a b c", trust="unsure", missed=[(2.5, 6)])
+    final, missed = after_opinions(first, heard_as("a b c", start=0.4)).events
+    assert (final.text, missed.end - missed.start) == ("a b c", 3.5 * RATE)
+
+
+@pytest.mark.parametrize(
+    ("second", "typed", "missed_s"),
+    [(heard_as("x", start=3.5, missed=[(5, 9)]), "a b c x", 2), (heard_as("♪", start=4), "a b c", 4)],
+)
+def test_only_what_a_second_opinion_leaves_of_a_gap_stays_missed(second, typed, missed_s):
+    final, missed = after_opinions(heard_as("a b c", trust="unsure", missed=[(3, 7)]), second).events
+    assert (final.text, missed.end - missed.start) == (typed, missed_s * RATE)
+
+
+def test_gaps_that_only_touch_are_no_missed_speech():
+    first, second = (
+        heard_as("a b c", trust="unsure", missed=[(3, 7)]),
+        heard_as("x", start=4, missed=[(6.9, 9)]),
+    )
+    assert [event.text for event in after_opinions(first, second).events] == ["a b c x"]
+
+
+def test_the_helper_is_left_alone_when_the_model_is_sure_and_takes_over_a_language_that_it_lacks():
+    assert after_opinions(heard_as("a b c")).loop.model == GUESSER
+    assert after_opinions(heard_as("a", trust="gibberish"), heard_as("x", "ja")).loop.model == MODEL
+
+
+def test_gibberish_is_never_text_and_its_audio_is_handed_back():
+    [missed] = after_opinions(heard_as("a b c", trust="gibberish"), helper=None).events
+    assert set(array("h", missed.pcm)) == {*range(16)} and "models download" in missed.advice
 
 
 def test_silence_asks_for_nothing_and_holds_no_audio():

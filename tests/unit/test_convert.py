@@ -9,9 +9,10 @@ from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
+from saykey.engines.checkpoint import Checkpoint
 from saykey.engines.interfaces import ModelError
 from saykey.engines.manifest import sha256_of
-from saykey.engines.whisper.convert import Weights, convert_checkpoint
+from saykey.engines.whisper.convert import convert_checkpoint
 
 REVISION = "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"
 # What CTranslate2's TransformersConverter makes of that revision with torch, as int8.
@@ -62,7 +63,7 @@ def test_shards_give_the_same_model(tiny, source, tmp_path):
 def test_half_precision_is_read_exactly(tmp_path, kind, data):
     header = json.dumps({"w": {"dtype": kind, "shape": [2], "data_offsets": [0, 4]}}).encode()
     (tmp_path / "file").write_bytes(len(header).to_bytes(8, "little") + header + bytes.fromhex(data))
-    assert Weights([tmp_path / "file"], lambda done, total: None).read("w").tolist() == [1.0, -2.5]
+    assert Checkpoint([tmp_path / "file"], lambda done, total: None).read("w").tolist() == [1.0, -2.5]
 
 
 def test_a_distilled_model_with_128_mel_bins_in_float16_runs(tiny, source, tmp_path):

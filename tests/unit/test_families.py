@@ -103,7 +103,7 @@ def test_a_second_family_is_named_fetched_listed_chosen_and_removed(
 _WORDS = "tiny|base|small|medium|large"
 _WHISPERS_OWN = re.compile(
     r"whisper|systran|turbo|distil\b|large-v\d|\.en\b"
-    r"|model\.bin|vocabulary\.(json|txt|\*)|tokenizer\.json|preprocessor_config"
+    r"|model\.bin|vocabulary\.(json|txt|\*)|preprocessor_config"
     rf'|^({_WORDS})$|"({_WORDS})"|\b({_WORDS}), ({_WORDS})\b|(use|download) ({_WORDS})\b',
     re.IGNORECASE,
 )

@@ -11,7 +11,13 @@ from saykey.cli.config import check
 from saykey.settings import paths
 from saykey.settings.document import MAX_BYTES, read_document
 from saykey.settings.hotkey import Hotkey, parse_hotkey
-from saykey.settings.languages import LANGUAGES, candidate_languages
+from saykey.settings.languages import (
+    LANGUAGES,
+    candidate_languages,
+    chinese_script,
+    parse_language,
+    user_languages,
+)
 from saykey.settings.problems import BadValue, SettingsError
 from saykey.settings.schema import NEVER, Settings
 from saykey.settings.values import read_setting
@@ -216,8 +222,28 @@ def test_a_hotkey_that_is_accepted_reads_back_the_same(text):
 def test_system_means_the_locale_and_english(monkeypatch, locale, expected):
     monkeypatch.delenv("LANGUAGE", raising=False)
     monkeypatch.setenv("LC_ALL", locale)
-    assert candidate_languages("system") == expected
-    assert (candidate_languages("auto"), candidate_languages("de")) == ((), ("de",))
+    assert user_languages("system") == expected
+    assert [candidate_languages(each) for each in ("system", "auto", "de")] == [(), (), ("de",)]
+
+
+@pytest.mark.parametrize(
+    ("setting", "locale", "script"),
+    [
+        ("zh-CN", "zh_TW.UTF-8", "simplified"),
+        ("zh_tw", "C", "traditional"),
+        ("en, zh-Hans-HK", "C", "simplified"),
+        ("Chinese (Traditional)", "C", "traditional"),
+        ("system", "zh_HK.UTF-8", "traditional"),
+        ("zh", "zh_CN.UTF-8", "simplified"),
+        ("zh", "en_HK.UTF-8", ""),
+    ],
+)
+def test_the_script_of_chinese_comes_from_the_setting_or_else_the_locale(
+    monkeypatch, setting, locale, script
+):
+    monkeypatch.delenv("LANGUAGE", raising=False)
+    monkeypatch.setenv("LC_ALL", locale)
+    assert chinese_script(parse_language(setting)) == script
 
 
 def test_the_languages_are_whispers():

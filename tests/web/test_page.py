@@ -11,7 +11,7 @@ from saykey.transcription.timing import PhraseTiming, TimingMonitor
 from tests.rig.browser import STOP, Web, chromium, heard, rest_of
 from tests.rig.daemon import Saykey
 from tests.rig.desktop import Desktop, wait_until
-from tests.rig.hub import hub_with_real, serving
+from tests.rig.hub import add_broken_parakeet, hub_with_real, serving
 from tests.rig.speech import RATE, install_model, pcm, said, sound, words
 
 VIEWS = ("Dictate", "Settings", "Performance", "History")
@@ -287,3 +287,19 @@ def test_a_download_that_the_daemon_starts_by_itself_shows_its_progress(browser,
         expect(row.get_by_role("progressbar")).to_be_visible()
         hub.may_send.set()
         expect(row).to_contain_text("Installed")
+
+
+def test_the_download_of_the_better_model_can_be_skipped(browser, hub):
+    with Desktop() as desktop, browser.new_context() as context:
+        saykey, page = Saykey(desktop), context.new_page()
+        saykey.env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        (saykey.with_own_store("base").parent / "offer").write_text("accepted")
+        add_broken_parakeet(hub)
+        hub.held_at = 20_000_000
+        hub.may_send.clear()
+        page.goto(Web(saykey.start("--no-desktop", model=None)).address)
+        visit(page, "Settings")
+        expect(page.get_by_role("progressbar", name="Download of parakeet")).to_be_visible()
+        button(page, "Skip parakeet").click()
+        expect(button(page, "Download parakeet")).to_be_visible()
+        saykey.wait_for(model="base", download=None, offer=None)

@@ -12,8 +12,9 @@ from websockets.exceptions import ConnectionClosed
 from saykey.control.frames import LONGEST_FRAME as LONGEST_CONTROL_FRAME
 from saykey.control.streams import MOST_STREAMS
 from saykey.web.protocol import LONGEST_FRAME
-from tests.rig.browser import STOP, finals, heard, next_of, rest_of
-from tests.rig.desktop import wait_until
+from tests.rig.browser import STOP, Web, finals, heard, next_of, rest_of
+from tests.rig.daemon import Saykey
+from tests.rig.desktop import Desktop, wait_until
 from tests.rig.speech import RATE, REPOSITORY, TEXTS, install_model, pcm, said, sound, words
 
 
@@ -37,6 +38,17 @@ def test_provisional_text_comes_while_the_phrase_is_open_and_stop_commits_it(hea
         socket.send(STOP)
         assert [words(text) for text in finals(rest_of(socket))] == [said("report", "window")]
         assert socket.close_code == 1000
+
+
+def test_speech_that_gives_no_text_is_named_by_its_seconds():
+    with Desktop() as desktop:
+        saykey = Saykey(desktop)
+        saykey.with_own_store("parakeet")
+        web, babble = Web(saykey.start("--no-desktop", model="parakeet")), sound("garden")[::-1]
+        events = web.exchange({"language": "system"}, pcm(sound("report", 1.5, babble)), STOP)
+    assert finals(events) == [TEXTS["report"]]
+    [missed] = [event for event in events if event["type"] == "missed"]
+    assert len(sound("report")) / RATE < missed["start"] < missed["end"] - 2
 
 
 def test_a_stream_has_its_own_model_and_the_users_replacements(headless):

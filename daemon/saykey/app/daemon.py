@@ -22,6 +22,7 @@ from saykey.events import Background, Events, Notice
 from saykey.models.catalogue import Catalogue
 from saykey.models.downloads import Downloads
 from saykey.models.manager import ModelManager
+from saykey.models.offer import Offer
 from saykey.resources.hardware import Hardware
 from saykey.resources.scheduler import Resources
 from saykey.settings.live import LiveConfig
@@ -57,13 +58,13 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
     microphone = Microphone(InputDevice() if role.desktop else NoInputDevice(NO_DESKTOP), settings.audio)
     resources = Resources(settings, hardware, events)
     models = ModelManager(settings, resources, downloads, events)
-    catalogue = Catalogue(models, downloads)
+    catalogue, offer = Catalogue(models, downloads), Offer(models, downloads, events)
     history = History(settings, models, events)
     controller = DictationController(settings, desktop, microphone, models, history, events)
-    board = StatusBoard(config, controller, models, monitor, events, bool(role.desktop), role.waiting)
+    board = StatusBoard(config, controller, models, offer, monitor, events, bool(role.desktop), role.waiting)
     editor = Editor(config, catalogue.allowed)
     commands = Commands(
-        config, editor, controller, history, microphone, models, catalogue, monitor, board, events,
+        config, editor, controller, history, microphone, models, catalogue, offer, monitor, board, events,
         role.quitting, role.giving_way,
     )  # fmt: skip
 
@@ -99,7 +100,7 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
         if role.tray:
             page = WebPage(events)
             menu = TrayMenu(
-                desktop, config, controller, history, models, board, page, background, role.quitting
+                desktop, config, controller, history, models, offer, board, page, background, role.quitting
             )
             board.follow(menu.show)
         yield controller

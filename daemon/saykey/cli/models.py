@@ -1,5 +1,7 @@
 """`saykey models`."""
 
+from contextlib import suppress
+
 import click
 
 from saykey.app.config import load_settings, save_setting
@@ -10,13 +12,13 @@ from saykey.errors import SaykeyError
 from saykey.models import store
 from saykey.models.choice import ModelPlan
 from saykey.models.names import STANDARD_MODELS, canonical_name
+from saykey.models.offer import close_offer, describe_offer, discard_download, note_new_install, note_removed
 from saykey.resources.hardware import detect_hardware
 from saykey.settings.paths import config_file
 
 
-def _resolved(name: str | None) -> str:
-    """The model that `name`, or else the settings, stand for on this machine."""
-    return ModelPlan(load_settings(None, {"model": name}), detect_hardware()).choice()[0].model
+def _plan(name: str | None = None) -> ModelPlan:
+    return ModelPlan(load_settings(None, {"model": name}), detect_hardware())
 
 
 def _in_use() -> str | None:
@@ -33,7 +35,7 @@ def models() -> None:
 def list_models() -> None:
     """Show the standard sizes and every installed model. A star marks the one in use."""
     sizes = {name: f"{size / 1e6:.0f} MB" for name, size in store.installed_models().items()}
-    chosen = _in_use() or _resolved(None)
+    chosen = _in_use() or _plan().choice()[0].model
     names = dict.fromkeys((*STANDARD_MODELS, *sizes, chosen))
     width = max(map(len, names))
     for name in names:
@@ -45,9 +47,12 @@ def list_models() -> None:
 @click.argument("name", required=False)
 def download(name: str | None) -> None:
     """Fetch NAME, a size, a hub repo or a folder, or mend it. By default, the model of the settings."""
-    name = _resolved(name)
+    note_new_install(load_settings(None, {"model": name}))
+    name = (plan := _plan(name)).choice()[0].model
     download_with_progress(name)
     click.echo(f"{name} is ready, in {store.find_model(name)}")
+    if offer := describe_offer(plan.better()):
+        click.echo(offer, err=True)
     tell_daemon_that_models_changed()
 
 
@@ -71,5 +76,21 @@ def remove(name: str) -> None:
     """Delete Saykey's copy of NAME."""
     if canonical_name(name) == _in_use():
         raise SaykeyError(f'"{name}" is in use. Switch with `saykey models use`, or `saykey quit` first.')
+    was_installed = store.find_model(name)
     store.remove_model(name)
+    note_removed(canonical_name(name))
     click.echo(f"Removed {name}.")
+    if was_installed:
+        tell_daemon_that_models_changed()
+
+
+@models.command()
+def skip() -> None:
+    """Do without the more accurate model that Saykey offers, or is fetching."""
+    if (better := _plan().better()) is None:
+        raise SaykeyError("No model is on offer, so there is nothing to skip.")
+    with suppress(client.NoDaemon):
+        client.request("skip")
+    close_offer()
+    discard_download(better.model)
+    click.echo(f"Skipped {better.model}. `saykey models download {better.model}` fetches it at any time.")

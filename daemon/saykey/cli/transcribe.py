@@ -18,12 +18,13 @@ from saykey.cli.terminal import download_with_progress, terminal_events
 from saykey.engines.interfaces import ModelError
 from saykey.errors import SaykeyError
 from saykey.models.choice import ModelPlan
+from saykey.models.offer import note_new_install
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import own_resources
 from saykey.settings.schema import Settings
 from saykey.text.interpreting import interpret
 from saykey.text.prose import as_prose
-from saykey.transcription.events import Final
+from saykey.transcription.events import Final, Missed
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
 
@@ -44,11 +45,12 @@ def transcribe(
     hardware = detect_hardware()
     plan = ModelPlan(settings, hardware)
     if plan.part(wanted := plan.choice()[0]) is None:
+        note_new_install(settings)
         download_with_progress(wanted.model)
     # Chosen again, as only its files tell how large it is.
     part = plan.part(plan.choice()[0])
     assert part
-    options = StreamOptions.of(part, settings)
+    options = StreamOptions.of(part, settings, plan.helpers())
 
     async def run() -> bool:
         async with own_resources(settings, hardware, terminal_events()) as resources:
@@ -59,29 +61,41 @@ def transcribe(
 
 async def _report(path: Path, stream: Stream, settings: Settings, as_json: bool) -> bool:
     finals: list[Final] = []
+    missed: list[Missed] = []
     problem = None
     try:
-        await _transcribe(path, stream, finals)
+        await _transcribe(path, stream, finals, missed)
     except ModelError:
         raise  # The next file would fare no better.
     except SaykeyError as error:
         problem = str(error)
         click.echo(f"saykey: {problem}", err=True)
+    for each in missed:
+        span = f"from {each.start / RATE:.1f} to {each.end / RATE:.1f} s"
+        click.echo(f"saykey: {path}: the speech {span} gave no text. {each.advice}".strip(), err=True)
     # A bad file has its line too, so that lines and files still pair up.
     phrases = [interpret(each.text, each.language, settings, each.bridge, commands=False) for each in finals]
     line = " ".join(as_prose(phrases).splitlines())
     if as_json:
-        spans = [
-            {"start": each.speech_start / RATE, "end": each.end / RATE, "text": each.text} for each in finals
-        ]
-        language = finals[0].language if finals else None
-        entry = {"file": str(path), "text": line, "language": language, "phrases": spans, "error": problem}
+        entry = {
+            "file": str(path),
+            "text": line,
+            "language": finals[0].language if finals else None,
+            "phrases": [_span(each.speech_start / RATE, each.end / RATE, text=each.text) for each in finals],
+            "error": problem,
+            "words": [_span(w.start, w.end, text=w.text.strip()) for each in finals for w in each.words],
+            "missed": [_span(each.start / RATE, each.end / RATE) for each in missed],
+        }
         line = json.dumps(entry, ensure_ascii=False)
     click.echo(line)
     return problem is None
 
 
-async def _transcribe(path: Path, stream: Stream, finals: list[Final]) -> None:
+def _span(start: float, end: float, **more: str) -> dict[str, object]:
+    return {"start": round(start, 3), "end": round(end, 3), **more}
+
+
+async def _transcribe(path: Path, stream: Stream, finals: list[Final], missed: list[Missed]) -> None:
     from saykey.audio.files import AudioFile  # Late, as FFmpeg would slow `--help`.
 
     with (
@@ -105,3 +119,5 @@ async def _transcribe(path: Path, stream: Stream, finals: list[Final]) -> None:
         async for event in stream.transcribe(chunks()):
             if isinstance(event, Final):
                 finals.append(event)
+            elif isinstance(event, Missed):
+                missed.append(event)

@@ -20,6 +20,7 @@ from saykey.errors import SaykeyError
 from saykey.events import Events
 from saykey.models.catalogue import Catalogue
 from saykey.models.manager import ModelManager
+from saykey.models.offer import Offer
 from saykey.settings.live import LiveConfig
 from saykey.transcription.events import Final, Interim, Level, Lull
 from saykey.transcription.timing import TimingMonitor
@@ -32,7 +33,7 @@ class Request(Struct):
     command: Literal[
         "status", "follow", "record", "sleep", "wake", "pause", "resume", "quit", "last", "undo", "history",
         "use", "refresh", "stream", "meter", "settings", "set", "models", "download", "microphones",
-        "performance", "give_way",
+        "performance", "give_way", "skip",
     ]  # fmt: skip
     # Of record. `time` is when it was sent, as Unix time.
     action: str = ""
@@ -62,6 +63,7 @@ class Commands:
     microphone: Microphone
     models: ModelManager
     catalogue: Catalogue
+    offer: Offer
     monitor: TimingMonitor
     board: StatusBoard
     events: Events
@@ -116,6 +118,8 @@ class Commands:
                 return {"models": self.catalogue.listing()}
             case "download":
                 self.catalogue.download(self.catalogue.allowed(request.model))
+            case "skip":
+                await self.offer.skip()
             case "microphones":
                 return {"names": await microphone_names()}
             case "performance":

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from saykey.audio.pcm import SAMPLE_BYTES
+from saykey.audio.pcm import RATE, SAMPLE_BYTES
 from saykey.control.commands import Request, Send
 from saykey.control.frames import read_frame
 from saykey.dictation.controller import PAUSED
@@ -18,7 +18,7 @@ from saykey.models.manager import ModelManager
 from saykey.settings.schema import Settings
 from saykey.settings.values import Problem, read_setting
 from saykey.text.interpreting import interpret
-from saykey.transcription.events import Final, Interim
+from saykey.transcription.events import Final, Interim, Missed
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
 from saykey.transcription.timing import PhraseTiming
@@ -49,6 +49,8 @@ class Streams:
                 raise SaykeyError(PAUSED)
             model = self.catalogue.allowed(request.model or "auto")
             settings = _own_settings(self.models.settings, request)
+            if model != "auto":
+                settings = structs.replace(settings, model=model)
         except SaykeyError as error:
             send({"ok": False, "error": str(error)})
             return
@@ -85,7 +87,7 @@ class Streams:
 
         unfollow = self.board.follow(on_status)
         try:
-            options = StreamOptions.of(await self.catalogue.model(model), settings)
+            options = StreamOptions.of(await self.catalogue.model(model), settings, self.models.helpers)
             if was_paused:
                 raise SaykeyError(PAUSED)
             self.models.keep_awake()
@@ -93,10 +95,12 @@ class Streams:
             stream.previews = True
             async for event in stream.transcribe(_audio(reader)):
                 if isinstance(event, Final | Interim):
-                    language = stream.language or next(iter(options.languages), "en")
+                    language = stream.language or (*options.languages, *options.likely, "en")[0]
                     text = interpret(event.text, language, settings, commands=False).text
                     # A phrase of nothing but fillers only withdraws its interim.
                     send({"type": "final" if text and isinstance(event, Final) else "interim", "text": text})
+                elif isinstance(event, Missed):
+                    send({"type": "missed", "start": event.start / RATE, "end": event.end / RATE})
                 elif isinstance(event, PhraseTiming):
                     self.events.publish(event)
         finally:

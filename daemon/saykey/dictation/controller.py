@@ -229,7 +229,7 @@ class DictationController:
             language=rule.language or self._settings.language,
             task="translate" if translate else self._settings.task,
         )
-        options = StreamOptions.of(self._models.model(), settings)
+        options = StreamOptions.of(self._models.model(), settings, self._models.helpers)
         options = replace(options, recent_language=self._recent_language, live=True, priority=Priority.HIGH)
         listener = self._microphone.listen(time)
         # Only now, so that the microphone stays open from one to the next.

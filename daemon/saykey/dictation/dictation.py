@@ -19,7 +19,7 @@ from saykey.models.manager import ModelManager
 from saykey.settings.schema import Settings
 from saykey.text.interpreting import Utterance, interpret
 from saykey.text.prose import as_prose
-from saykey.transcription.events import Final, Interim, Level, Lull
+from saykey.transcription.events import Final, Interim, Level, Lull, Missed
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
 
@@ -28,6 +28,7 @@ STALE_S = 2.0
 _FOCUS_INTERVAL, _RECOVERY_INTERVAL = samples(0.25), samples(10)
 _MUTED_AFTER, _MUTED_AT_THE_END = samples(4), samples(1)
 _MUTED = "The microphone gives pure silence, so it is probably muted. Unmute it, or set audio.device."
+_AUDIO_IS_KEPT = "The audio is kept: `saykey last` tries it again."
 
 
 class State(Enum):
@@ -259,14 +260,20 @@ class Dictation:
                     self._undelivered.put_nowait(phrase)
                 elif isinstance(event, Lull):
                     self._undelivered.put_nowait(event)
+                elif isinstance(event, Missed):
+                    self._keep_missed(event)
                 self._events.publish(event)
             self._decoded.set()
         except SaykeyError as error:
             # The recording goes on, as the user may not have seen this, and be speaking still.
             if self.is_confirmed:
-                way_out = "The audio is kept: `saykey last` tries it again."
-                self._events.notify("Speech could not be decoded", f"{error} {way_out}")
+                self._events.notify("Speech could not be decoded", f"{error} {_AUDIO_IS_KEPT}")
         self._undelivered.put_nowait(None)
+
+    def _keep_missed(self, missed: Missed) -> None:
+        if not (self.recovery.is_unwanted or self.recovery.missed):
+            self._events.notify("Some speech gave no text", f"{_AUDIO_IS_KEPT} {missed.advice}".strip())
+        self.recovery.keep_missed(missed.pcm)
 
     async def _deliver(self) -> None:
         """Phrases to the window, after those of every earlier dictation."""

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from saykey.dictation.dictation import Dictation
 from saykey.dictation.history_file import HistoryFile, HistoryItem
 from saykey.dictation.recovery import Recovery
@@ -15,7 +17,7 @@ from saykey.models.manager import ModelManager
 from saykey.settings.schema import Settings
 from saykey.text.interpreting import Utterance, interpret
 from saykey.text.prose import as_prose
-from saykey.transcription.events import Final
+from saykey.transcription.events import Final, Missed
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
 
@@ -27,6 +29,15 @@ MOST_TYPED, MOST_UNTYPED = 20, 100
 @dataclass(frozen=True)
 class HistoryChanged:
     """It was cleared, or kept audio got its text."""
+
+
+class _StillMissed(SaykeyError):
+    """Kept speech gave no text this time either."""
+
+    def __init__(self, advice: str, is_news: bool = True) -> None:
+        way_out = advice or "Try another model: `saykey models use`."
+        super().__init__(f"Some speech still gives no text, and its audio is kept. {way_out}")
+        self.is_news = is_news
 
 
 class History:
@@ -46,8 +57,8 @@ class History:
     def announce_leftovers(self) -> None:
         if sum(entry.announce() for entry in self._entries):
             self._events.notify(
-                "A dictation was cut short",
-                "`saykey last` prints the words that were not typed, and `saykey history` has earlier ones.",
+                "Some words were not typed",
+                "`saykey last` prints them, and `saykey history` has earlier ones.",
             )
 
     def add(self, dictation: Dictation) -> None:
@@ -56,8 +67,9 @@ class History:
         self._settle(dictation.recovery)
 
     def mark_typed(self, text: str) -> None:
+        latest = self._latest() if _text_of(self._latest()) == text else []
         for entry in self._entries:
-            if entry.item.text == text and not entry.undecoded:
+            if (entry.item.text == text or entry in latest) and not entry.undecoded:
                 entry.discard()
 
     def recent(self) -> list[HistoryItem]:
@@ -82,32 +94,61 @@ class History:
             for entry in [each for each in self._entries if each.undecoded]:
                 try:
                     await self._decode_again(entry)
-                except SaykeyError:
-                    if [entry] == self._entries[-1:]:
+                except _StillMissed as error:
+                    # An earlier dictation must not pass for one that the user wanted.
+                    is_latest = all(item.time < entry.item.time for item in self.recent())
+                    if is_latest and not (entry.is_unwanted and self.recent()):
                         raise
-        if not (recent := self.recent()):
+                    if error.is_news:
+                        self._events.notify("Saykey", str(error))
+                except SaykeyError:
+                    if any(entry.item.time == last.item.time for last in self._entries[-1:]):
+                        raise
+        if not (latest := self._latest()):
             raise SaykeyError("Nothing has been dictated since Saykey started.")
-        return recent[0].text
+        return _text_of(latest)
+
+    def _latest(self) -> list[Recovery]:
+        """Speech that got its text late comes with the rest of its dictation, unless that was typed."""
+        entries = [entry for entry in self._entries if entry.item.text.strip()]
+        untyped = [each for each in entries[:-1] if each.is_kept and each.item.time == entries[-1].item.time]
+        return untyped + entries[-1:]
 
     async def _decode_again(self, entry: Recovery) -> None:
-        """With the dictation's own settings, but today's model: the user may have changed it to get here."""
-        stream = Stream(self._models.resources, StreamOptions.of(self._models.model(), entry.settings))
+        """With the dictation's own settings, but today's models: the user may have changed them for this."""
+        today = self._models.settings
+        settings = replace(entry.settings, model=today.model, limits=today.limits)
+        options = StreamOptions.of(self._models.model(), settings, self._models.helpers)
+        if entry.tried == (models := (options.model, options.helper)):
+            raise _StillMissed(entry.advice, is_news=False)
+        stream = Stream(self._models.resources, options)
         stream.feed(entry.undecoded)
         stream.finish()
-        utterances = [Utterance(entry.item.text, "", firm_ending=True)]
+        utterances, missed = [Utterance(entry.item.text, "", firm_ending=True)], []
         async for event in stream:
             if isinstance(event, Final):
                 utterances.append(interpret(event.text, event.language, entry.settings, event.bridge))
-        if entry in self._entries:
-            entry.keep(entry.item._replace(text=as_prose(utterances)), b"")
-            self._settle(entry)
-            self._events.publish(HistoryChanged())
+            elif isinstance(event, Missed):
+                missed.append(event)
+        if entry not in self._entries:
+            return
+        for each in missed:
+            entry.keep_missed(each.pcm)
+        if entry.missed:
+            entry.missed.tried, entry.missed.advice = models, missed[0].advice
+        entry.keep(entry.item._replace(text=as_prose(utterances)), b"")
+        self._settle(entry)
+        self._events.publish(HistoryChanged())
+        if missed:
+            raise _StillMissed(missed[0].advice)
 
     def _settle(self, entry: Recovery) -> None:
         def report(saving: asyncio.Future[None]) -> None:
             if error := saving.exception():
                 self._events.notify("Saykey", str(error))
 
+        if missed := entry.take_missed():
+            self._entries.insert(self._entries.index(entry) + 1, missed)
         is_whole = entry.item.text.strip() and not entry.undecoded
         if self.settings.save and is_whole and not entry.is_unwanted:
             self._on_disk(lambda file: file.add(entry.item)).add_done_callback(report)
@@ -130,3 +171,7 @@ class History:
         return asyncio.get_running_loop().run_in_executor(
             self._disk, work, HistoryFile(self.settings.keep_days)
         )
+
+
+def _text_of(entries: list[Recovery]) -> str:
+    return " ".join(entry.item.text for entry in entries)

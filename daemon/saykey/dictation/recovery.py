@@ -23,6 +23,7 @@ from saykey.settings.schema import Settings
 
 DAYS_ON_DISK = 7
 _PIECE = samples(10)
+_PAUSE = bytes(samples(1) * SAMPLE_BYTES)
 
 
 class _Record(msgspec.Struct):
@@ -54,6 +55,11 @@ class Recovery:
         self.settings = settings
         self.undecoded = b""
         self.is_kept = self.is_unwanted = False
+        # Its speech that gave no text. That is an entry of its own, as the rest may have been typed.
+        self.missed: Recovery | None = None
+        # The models that have tried `undecoded` again, in vain, and what might help.
+        self.tried: object = None
+        self.advice = ""
         self._name = name or f"{time.time_ns():020}"
         self._record = _Record(time.time(), settings.language, settings.task)
         self._folder: Path | None = None
@@ -65,7 +71,9 @@ class Recovery:
     def left_behind(cls, settings: Settings) -> list["Recovery"]:
         """By earlier daemons, the oldest first. `settings` stand in for those that were not stored."""
         names = {file.stem.partition("-")[0] for file in _folder().glob("*")}
-        return [cls._read(name, settings) for name in sorted(filter(str.isdecimal, names))]
+        found = [cls._read(name, settings) for name in sorted(filter(str.isdecimal, names))]
+        # Missed speech is named after its last try, and has the time of its dictation.
+        return sorted(found, key=lambda each: each.item.time)
 
     @property
     def item(self) -> HistoryItem:
@@ -107,11 +115,28 @@ class Recovery:
         self._write_record()
         self._drop_pieces()
 
+    def keep_missed(self, pcm: bytes) -> None:
+        if self.missed is None:
+            self.missed = Recovery(self.settings)
+            self.missed._record.time = self._record.time
+            self.missed.begin(b"")
+        self.missed.append(pcm + _PAUSE)
+        self.missed.undecoded += pcm + _PAUSE
+
+    def take_missed(self) -> "Recovery | None":
+        """Once the dictation is over, as only then is it known whether the user wanted it."""
+        missed, self.missed = self.missed, None
+        if missed:
+            missed.is_kept, missed.is_unwanted = True, self.is_unwanted
+            missed._record.cancelled = self.is_unwanted
+            missed._write_record()
+        return missed
+
     def announce(self) -> bool:
         """Whether the user needs telling of it, now that a new daemon has found it."""
-        was_known, self._record.announced = self._record.announced or self.is_unwanted, True
+        was_known, self._record.announced = self._record.announced, True
         self._write_record()
-        return bool(self.undecoded) or not was_known
+        return not self.is_unwanted and (bool(self.undecoded) or not was_known)
 
     def discard(self) -> None:
         self.is_kept = False

@@ -12,6 +12,7 @@ from saykey.dictation.controller import DictationController
 from saykey.dictation.history import HistoryChanged
 from saykey.events import Changed, Events
 from saykey.models.manager import ModelManager
+from saykey.models.offer import Offer
 from saykey.resources.scheduler import Power, PowerChanged
 from saykey.settings.live import LiveConfig
 from saykey.transcription.timing import TimingMonitor
@@ -44,6 +45,8 @@ class Status(Struct, frozen=True):
     worker_pid: int | None
     # False under `saykey run --no-desktop`, and while it waits for a display.
     desktop: bool = True
+    # A better model, which "auto" takes once it is there. While `download` is set, it is on its way.
+    offer: str | None = None
 
 
 @dataclass
@@ -53,6 +56,7 @@ class StatusBoard:
     config: LiveConfig
     controller: DictationController
     models: ModelManager
+    offer: Offer
     monitor: TimingMonitor
     events: Events
     has_desktop: bool
@@ -98,13 +102,14 @@ class StatusBoard:
             language=settings.language,
             task=settings.task,
             hotkey=str(settings.hotkey.key),
-            download=models.download,
+            download=models.download or (str(fetching) if (fetching := self.offer.progress) else None),
             error=error,
             slow_phrases=self.monitor.slow_count,
             slow_cause=self.monitor.last_cause,
             pid=os.getpid(),
             worker_pid=next(iter(models.resources.worker_pids), None),
             desktop=self.has_desktop,
+            offer=self.offer.profile.model if self.offer.profile else None,
         )
 
     def _publish(self) -> None:

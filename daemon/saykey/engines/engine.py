@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
@@ -12,6 +12,9 @@ from saykey.engines.interfaces import Part
 class Answer(Struct, tag=True, kw_only=True):
     # For the user, who is told each notice once.
     notice: str = ""
+    # What it took in the worker, which fills these in.
+    elapsed_s: float = 0.0
+    cpu_s: float = 0.0
 
 
 class Voice(Answer):
@@ -20,14 +23,34 @@ class Voice(Answer):
     state: bytes
 
 
+class Word(Struct, array_like=True):
+    # With its marks, and with the space before it if its script has spaces.
+    text: str
+    # In seconds.
+    start: float
+    end: float
+
+
+def text_of(words: list[Word]) -> str:
+    return "".join(word.text for word in words).strip()
+
+
+def shifted(words: list[Word], seconds: float) -> list[Word]:
+    return [Word(word.text, word.start + seconds, word.end + seconds) for word in words]
+
+
 class Transcript(Answer):
     text: str
     language: str
     # Only its engine can read this. Given back, it makes the next pass over the same phrase faster.
     hint: str = ""
-    elapsed_s: float = 0.0
-    cpu_s: float = 0.0
     decoded_twice: bool = False
+    words: list[Word] = []
+    # From and to which second there is clear speech that it found no words for.
+    missed: list[tuple[float, float]] = []
+    # A recogniser that can't be told the language may be hearing one that it doesn't know, or writing one
+    # that was ruled out. Gibberish is not typed.
+    trust: Literal["sure", "unsure", "gibberish"] = "sure"
 
 
 A = TypeVar("A", bound=Answer)
@@ -57,6 +80,9 @@ class Transcribe(Question[Transcript]):
     doubtful: bool = False
     # Only for show, so speed matters more than care.
     preview: bool = False
+    # Those of `languages` that the user speaks. Another is taken only if the speech is clearly in it.
+    likely: tuple[str, ...] = ()
+    chinese: Literal["", "simplified", "traditional"] = ""
 
 
 class Bridge(Question[Transcript]):

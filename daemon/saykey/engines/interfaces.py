@@ -22,6 +22,10 @@ class Abilities(Struct, frozen=True):
     # Into English.
     translation: bool = False
     vocabulary: bool = False
+    # It can't be told which language to expect, so another model has to check what it is unsure of.
+    guesses_language: bool = False
+    # A preview costs little however long the phrase is, and gains nothing from a final that came too early.
+    cheap_previews: bool = False
 
 
 class Part(Struct, frozen=True, kw_only=True):
@@ -63,6 +67,10 @@ class Profile(Struct, frozen=True):
     cost: float = 1
     # With this many cores it is a safe first download, before anything is measured. None for never.
     safe_cores: int | None = None
+    # For a model that knows only some, and can't translate.
+    languages: frozenset[str] | None = None
+    # Given for a model that beats the safe ones wherever it fits, and so is offered once one of them works.
+    download_mb: int = 0
 
 
 class Source(NamedTuple):

@@ -6,6 +6,7 @@ from saykey.engines.interfaces import Family, Part, Source
 
 # "auto" prefers the profiles of an earlier one.
 _FOLDERS = [
+    "parakeet",
     "whisper",
 ]
 FAMILIES: dict[str, Family] = {

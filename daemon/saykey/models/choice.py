@@ -12,7 +12,7 @@ from saykey.engines.registry import FAMILIES
 from saykey.models.names import STANDARD_MODELS, canonical_name
 from saykey.models.store import family_for, find_model, installed_models
 from saykey.resources.hardware import Hardware
-from saykey.settings.languages import candidate_languages
+from saykey.settings.languages import user_languages
 from saykey.settings.paths import cache_dir
 from saykey.settings.schema import LimitSettings, Settings
 
@@ -98,7 +98,7 @@ class ModelPlan:
         self.threads = thread_count(hardware, settings.limits)
         self.budget_s = settings.engine.budget_s
         self.speeds = Speeds(f"{hardware.fingerprint} {self.threads} {settings.engine.window}")
-        usable = self._usable(_PROFILES)
+        usable = self._usable(profile for profile in _PROFILES if self._suits_user(profile))
         on_gpu = [profile for profile in usable if profile.device == self._device == "cuda"]
         # The most accurate first, and never none: the CPU stands in for a GPU, and the smallest for all.
         self.fitting = on_gpu or usable or [min(_PROFILES, key=lambda profile: profile.memory_mb)]
@@ -122,9 +122,25 @@ class ModelPlan:
         return self.automatic_choice()
 
     def automatic_choice(self) -> tuple[Profile, str]:
-        installed = self.installed
+        return self._best_of(self.installed)
+
+    def helpers(self) -> list[Part]:
+        """The installed models that know every language, the best first."""
+        general = [profile for profile in self.installed if profile.languages is None]
+        ranked = dict.fromkeys([self._best_of(general)[0], *general])
+        return [part for profile in ranked if (part := self.part(profile))]
+
+    def better(self) -> Profile | None:
+        """A model that "auto" would take, if only it were installed."""
+        best = self.fitting[0]
+        is_wanted = self._settings.model == "auto" and best.download_mb
+        return best if is_wanted and not find_model(best.model) else None
+
+    def _best_of(self, installed: list[Profile]) -> tuple[Profile, str]:
         if len(installed) == 1:
             return installed[0], "it is the only installed model that fits"
+        if installed and installed[0].download_mb and self.speeds.of(installed[0]) is None:
+            return installed[0], "it is the most accurate"
         best = self.speeds.best(installed, self.budget_s)
         if best and not self.speeds.next_to_measure(installed, self.budget_s):
             in_time = f"takes at most {self.budget_s:g} s for a 5 s phrase"
@@ -152,7 +168,7 @@ class ModelPlan:
         """The best installed model, to serve while the chosen one is missing."""
         if self.installed:
             return self.automatic_choice()[0]
-        wanted = set(candidate_languages(self._settings.language))
+        wanted = set(user_languages(self._settings.language))
         profiles = [self.profile_for(model) for model in installed_models()]
         knows = {p: len(wanted & part.abilities.languages) for p in profiles if (part := self.part(p))}
 
@@ -175,6 +191,12 @@ class ModelPlan:
             beam_size=profile.beam_size,
             threads=self.threads,
         )
+
+    def _suits_user(self, profile: Profile) -> bool:
+        if profile.languages is None:
+            return True
+        knows_all = profile.languages.issuperset(user_languages(self._settings.language))
+        return knows_all and self._settings.task == "transcribe"
 
     def _usable(self, profiles: Iterable[Profile]) -> list[Profile]:
         usable = [p for p in profiles if self.fits(p) and (p.device == "cpu" or self._device != "cpu")]

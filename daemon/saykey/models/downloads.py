@@ -29,6 +29,9 @@ class Progress(Struct, frozen=True, tag=True):
     def percent(self) -> int:
         return 100 * self.done // max(self.total, 1)
 
+    def __str__(self) -> str:
+        return f'{self.stage.capitalize()} "{self.model}": {self.percent} %'
+
 
 class _Failure(Struct, tag=True):
     message: str

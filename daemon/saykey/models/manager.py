@@ -5,6 +5,7 @@ import logging
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from saykey.engines.interfaces import ModelError, Part, Profile
 from saykey.engines.registry import VOICE_DETECTOR
@@ -19,6 +20,11 @@ from saykey.settings.schema import Settings
 log = logging.getLogger(__name__)
 
 _FETCHING = "Fetching the speech model"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """The model that the settings ask for works."""
 
 
 class ModelManager:
@@ -42,6 +48,8 @@ class ModelManager:
         if plan.part(self.profile) is None and (stand_in := plan.stand_in()):
             self.profile, self.reason = stand_in, f'"{self.profile.model}" is not installed yet'
         self.current = plan.part(self.profile)
+        # For the languages and tasks that `current` lacks.
+        self.helpers = plan.helpers()
         events.subscribe(Progress, self._on_progress)
         events.subscribe(Installed, self._on_installed)
         events.subscribe(GpuFailed, lambda _: self._restart())
@@ -52,22 +60,18 @@ class ModelManager:
 
     @property
     def download(self) -> str | None:
-        if not (self.preparing and (progress := self._progress)):
-            return None
-        return f'{progress.stage.capitalize()} "{progress.model}": {progress.percent} %'
+        return str(self._progress) if self.preparing and self._progress else None
 
     def plan(self) -> ModelPlan:
         return ModelPlan(self.settings, self.resources.hardware, self.resources.gpu_failed)
 
     def configure(self, settings: Settings) -> None:
-        before, self.settings = self.settings, settings
+        before, could_take = self.settings, self.plan().fitting
+        self.settings = settings
         self.resources.configure(settings)
-        is_same = (settings.model, settings.engine, settings.limits) == (
-            before.model,
-            before.engine,
-            before.limits,
-        )
-        if not is_same:
+        is_same = all(getattr(settings, key) == getattr(before, key) for key in ("model", "engine", "limits"))
+        # The language and the task decide which models suit.
+        if not is_same or (settings.model == "auto" and self.plan().fitting != could_take):
             self._needs_new_worker |= settings.limits != before.limits
             self.keep_awake()
             self._restart()
@@ -148,6 +152,7 @@ class ModelManager:
                 await self._measure(plan, profile)
             if (choice := plan.choice()) != (self.profile, self.reason):
                 await self._adopt(*choice)
+            self._events.publish(Prepared())
         except Exception as error:
             if not isinstance(error, SaykeyError):
                 log_bug(error)
@@ -174,6 +179,7 @@ class ModelManager:
             )
         if model != self.current:
             await self._no_dictation()
+        self.helpers = self.plan().helpers()
         previous = (self.current, self.profile, self.reason)
         self.current, self.profile, self.reason, self.problem = model, profile, reason, None
         self._events.changed()
@@ -229,6 +235,7 @@ class ModelManager:
             self._events.changed()
 
     def _on_installed(self, installed: Installed) -> None:
+        self.helpers = self.plan().helpers()
         # Either the chosen model has come by another way, or "auto" has a new candidate.
         if self.settings.model in ("auto", installed.model) and not self.preparing:
             self.refresh()

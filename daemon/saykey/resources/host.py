@@ -3,6 +3,7 @@
 import os
 import pkgutil
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -70,7 +71,13 @@ class _Slot:
                 self._engine = None
             case question, Engine() as engine:
                 interrupt.check()
-                return engine.answer(question, interrupt)
+                started, cpu_started = time.perf_counter(), time.process_time()
+                answer = engine.answer(question, interrupt)
+                answer.elapsed_s, answer.cpu_s = (
+                    time.perf_counter() - started,
+                    time.process_time() - cpu_started,
+                )
+                return answer
         return Answer()
 
 

@@ -194,7 +194,7 @@ class Resources:
     def _request(self, part: Part, order: Order) -> asyncio.Future[Answer]:
         def on_reply(reply: asyncio.Future[Answer]) -> None:
             if not (error := reply.exception()):
-                self._notice(reply.result().notice)
+                self.notice(reply.result().notice)
             elif isinstance(error, WorkerLost):
                 # The cause may be a damaged file of the right size.
                 self._verified.clear()
@@ -207,13 +207,14 @@ class Resources:
 
     def _give_up_gpu(self, cause: WorkerLost) -> None:
         self.gpu_failed = True
-        self._notice(
+        self.notice(
             f"Using the CPU until the next start, since on the GPU {cause}. If CUDA's libraries are "
             "missing, install Saykey's `cuda` extra; if memory is short, choose a smaller model."
         )
         self._events.publish(GpuFailed())
 
-    def _notice(self, message: str) -> None:
+    def notice(self, message: str) -> None:
+        """Tell the user, unless they have been told the same before."""
         if message and message not in self._noticed:
             self._noticed.add(message)
             self._events.notify("Speech engine", message)

@@ -23,8 +23,6 @@ _FIRST_START_S, _LATER_START_S = 45, 7
 _SLOWEST_LOAD_MB_PER_S = 50
 _LONGEST_LOAD_S = 600
 _ENVIRONMENT = {
-    # ONNX Runtime otherwise reports its use to Microsoft.
-    "ORT_DISABLE_TELEMETRY": "1",
     "HF_HUB_OFFLINE": "1",
     # numpy's threads would spin on the cores that the model needs.
     "OPENBLAS_NUM_THREADS": "1",

@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 from contextlib import suppress
+from typing import Literal
 
 from saykey.settings.problems import BadValue, nearest
 
@@ -37,6 +38,9 @@ _NAMES = {
     code: names.split(",") for code, names in (row.split(maxsplit=1) for row in _TABLE.strip().split(";"))
 }
 LANGUAGES = {code: names[0] for code, names in _NAMES.items()}
+# What a menu offers.
+LANGUAGE_CHOICES = LANGUAGES | {"zh-CN": "Chinese (Simplified)", "zh-TW": "Chinese (Traditional)"}
+_CHINESE = {"zh-TW": r"tw|hk|mo|hant|traditional|taiwan|hong kong", "zh-CN": r"cn|sg|hans|simplified"}
 # Country codes that people take for the language's. They are suggested, never assumed.
 _COUNTRIES = {"jp": "ja", "cn": "zh", "kr": "ko", "ua": "uk", "cz": "cs", "dk": "da", "gr": "el", "se": "sv"}
 
@@ -55,6 +59,16 @@ def language_code(text: str) -> str | None:
     return _CODES.get(name) or _CODES.get(re.split(r"[-_.@(]", name)[0].strip())
 
 
+def _with_script(code: str, text: str) -> str:
+    """Only Chinese keeps its region, which says how it is written."""
+    name = _fold(text).replace("_", " ")
+    # A script that is named outranks a region, as in zh-Hans-HK.
+    found = {
+        match.start(): tag for tag, hints in _CHINESE.items() if (match := re.search(rf"\b({hints})\b", name))
+    }
+    return found[min(found)] if code == "zh" and found else code
+
+
 def parse_language(text: str) -> str | tuple[str, ...]:
     names = [name.strip() for name in re.split(r"[,;+/]", text) if name.strip()]
     if not names:
@@ -65,7 +79,7 @@ def parse_language(text: str) -> str | tuple[str, ...]:
     for name in names:
         words = [language_code(word) for word in name.split()]
         if code := language_code(name):
-            codes.append(code)
+            codes.append(_with_script(code, name))
         elif all(word in LANGUAGES for word in name.lower().split()):
             codes += filter(None, words)
         else:
@@ -85,15 +99,28 @@ def _advice(name: str) -> str:
 
 
 def candidate_languages(language: str | tuple[str, ...]) -> tuple[str, ...]:
-    """The languages to choose among. None at all means any."""
-    if isinstance(language, tuple):
-        return language
-    if language == "auto":
+    """The languages that a setting holds the recogniser to. None at all means any."""
+    if language in ("system", "auto"):
         return ()
-    if language == "system":
-        code = language_code(_locale_name())
-        return (code, "en") if code and code != "en" else ("en",)
-    return (language,)
+    tags = (language,) if isinstance(language, str) else language
+    return tuple(dict.fromkeys(tag.partition("-")[0] for tag in tags))
+
+
+def user_languages(language: str | tuple[str, ...]) -> tuple[str, ...]:
+    """Those that the user is taken to speak: the setting's, or else the locale's and English."""
+    return candidate_languages(language) or tuple(
+        dict.fromkeys((language_code(_locale_name()) or "en", "en"))
+    )
+
+
+def chinese_script(language: str | tuple[str, ...]) -> Literal["", "simplified", "traditional"]:
+    """By the setting, or else the locale. Empty if neither says."""
+    locale_name = _locale_name()
+    tags = (language,) if isinstance(language, str) else language
+    for tag in (*tags, _with_script(language_code(locale_name) or "", locale_name)):
+        if tag in _CHINESE:
+            return "simplified" if tag == "zh-CN" else "traditional"
+    return ""
 
 
 def _locale_name() -> str:

@@ -91,7 +91,9 @@ class Prose:
             # An ellipsis is how the recogniser writes a hesitation.
             heard = "" if ".." in heard or "…" in heard else heard
             # The whole phrase tells a question from a statement better than its last seconds do.
-            mark = held if ends_sentence(heard) and ends_sentence(held) and ".." not in held else heard
+            # In Chinese, a bridge has a comma whenever it can't tell.
+            agrees = ends_sentence(heard) or (held, heard) == ("？", "，")
+            mark = held if agrees and ends_sentence(held) and ".." not in held else heard
         return "" if self.plain and not mark.strip(FULL_STOPS) else self._paired(mark)
 
     def _ends_with_a_mark(self) -> bool:

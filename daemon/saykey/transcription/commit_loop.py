@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from saykey.audio.pcm import FRAME, RATE, SAMPLE_BYTES, samples
-from saykey.engines.engine import Bridge, Transcribe, Transcript
+from saykey.engines.engine import Bridge, Transcribe, Transcript, shifted
+from saykey.engines.interfaces import Part
+from saykey.models.names import SUGGESTED_MODEL
 from saykey.text.casing import split_closing_mark
 from saykey.text.cleaning import clean
-from saykey.transcription.events import Event, Final, Interim, Lull
+from saykey.transcription.events import Event, Final, Interim, Lull, Missed
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.phrases import Phrase, PhraseFinder
+from saykey.transcription.second_opinion import favoured, reconcile
 
 _LARGEST_BATCH = 256 * FRAME
 # Past `silence_s`, this much more silence ends a sentence whatever follows.
@@ -19,6 +22,10 @@ _LULL = samples(4)
 _BRIDGE_SPEECH = samples(2)
 # The pause is all but taken out, or it would itself sound like the end of a sentence.
 _BRIDGE_PAUSE = samples(0.15)
+_NEEDS_A_HELPER = (
+    f"If this model mistook the language, run `saykey models download {SUGGESTED_MODEL}` for a second "
+    "opinion, and leave room for both in limits.ram_mb."
+)
 
 
 class Purpose(Enum):
@@ -26,6 +33,8 @@ class Purpose(Enum):
     # Started as a pause begins. It is the final if no more speech comes.
     EARLY_FINAL = auto()
     PREVIEW = auto()
+    # The helper's, on a phrase that the model was unsure of.
+    SECOND_OPINION = auto()
     # Asks whether the pause before a phrase ended a sentence. Neither phrase's own words depend on it.
     BRIDGE = auto()
 
@@ -34,21 +43,23 @@ class Purpose(Enum):
 class Pass:
     purpose: Purpose
     phrase: Phrase
+    model: Part
 
 
 @dataclass(frozen=True)
 class _Result:
-    phrase: Phrase
-    text: str
-    language: str
-    hint: str
-    may_be_final: bool
+    source: Pass
+    heard: Transcript
+
+    @property
+    def text(self) -> str:
+        return "" if self.heard.trust == "gibberish" else clean(self.heard.text)
 
 
 class CommitLoop:
     def __init__(self, options: StreamOptions) -> None:
         self.previews = False
-        # The first final settles it.
+        # Of the last final.
         self.language: str | None = None
         self.running: Pass | None = None
         self._options = options
@@ -70,6 +81,11 @@ class CommitLoop:
     @property
     def position(self) -> int:
         return self._audio_start + len(self._audio) // SAMPLE_BYTES
+
+    @property
+    def model(self) -> Part:
+        """The one for the language that was spoken last."""
+        return self._options.model_for(self.language or self._options.recent_language)
 
     @property
     def decoded_until(self) -> int:
@@ -119,15 +135,25 @@ class CommitLoop:
             after = self.audio(start, min(phrase.end, phrase.speech_start + _BRIDGE_SPEECH))
             assert self.language
             return Bridge(before, split_closing_mark(final.text)[0], after, self.language, options.translate)
+        hint, latest = "", self._latest
+        if latest and (latest.source.phrase.start, latest.source.model) == (phrase.start, wanted.model):
+            hint = latest.heard.hint
+        # What was spoken last is as likely as the user's own languages.
+        recent = self.language or options.recent_language
+        likely = (recent, *options.likely) if recent and (self.language or options.likely) else options.likely
+        if latest and wanted.purpose is Purpose.SECOND_OPINION:
+            likely = favoured(latest.heard, likely)
         return Transcribe(
             self.audio(phrase.start, phrase.end),
-            (self.language,) if self.language else options.languages,
+            options.languages,
             options.translate,
-            options.recent_language,
+            recent,
             options.vocabulary,
-            hint=self._latest.hint if self._latest and self._latest.phrase.start == phrase.start else "",
+            hint,
             doubtful=phrase.doubtful,
             preview=wanted.purpose is Purpose.PREVIEW,
+            likely=likely,
+            chinese=options.chinese,
         )
 
     def unjudged(self) -> bytes:
@@ -143,9 +169,14 @@ class CommitLoop:
 
     def start_pass(self) -> Pass | None:
         """The pass to run now, if any. It takes the place of `running`, which is then to be abandoned."""
+        if self.running and self._is_overtaken(self.running):
+            self.running = None
         wanted = self._wanted()
         if wanted is None or (self.running and not self._is_outdone_by(self.running, wanted)):
             return None
+        if self.running and self.running.purpose is Purpose.PREVIEW:
+            # It showed nothing, so its tick is still due.
+            self._next_tick = 0
         self.running = wanted
         return wanted
 
@@ -157,15 +188,18 @@ class CommitLoop:
             self._bridge = heard.text
             self._commit()
             return
-        text, may_be_final = clean(heard.text), finished.purpose is not Purpose.PREVIEW
-        self._latest = _Result(finished.phrase, text, heard.language, heard.hint, may_be_final)
+        if finished.purpose is Purpose.SECOND_OPINION and self._latest:
+            heard = reconcile(self._latest.heard, heard)
+        self._latest = _Result(finished, heard)
+        self._next_tick = max(self._next_tick, finished.phrase.end + self._interval - FRAME)
         self._commit()
         if self._latest and self.previews:
-            self._show(text, (self.position - finished.phrase.end) / RATE)
+            self._show(self._latest.text, (self.position - finished.phrase.end) / RATE)
 
     def drop_pass(self, dropped: Pass) -> None:
+        """For a preview that found the model busy. The next frame brings another try."""
         if dropped is self.running:
-            self.running = None
+            self.running, self._next_tick = None, self._finder.judged + FRAME
 
     def take_events(self) -> list[Event]:
         events, self._events = self._events, []
@@ -173,25 +207,28 @@ class CommitLoop:
 
     def _wanted(self) -> Pass | None:
         phrase = self._finder.open_phrase
-        tick = self._tick(phrase)
         if self._closed:
             first = self._closed[0]
-            return Pass(Purpose.BRIDGE if self._is_decoded(first) else Purpose.FINAL, first)
+            if helper := self._helper_for(first):
+                return Pass(Purpose.SECOND_OPINION, first, helper)
+            return Pass(Purpose.BRIDGE if self._is_decoded(first) else Purpose.FINAL, first, self.model)
         # Audio that is waiting to be judged may hold more of the phrase.
         if phrase is None or not self._options.live or self.position - self._finder.judged > self._interval:
             return None
         if self._finder.paused and not self._is_decoded(phrase):
-            return Pass(Purpose.EARLY_FINAL, phrase)
+            return Pass(Purpose.EARLY_FINAL, phrase, self.model)
         # While the phrase is still going on, nobody is waiting for this.
         enough = self._finder.paused or phrase.end - phrase.speech_start >= _BRIDGE_SPEECH
         if enough and not phrase.doubtful and self._lacks_bridge(phrase):
-            return Pass(Purpose.BRIDGE, phrase)
-        if self._finder.paused:
+            return Pass(Purpose.BRIDGE, phrase, self.model)
+        if self._finder.paused or phrase.doubtful or not (self.previews and self._tick(phrase)):
             return None
-        return Pass(Purpose.PREVIEW, phrase) if tick and self.previews and not phrase.doubtful else None
+        return Pass(Purpose.PREVIEW, phrase, self.model)
 
-    def _tick(self, phrase: Phrase | None) -> bool:
-        if phrase is None or self._finder.judged < max(self._next_tick, phrase.speech_start + self._interval):
+    def _tick(self, phrase: Phrase) -> bool:
+        """A tick waits for any other kind of pass to end. A preview that is still running uses it up."""
+        is_busy = self.running is not None and self.running.purpose is not Purpose.PREVIEW
+        if is_busy or self._finder.judged < max(self._next_tick, phrase.speech_start + self._interval):
             return False
         self._next_tick = self._finder.judged + self._interval - FRAME // 2
         return True
@@ -202,8 +239,20 @@ class CommitLoop:
             return False
         return running.purpose is Purpose.PREVIEW or running.phrase != wanted.phrase
 
+    def _is_overtaken(self, running: Pass) -> bool:
+        """Whether it is an early final after which more was said, so that it is of no use."""
+        has_grown = not self._closed and running.phrase != self._finder.open_phrase
+        return running.purpose is Purpose.EARLY_FINAL and has_grown and running.model.abilities.cheap_previews
+
     def _is_decoded(self, phrase: Phrase) -> bool:
-        return self._latest is not None and self._latest.may_be_final and self._latest.phrase == phrase
+        source = self._latest.source if self._latest else None
+        return source is not None and source.purpose is not Purpose.PREVIEW and source.phrase == phrase
+
+    def _helper_for(self, phrase: Phrase) -> Part | None:
+        """The model that has yet to give a second opinion on it, if any."""
+        result, helper = self._latest, self._options.helper
+        is_unsure = result and self._is_decoded(phrase) and result.heard.trust != "sure"
+        return helper if result and is_unsure and result.source.model != helper else None
 
     def _lacks_bridge(self, phrase: Phrase) -> bool:
         follows_on = self._previous is not None and phrase.speech_start - self._previous[0].end < self._lull
@@ -215,9 +264,8 @@ class CommitLoop:
         self._commit()
 
     def _commit(self) -> None:
-        result = self._latest if self._closed and self._is_decoded(self._closed[0]) else None
-        if result and not (result.text and self._lacks_bridge(result.phrase)):
-            self._settle(result)
+        if self._closed and self._latest and self._is_complete(self._closed[0], self._latest):
+            self._settle(self._latest)
         is_quiet = not self._closed and self._finder.is_between_phrases
         if self._previous and is_quiet and self._finder.judged - self._previous[0].end >= self._lull:
             self._previous = None
@@ -226,18 +274,32 @@ class CommitLoop:
         del self._audio[: (needed_from - self._audio_start) * SAMPLE_BYTES]
         self._audio_start = needed_from
 
+    def _is_complete(self, phrase: Phrase, result: _Result) -> bool:
+        needs_bridge = result.text and result.heard.language == self.language and self._lacks_bridge(phrase)
+        return self._is_decoded(phrase) and not self._helper_for(phrase) and not needs_bridge
+
     def _settle(self, result: _Result) -> None:
-        phrase = self._closed.popleft()
+        phrase, heard = self._closed.popleft(), result.heard
         if result.text:
-            self.language = result.language
-            language = "en" if self._options.translate else result.language
-            final = Final(result.text, language, phrase.speech_start, phrase.end, self._bridge, self.done)
+            # A bridge was asked for in the language before the pause.
+            bridge = self._bridge if heard.language == self.language else None
+            self.language = heard.language
+            language = "en" if self._options.translate else heard.language
+            words = shifted(heard.words, phrase.start / RATE)
+            final = Final(result.text, language, phrase.speech_start, phrase.end, bridge, self.done, words)
             self._events.append(final)
             self._previous, self._shown = (final, self.audio(phrase.start, phrase.end)), ""
+        self._report_missed(phrase, heard)
         if self.running and self.running.phrase.start == phrase.start:
             self.running = None
         self._latest = self._bridge = None
         self._show("")
+
+    def _report_missed(self, phrase: Phrase, heard: Transcript) -> None:
+        spans = [(phrase.start + samples(start), phrase.start + samples(end)) for start, end in heard.missed]
+        advice = _NEEDS_A_HELPER if heard.trust != "sure" and not self._options.helper else ""
+        for start, end in [(phrase.start, phrase.end)] if heard.trust == "gibberish" else spans:
+            self._events.append(Missed(start, end, self.audio(start, end), advice))
 
     def _show(self, text: str, behind_s: float = 0.0) -> None:
         if text != self._shown:

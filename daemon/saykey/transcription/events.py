@@ -1,7 +1,9 @@
 """What a stream tells its listener."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
+from saykey.engines.engine import Word
 from saykey.transcription.timing import PhraseTiming
 
 
@@ -26,6 +28,19 @@ class Final:
     # How the text goes on from the previous phrase's last word: ". Then", ", and" or " the".
     bridge: str | None = None
     is_last: bool = False
+    # As the recogniser wrote them, in seconds from the start of the stream. A translation has none.
+    words: Sequence[Word] = ()
+
+
+@dataclass(frozen=True)
+class Missed:
+    """Clear speech that gave no text, even at a second try. Positions are in samples."""
+
+    start: int
+    end: int
+    pcm: bytes = field(repr=False)
+    # What the user can do about it, if anything.
+    advice: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,4 +55,4 @@ class Level:
     peak: float
 
 
-Event = Interim | Final | Lull | PhraseTiming
+Event = Interim | Final | Missed | Lull | PhraseTiming

@@ -1,11 +1,13 @@
 """How one stream is to be transcribed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from saykey.engines.interfaces import ModelError, Part
 from saykey.models.names import TRANSLATING_MODELS
 from saykey.resources.fair_lock import Priority
-from saykey.settings.languages import LANGUAGES, candidate_languages
+from saykey.settings.languages import LANGUAGES, candidate_languages, chinese_script, user_languages
 from saykey.settings.schema import CommitSettings, Settings
 
 
@@ -17,6 +19,11 @@ class StreamOptions:
     languages: tuple[str, ...] = ()
     translate: bool = False
     vocabulary: tuple[str, ...] = ()
+    # Favoured, unless the speech is clearly in another.
+    likely: tuple[str, ...] = ()
+    chinese: Literal["", "simplified", "traditional"] = ""
+    # Gives a second opinion when `model` is unsure, and takes over the languages that it lacks.
+    helper: Part | None = None
     recent_language: str | None = None
     # Whether anyone joins the finals into prose.
     bridges: bool = True
@@ -25,22 +32,46 @@ class StreamOptions:
     priority: Priority = Priority.NORMAL
 
     @classmethod
-    def of(cls, model: Part, settings: Settings) -> "StreamOptions":
-        """Raises ModelError if the model can't do what the settings ask."""
-        abilities, wanted = model.abilities, candidate_languages(settings.language)
-        if translate := settings.task == "translate":
-            if not abilities.translation:
-                raise ModelError(
-                    f'"{model.name}" was not trained to translate, and would type the language that you '
-                    f"speak. Choose one of {', '.join(TRANSLATING_MODELS)}, or turn translation off."
-                )
+    def of(cls, model: Part, settings: Settings, helpers: Sequence[Part] = ()) -> "StreamOptions":
+        """If `model` can't do what the settings ask, "auto" takes a helper that can. Raises ModelError."""
+        translate = settings.task == "translate"
+        wanted = candidate_languages(settings.language)
+        likely = user_languages(settings.language) if settings.language == "system" else ()
+        if translate:
             # Nobody asks for English to be translated into English.
-            wanted = tuple(code for code in wanted if code != "en")
-        languages = tuple(code for code in wanted if code in abilities.languages)
-        if wanted and not languages:
-            raise ModelError(
-                f'The model "{model.name}" does not know {LANGUAGES[wanted[0]].title()}. '
-                "Choose another model or language."
-            )
-        vocabulary = settings.text.vocabulary if abilities.vocabulary else ()
-        return cls(model, settings.commit, languages, translate, vocabulary)
+            wanted, likely = (tuple(code for code in codes if code != "en") for codes in (wanted, likely))
+        if objection := _objection(model, wanted, translate):
+            able = [each for each in helpers if not _objection(each, wanted, translate)]
+            if settings.model != "auto" or not able:
+                raise ModelError(objection)
+            model = able[0]
+        helper = _helper_of(model, helpers, settings.limits.ram_mb)
+        languages = tuple(code for code in wanted if code in (helper or model).abilities.languages)
+        vocabulary = settings.text.vocabulary if model.abilities.vocabulary else ()
+        chinese = chinese_script(settings.language)
+        return cls(model, settings.commit, languages, translate, vocabulary, likely, chinese, helper)
+
+    def model_for(self, language: str | None) -> Part:
+        is_foreign = language is not None and language not in self.model.abilities.languages
+        is_allowed = not self.languages or language in self.languages
+        return self.helper if self.helper and is_foreign and is_allowed else self.model
+
+
+def _objection(model: Part, languages: tuple[str, ...], translate: bool) -> str:
+    if translate and not model.abilities.translation:
+        return (
+            f'"{model.name}" was not trained to translate, and would type the language that you '
+            f"speak. Choose one of {', '.join(TRANSLATING_MODELS)}, or turn translation off."
+        )
+    if languages and model.abilities.languages.isdisjoint(languages):
+        return (
+            f'The model "{model.name}" does not know {LANGUAGES[languages[0]].title()}. '
+            "Choose another model or language."
+        )
+    return ""
+
+
+def _helper_of(model: Part, helpers: Sequence[Part], ram_mb: int) -> Part | None:
+    """Both are loaded at once, so together they must keep to the user's limit."""
+    fitting = (each for each in helpers if not ram_mb or model.memory_mb + each.memory_mb <= ram_mb)
+    return next(fitting, None) if model.abilities.guesses_language else None

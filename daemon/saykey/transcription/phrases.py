@@ -11,8 +11,12 @@ from saykey.settings.schema import CommitSettings
 _STARTS, _GOES_ON = 0.5, 0.35
 # The detector is late to hear a soft first sound.
 _LEAD = samples(0.5) // FRAME
+# What it half hears this shortly before clear speech is left for the recogniser to judge.
+_MAYBE, _LONGEST_LEAD = 0.2, samples(2.5) // FRAME
 # This much silence is a pause, which may turn out to be the end. It is also all that is kept after speech.
 PAUSE = 3
+# Past this share of the longest phrase, a breath ends it: the wait for text grows with the phrase's length.
+_LONG_SHARE, _BREATH = 0.5, samples(0.2) // FRAME
 # A phrase that is too long is cut at the best pause in this last part of it.
 _CUT_SEARCH_SHARE = 0.3
 # Coughs, sneezes and doors get this far, and so does the odd mumbled word.
@@ -45,6 +49,11 @@ class PhraseFinder:
     @property
     def _now(self) -> int:
         return self._start + len(self._probabilities)
+
+    @property
+    def _closing_silence(self) -> int:
+        is_long = self._speech_end - self._start >= self._longest * _LONG_SHARE
+        return min(self._silence, _BREATH) if is_long else self._silence
 
     @property
     def judged(self) -> int:
@@ -81,8 +90,8 @@ class PhraseFinder:
             if self._speech_start is None:
                 self._speech_start = self._now - 1
         if self._speech_start is None:
-            self._drop_before(self._now - _LEAD)
-        elif self._now - self._speech_end >= self._silence:
+            self._drop_before(self._lead_start())
+        elif self._now - self._speech_end >= self._closing_silence:
             return self.close()
         elif len(self._probabilities) >= self._longest:
             return self.close() if self.paused else self._cut()
@@ -93,6 +102,11 @@ class PhraseFinder:
             self._drop_before(phrase.end // FRAME)
             self._speech_start = None
         return phrase
+
+    def _lead_start(self) -> int:
+        frames = enumerate(self._probabilities, self._start)
+        first = next((frame for frame, probability in frames if probability >= _MAYBE), self._now)
+        return max(first - _LEAD, self._now - min(_LONGEST_LEAD, self._longest // 2))
 
     def _cut(self) -> Phrase | None:
         assert self._speech_start is not None

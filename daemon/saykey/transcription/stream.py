@@ -9,8 +9,9 @@ from contextlib import suppress
 from typing import Any
 
 from saykey.audio.pcm import RATE, samples
-from saykey.engines.engine import Bridge, DetectVoice, Transcribe
+from saykey.engines.engine import Bridge, DetectVoice, Transcribe, Transcript
 from saykey.engines.registry import VOICE_DETECTOR
+from saykey.errors import SaykeyError
 from saykey.resources.fair_lock import Busy, Priority
 from saykey.resources.scheduler import Resources
 from saykey.resources.worker import WorkerLost
@@ -61,7 +62,7 @@ class Stream:
 
     @property
     def language(self) -> str | None:
-        """The one that is spoken, once a final has settled it."""
+        """The one that is spoken, by the last final."""
         return self._commit_loop.language
 
     def feed(self, pcm: bytes) -> None:
@@ -82,7 +83,7 @@ class Stream:
 
     async def __aiter__(self) -> AsyncIterator[Event]:
         """Ends after the last final, or raises a SaykeyError. Nothing is computed until this is iterated."""
-        commit_loop, parts = self._commit_loop, [VOICE_DETECTOR, self._options.model]
+        commit_loop, parts = self._commit_loop, [VOICE_DETECTOR, self._commit_loop.model]
         running: asyncio.Task[None] | None = None
         with self._resources.using(parts):
             try:
@@ -166,12 +167,11 @@ class Stream:
             self._has_work.set()
 
     async def _run_pass(self, wanted: Pass, question: Transcribe | Bridge) -> None:
-        clock, model = asyncio.get_running_loop(), self._options.model
-        priority = Priority.IF_FREE if wanted.purpose is Purpose.PREVIEW else self._options.priority
+        clock, model = asyncio.get_running_loop(), wanted.model
         started, was_loading = clock.time(), self._resources.power != "active"
         # Only a preview is not tried again, and the next one will do.
         with suppress(Busy, WorkerLost):
-            heard = await self._resources.run(model, question, priority)
+            heard = await self._ask(wanted, question)
             self._commit_loop.complete_pass(wanted, heard)
             if wanted.purpose in (Purpose.FINAL, Purpose.EARLY_FINAL):
                 audio_s = (wanted.phrase.end - wanted.phrase.start) / RATE
@@ -180,3 +180,14 @@ class Stream:
                 self._timings.append(PhraseTiming(model.name, model.threads, *seconds, *causes))
         self._commit_loop.drop_pass(wanted)
         self._has_work.set()
+
+    async def _ask(self, wanted: Pass, question: Transcribe | Bridge) -> Transcript:
+        priority = Priority.IF_FREE if wanted.purpose is Purpose.PREVIEW else self._options.priority
+        try:
+            return await self._resources.run(wanted.model, question, priority)
+        except SaykeyError as error:
+            if wanted.purpose is not Purpose.SECOND_OPINION:
+                raise
+            # The first opinion stands.
+            self._resources.notice(f'"{wanted.model.name}" could not give a second opinion. {error}')
+            return Transcript("", "")

@@ -16,8 +16,9 @@ from saykey.dictation.status import Status, StatusBoard
 from saykey.events import Background, Events
 from saykey.models.manager import ModelManager
 from saykey.models.names import STANDARD_MODELS
+from saykey.models.offer import Offer
 from saykey.models.store import installed_models
-from saykey.settings.languages import LANGUAGES, candidate_languages
+from saykey.settings.languages import LANGUAGE_CHOICES, user_languages
 from saykey.settings.live import LiveConfig
 from saykey.settings.paths import data_dir
 from saykey.settings.saving import ensure_config
@@ -57,6 +58,7 @@ class TrayMenu:
     controller: DictationController
     history: History
     models: ModelManager
+    offer: Offer
     board: StatusBoard
     page: WebPage
     background: Background
@@ -75,6 +77,7 @@ class TrayMenu:
         advice = how_to_dictate(self.config.settings.hotkey, self.desktop).partition(". ")[0]
         menu = (
             MenuItem(status.download or advice, enabled=False),
+            *self._offer(),
             MenuItem(),
             MenuItem("Model", children=self._models(status)),
             MenuItem("Language", children=self._languages()),
@@ -93,6 +96,15 @@ class TrayMenu:
         assert pause.action
         return TrayView(status.state, tooltip, menu, on_click=pause.action)
 
+    def _offer(self) -> tuple[MenuItem, ...]:
+        if (better := self.offer.profile) is None:
+            return ()
+        skip = self._doing(self.offer.skip)
+        if self.offer.progress:
+            return (MenuItem("Skip this download", skip),)
+        get = MenuItem(f"Download {better.model} ({better.download_mb / 1000:.1f} GB)", self.offer.accept)
+        return (MenuItem("A more accurate model", children=(get, MenuItem("No, thanks", skip))),)
+
     def _models(self, status: Status) -> tuple[MenuItem, ...]:
         chosen = self.config.settings.model
         installed = list(installed_models())
@@ -108,16 +120,19 @@ class TrayMenu:
         chosen = self.config.settings.language
 
         def item(value: str | tuple[str, ...], label: str = "") -> MenuItem:
-            label = label or " or ".join(LANGUAGES[code].title() for code in candidate_languages(value))
+            tags = (value,) if isinstance(value, str) else value
+            label = label or " or ".join(LANGUAGE_CHOICES[tag].title() for tag in tags)
             return MenuItem(label, self._setting("language", value), value == chosen)
 
         near = [
             each for each in dict.fromkeys((*_COMMON_LANGUAGES, chosen)) if each not in ("system", "auto")
         ]
-        rest = sorted((item(code) for code in LANGUAGES if code not in near), key=lambda each: each.label)
+        rest = sorted(
+            (item(code) for code in LANGUAGE_CHOICES if code not in near), key=lambda each: each.label
+        )
         pages = [rest[at : at + _LANGUAGES_PER_SUBMENU] for at in range(0, len(rest), _LANGUAGES_PER_SUBMENU)]
         return (
-            item("system", f"System ({item('system').label})"),
+            item("system", f"System (mostly {item(user_languages('system')).label})"),
             item("auto", "Detect any"),
             MenuItem(),
             *map(item, near),

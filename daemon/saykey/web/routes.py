@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 
 from saykey.control.client import NoDaemon
 from saykey.errors import SaykeyError
-from saykey.settings.languages import LANGUAGES
+from saykey.settings.languages import LANGUAGE_CHOICES
 from saykey.web import link, protocol
 from saykey.web.access import Access
 from saykey.web.sockets import benchmark, relay
@@ -21,7 +21,7 @@ from saykey.web.sockets import benchmark, relay
 _LONGEST_BODY = 64 * 1024
 # Nothing here types, records from the hotkey's microphone, or names any model it likes.
 _COMMANDS = (
-    *("status", "settings", "set", "models", "download", "microphones"),
+    *("status", "settings", "set", "models", "download", "skip", "microphones"),
     *("performance", "history", "sleep", "wake", "resume"),
 )
 
@@ -44,7 +44,7 @@ def routes(access: Access, in_use: Callable[[], AbstractContextManager[None]]) -
 
     @app.post("/api/languages")
     async def languages() -> Response:
-        return JSONResponse({code: name.title() for code, name in LANGUAGES.items()})
+        return JSONResponse({code: name.title() for code, name in LANGUAGE_CHOICES.items()})
 
     @app.post("/api/{command}")
     async def ask_daemon(command: str, request: Request) -> Response:

@@ -158,8 +158,7 @@ def test_a_thread_limit_is_enforced_and_lifted_while_running(user):
 
 
 def test_auto_measures_the_installed_models_and_a_ram_limit_narrows_it(user):
-    for name in ("tiny", "base", "small"):
-        install_model(name)
+    user.saykey.with_own_store("tiny", "base", "small")
     user.saykey.configure("[engine]\nbudget_s = 60")
     status = user.saykey.start(model=None).status()
     assert (status["model"], status["power"]) == ("small", "sleep")

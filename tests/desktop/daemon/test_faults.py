@@ -238,7 +238,7 @@ def test_after_sigkill_no_worker_is_left_and_the_next_daemon_has_the_untyped_wor
     assert user.saykey.cli("status", check=False).returncode == 3
 
     user.saykey.start()
-    user.is_told("cut short")
+    user.is_told("words were not typed")
     assert user.last() == said("window")
     user.keyboard.tap("z")
     wait_until(lambda: user.window.text.endswith("z"), "the marker")

@@ -2,53 +2,25 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from ctranslate2.specs import WhisperSpec
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
+from saykey.engines.checkpoint import Checkpoint
 from saykey.engines.interfaces import ModelError, Source
-from saykey.engines.whisper.files import OLDER_TOKENIZER, checkpoint_weights, read_config, read_json
+from saykey.engines.whisper.files import (
+    OLDER_TOKENIZER,
+    alignment_heads,
+    checkpoint_weights,
+    read_config,
+    read_json,
+)
 from saykey.settings.languages import LANGUAGES
-
-# numpy, and with it safetensors, knows bfloat16 only once ml_dtypes has been imported.
-_FLOATS = {"F64": np.float64, "F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
-
-
-class Weights:
-    """Tensors are read one at a time, and not mapped, so that a large model needs little memory."""
-
-    def __init__(self, files: Iterable[Path], on_progress: Callable[[int, int], None]) -> None:
-        self._places: dict[str, tuple[Path, Any, str]] = {}
-        self._on_progress = on_progress
-        self._done = self.total_bytes = 0
-        for file in files:
-            self.total_bytes += file.stat().st_size
-            try:
-                opened: Any = safe_open(file, "numpy", backend="pread")
-            except SafetensorError:
-                raise ModelError(f"{file} is damaged or cut short. Download or copy it again.") from None
-            self._places |= {key.removeprefix("model."): (file, opened, key) for key in opened.offset_keys()}
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._places
-
-    def read(self, name: str) -> NDArray[np.float32]:
-        if name not in self._places:
-            raise ModelError(f"This is not a whole Whisper checkpoint: it has no tensor {name}.")
-        file, opened, key = self._places[name]
-        if (kind := opened.get_slice(key).get_dtype()) not in _FLOATS:
-            raise ModelError(f"{file.name} is already quantised ({kind}). Use the unquantised checkpoint.")
-        values = opened.get_tensor(key)
-        self._done += values.nbytes
-        self._on_progress(self._done, self.total_bytes)
-        return np.asarray(values, np.float32)
 
 
 def convert_checkpoint(source: Path, target: Path, on_progress: Callable[[int, int], None]) -> None:
@@ -59,7 +31,7 @@ def convert_checkpoint(source: Path, target: Path, on_progress: Callable[[int, i
             "If it has pytorch_model.bin, save that as safetensors first."
         )
     config = read_config(Source.of(source))
-    weights = Weights(map(source.joinpath, shards), on_progress)
+    weights = Checkpoint(map(source.joinpath, shards), on_progress)
     try:
         spec = WhisperSpec(
             config["encoder_layers"],
@@ -117,7 +89,7 @@ def _vocabulary_of(tokenizer_file: Path, size: int) -> list[str]:
     return tokens + [f"<|{step / 50:.2f}|>" for step in range(size - len(tokens))]
 
 
-def _fill_encoder(encoder: Any, weights: Weights) -> None:
+def _fill_encoder(encoder: Any, weights: Checkpoint) -> None:
     _fill_linear(encoder.conv1, weights, "encoder.conv1")
     _fill_linear(encoder.conv2, weights, "encoder.conv2")
     encoder.position_encodings.encodings = weights.read("encoder.embed_positions.weight")
@@ -126,7 +98,7 @@ def _fill_encoder(encoder: Any, weights: Weights) -> None:
         _fill_layer(layer, weights, f"encoder.layers.{number}")
 
 
-def _fill_decoder(decoder: Any, weights: Weights) -> None:
+def _fill_decoder(decoder: Any, weights: Checkpoint) -> None:
     # Of two tied tensors a checkpoint keeps either one.
     names = [name for name in ("decoder.embed_tokens.weight", "proj_out.weight") if name in weights]
     _quantise(decoder.embeddings, weights.read(names[0] if names else "decoder.embed_tokens.weight"))
@@ -142,20 +114,20 @@ def _fill_decoder(decoder: Any, weights: Weights) -> None:
         _fill_attention(layer.attention, weights, f"{prefix}.encoder_attn", ["q"], ["k", "v"], ["out"])
 
 
-def _fill_layer(layer: Any, weights: Weights, prefix: str) -> None:
+def _fill_layer(layer: Any, weights: Checkpoint, prefix: str) -> None:
     _fill_attention(layer.self_attention, weights, f"{prefix}.self_attn", ["q", "k", "v"], ["out"])
     _fill_norm(layer.ffn.layer_norm, weights, f"{prefix}.final_layer_norm")
     _fill_linear(layer.ffn.linear_0, weights, f"{prefix}.fc1")
     _fill_linear(layer.ffn.linear_1, weights, f"{prefix}.fc2")
 
 
-def _fill_attention(attention: Any, weights: Weights, prefix: str, *fused: list[str]) -> None:
+def _fill_attention(attention: Any, weights: Checkpoint, prefix: str, *fused: list[str]) -> None:
     _fill_norm(attention.layer_norm, weights, f"{prefix}_layer_norm")
     for linear, parts in zip(attention.linear, fused, strict=True):
         _fill_linear(linear, weights, *(f"{prefix}.{part}_proj" for part in parts))
 
 
-def _fill_linear(linear: Any, weights: Weights, *names: str) -> None:
+def _fill_linear(linear: Any, weights: Checkpoint, *names: str) -> None:
     matrices = [weights.read(f"{name}.weight") for name in names]
     _quantise(linear, np.concatenate(matrices))
     # Whisper's key projection has no bias.
@@ -167,7 +139,7 @@ def _fill_linear(linear: Any, weights: Weights, *names: str) -> None:
     )
 
 
-def _fill_norm(norm: Any, weights: Weights, name: str) -> None:
+def _fill_norm(norm: Any, weights: Checkpoint, name: str) -> None:
     norm.gamma = weights.read(f"{name}.weight")
     norm.beta = weights.read(f"{name}.bias")
 
@@ -190,8 +162,4 @@ def _fill_config(target: Any, source: Path, config: dict[str, Any], vocabulary: 
     language_tokens = {f"<|{code}|>" for code in LANGUAGES}
     target.lang_ids = [number for number, token in enumerate(vocabulary) if token in language_tokens]
     layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
-    # A distilled model may still list its teacher's heads, in layers that it doesn't have.
-    listed = given.get("alignment_heads")
-    if not listed or any(layer >= layers or head >= heads for layer, head in listed):
-        listed = [[layer, head] for layer in range(layers // 2, layers) for head in range(heads)]
-    target.alignment_heads = listed
+    target.alignment_heads = alignment_heads(given.get("alignment_heads"), layers, heads)

@@ -1,7 +1,7 @@
 """What the recogniser needs from a way of running Whisper."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from saykey.audio.pcm import samples
@@ -11,6 +11,8 @@ from saykey.engines.runtime import Floats
 FULL_WINDOW = samples(30)
 # Whisper has 448 positions, the prompt included.
 MAX_POSITIONS = 448
+# Of the encoder's output.
+FRAME_S = 0.02
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class Job:
     context: Sequence[int] = ()
     # The start of the output, which is forced and not returned.
     prefix: Sequence[int] = ()
+    # For some languages, tokens that show how to write it. They follow the context.
+    examples: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    # Whether the tokens' times are wanted.
+    timed: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class Decoding:
     complete: bool
     no_speech: float
     mean_log_probability: float
+    # When each token was said, in seconds, if the job asked.
+    times: Sequence[float] = ()
 
 
 class Decoder(Protocol):

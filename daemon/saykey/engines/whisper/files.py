@@ -1,6 +1,7 @@
 """Reads what a model's files say of it, with no model library."""
 
 import struct
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,6 +16,7 @@ WEIGHTS_FILE = "model.bin"
 SHARD_INDEX = "model.safetensors.index.json"
 OLDER_TOKENIZER = ("vocab.json", "merges.txt", "added_tokens.json")
 _BINARY_VERSION = 6
+_HEAD_WIDTH = 64
 # In the order of CTranslate2's DataType. numpy has no bfloat16, so its bits are read as uint16.
 _DTYPES = ("<f4", "i1", "<i2", "<i4", "<f2", "<u2")
 
@@ -76,6 +78,26 @@ def read_index(path: Path) -> Index:
 def layers_of(index: Index, half: str) -> list[str]:
     names = (f"{half}/layer_{number}" for number in range(len(index)))
     return [name for name in names if f"{name}/ffn/linear_0/weight" in index]
+
+
+def alignment_heads(listed: list[list[int]] | None, layers: int, heads: int) -> list[list[int]]:
+    """The layer and number of each head whose attention follows the speech."""
+    # A distilled model may still list its teacher's heads, in layers that it doesn't have.
+    if not listed or any(layer >= layers or head >= heads for layer, head in listed):
+        return [[layer, head] for layer in range(layers // 2, layers) for head in range(heads)]
+    return listed
+
+
+def can_align(folder: Path) -> bool:
+    """Whether CTranslate2 can time its words. It crashes if the listed heads are wrong."""
+    with suppress(ValueError, LookupError):
+        index, listed = (
+            read_index(folder / WEIGHTS_FILE),
+            read_json(folder / "config.json")["alignment_heads"],
+        )
+        heads = index["decoder/layer_norm/gamma"][1][0] // _HEAD_WIDTH
+        return alignment_heads(listed, len(layers_of(index, "decoder")), heads) is listed
+    return False
 
 
 def _number(file: BinaryIO, code: str) -> int:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from saykey.engines.engine import Transcribe, Word
 from saykey.engines.whisper.decoding import Decoding
 
 # Burmese or Tamil take up to this many tokens a second; English takes about 4.
@@ -11,8 +12,13 @@ _USUAL_TOKENS_PER_S = 10
 _SPARE_TOKENS = 16
 # More than people say in a row.
 _ENDLESS_REPEATS = 8
+_MOST_AT_ONCE = 4
 _TOO_SHORT_TO_TELL_S = 2.5
 _RECENT_LANGUAGE_ODDS = 10
+# A language that the user is not known to speak must be this much likelier, as an accent sways Whisper too.
+_CLEAR_ODDS, _CLEAR_ODDS_IF_SHORT, _LEAST_SHARE = 8, 16, 0.5
+# Spoken Hindi and Urdu can't be told apart, and Hindi has several times the speakers.
+_HINDI_ODDS = 5
 # Whisper's own thresholds. It asks for both; of a blip that Silero doubts too, either is enough.
 _NO_SPEECH = 0.6
 _LOW_LOG_PROBABILITY = -1.0
@@ -50,6 +56,11 @@ def may_be_a_loop(words: Sequence[str]) -> bool:
     return any(repeats(numbered[:end]) >= 4 for end in range(4, len(numbered) + 1))
 
 
+def is_crammed(words: Sequence[Word]) -> bool:
+    """Whether several words in a row take no time at all, as those of a loop do."""
+    return any(last.start == first.start for first, last in zip(words, words[_MOST_AT_ONCE:], strict=False))
+
+
 def without_loop(tokens: Sequence[int]) -> list[int]:
     """Cut an endless repetition down to its first occurrence."""
     kept = list(tokens)
@@ -63,11 +74,21 @@ def without_loop(tokens: Sequence[int]) -> list[int]:
 
 def is_made_up(decoding: Decoding) -> bool:
     """Holds only for the full window: a short one inflates `no_speech`."""
-    return decoding.no_speech > _NO_SPEECH or decoding.mean_log_probability < _LOW_LOG_PROBABILITY
+    return decoding.no_speech > _NO_SPEECH or is_a_guess(decoding)
 
 
-def choose_language(
-    odds: Mapping[str, float], candidates: Sequence[str], recent: str | None, seconds: float
-) -> str:
-    favour = _RECENT_LANGUAGE_ODDS if seconds < _TOO_SHORT_TO_TELL_S else 1
-    return max(candidates, key=lambda code: odds.get(code, 0.0) * (favour if code == recent else 1))
+def is_a_guess(decoding: Decoding) -> bool:
+    return decoding.mean_log_probability < _LOW_LOG_PROBABILITY
+
+
+def choose_language(odds: Mapping[str, float], known: Sequence[str], ask: Transcribe, seconds: float) -> str:
+    """Of the `known`. Whisper would translate speech that it took for the wrong language."""
+    is_short, weights = seconds < _TOO_SHORT_TO_TELL_S, {code: odds.get(code, 0.0) for code in known}
+    if "hi" in weights and "ur" in weights and "ur" not in (*ask.likely, *ask.languages):
+        weights["hi"] += weights.pop("ur") if weights["ur"] < _HINDI_ODDS * weights["hi"] else 0
+    if is_short and ask.recent_language in weights:
+        weights[ask.recent_language] *= _RECENT_LANGUAGE_ODDS
+    best = max(weights, key=weights.__getitem__)
+    expected = max((code for code in ask.likely if code in weights), key=weights.__getitem__, default=best)
+    is_clear = weights[best] > (_CLEAR_ODDS_IF_SHORT if is_short else _CLEAR_ODDS) * weights[expected]
+    return best if is_clear and weights[best] > _LEAST_SHARE * sum(weights.values()) else expected

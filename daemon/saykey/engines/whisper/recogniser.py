@@ -1,22 +1,25 @@
 """One loaded model: audio in, checked text out."""
 
 import re
-import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from saykey.audio.pcm import RATE, SAMPLE_BYTES, samples
-from saykey.engines.engine import Bridge, Engine, Interrupt, Transcribe, Transcript
+from saykey.engines.coverage import Coverage, quietest_middle
+from saykey.engines.engine import Bridge, Engine, Interrupt, Transcribe, Transcript, Word
 from saykey.engines.interfaces import Part
 from saykey.engines.manifest import verify_model
 from saykey.engines.runtime import Floats, floats_of
-from saykey.engines.whisper import judging
+from saykey.engines.silero import Silero
+from saykey.engines.whisper import judging, scripts
 from saykey.engines.whisper.decoding import Decoder, Decoding, Job
 from saykey.engines.whisper.fast.decoder import FastDecoder
 from saykey.engines.whisper.fast.prepare import prepared_graphs
 from saykey.engines.whisper.fast.windows import CAUTIOUS, MEASURED, Trial
+from saykey.engines.whisper.files import can_align
 from saykey.engines.whisper.stock import StockDecoder
 from saykey.engines.whisper.tokens import Features, Tokens
 from saykey.engines.whisper.vocabulary import is_recited, vocabulary_prompt
@@ -38,10 +41,12 @@ class Recogniser(Engine):
         # For the trial: a phrase to decode again over the short window, and its text over the full one.
         self._comparison: tuple[Job, str] | None = None
         self._tokens, features = Tokens(folder), Features(folder)
+        self._silero = Silero()
         fast = None
         if not (part.options == "full" or part.on_gpu or part.beam_size > 1):
             fast = self._open_fast_path(part, features, verify)
         self.decoder = fast or _warmed_up(StockDecoder(part, self._tokens, features))
+        self._is_timed = fast is not None or can_align(folder)
 
     def _open_fast_path(self, part: Part, features: Features, verify: bool) -> Decoder | None:
         try:
@@ -80,14 +85,15 @@ class Recogniser(Engine):
         if len(before) < len(ask.before):
             words = words[-max(1, int(len(words) * _SURE_SHARE * len(before) / len(ask.before))) :]
             words = words.partition(" ")[2] or words
-        job = self._job(Transcribe(before + ask.after, (ask.language,), ask.translate), interrupt)
+        both = Transcribe(before + ask.after, (ask.language,), ask.translate)
+        job = replace(self._job(both, interrupt), examples=self._examples(both))
         prefix = self._tokens.encode(f" {words}")[-_LONGEST_PREFIX:]
-        job = replace(job, prefix=prefix, max_tokens=_BRIDGE_TOKENS)
+        job = replace(job, prefix=prefix, max_tokens=_BRIDGE_TOKENS, timed=False)
         decoding = self.decoder.decode(job, full_window=not self._trusts_short_window)
-        return Transcript(self._tokens.decode(decoding.tokens), decoding.language)
+        text = self._tokens.decode(decoding.tokens)
+        return Transcript(text if ask.translate else scripts.after_pause(text, ask.language), ask.language)
 
     def _transcribe(self, ask: Transcribe, interrupt: Interrupt) -> Transcript:
-        started, cpu_started = time.perf_counter(), time.process_time()
         job = self._job(ask, interrupt)
         context, notice = vocabulary_prompt(ask.vocabulary, self._tokens)
         decoding, again = self._decode(ask, job, context)
@@ -96,16 +102,30 @@ class Recogniser(Engine):
         text = "" if ask.doubtful and judging.is_made_up(decoding) else self._text(decoding)
         if self._trial and self._trial.is_open and text and not (ask.preview or ask.doubtful):
             self._comparison = replace(job, draft=decoding.tokens, context=context), text
-        elapsed_s, cpu_s = time.perf_counter() - started, time.process_time() - cpu_started
         # The hint is the text, which the next pass checks as its draft.
-        return Transcript(text, decoding.language, text, elapsed_s, cpu_s, again, notice=notice)
+        heard = Transcript(text, decoding.language, hint=text, decoded_twice=again, notice=notice)
+        if job.timed and not ask.doubtful:
+            piece = replace(job, languages=[decoding.language], draft=[])
+            coverage = Coverage(job.audio, partial(self._words_of_piece, ask, piece), self._silero)
+            heard = coverage.completed(heard, self._words(decoding))
+        if heard.language in scripts.WIDE and not (ask.translate or ask.preview):
+            scripts.punctuate(heard)
+        if heard.language in scripts.CHINESE and not ask.translate:
+            scripts.convert(heard, ask.chinese)
+        return heard
+
+    def _words_of_piece(self, ask: Transcribe, job: Job, audio: Floats) -> list[Word]:
+        decoding, _ = self._decode(
+            ask, replace(job, audio=audio, max_tokens=judging.token_cap(len(audio) / RATE)), []
+        )
+        return [] if judging.is_a_guess(decoding) else self._words(decoding)
 
     def _decode(self, ask: Transcribe, job: Job, context: list[int]) -> tuple[Decoding, bool]:
         """The result, and whether it took a second pass."""
         needs_care = not ask.preview and (ask.doubtful or not self._trusts_short_window)
         full_window = needs_care or isinstance(self.decoder, StockDecoder)
         # A prompt would make Whisper sure of words in a cough.
-        prompted = job if ask.doubtful else replace(job, context=context)
+        prompted = job if ask.doubtful else replace(job, context=context, examples=self._examples(ask))
         decoding = self.decoder.decode(prompted, full_window)
         if ask.preview:
             return decoding, False
@@ -114,19 +134,23 @@ class Recogniser(Engine):
             # Someone who really reads out their list says about as much without the prompt's help.
             recited = len(decoding.tokens) > 2 * len(unprompted.tokens)
             return unprompted if recited or not decoding.complete else decoding, True
+        if scripts.is_an_example(self._text(decoding)):
+            return self.decoder.decode(job, full_window=True), True
         if not full_window and self._is_suspect(decoding):
             return self.decoder.decode(replace(prompted, draft=decoding.tokens), full_window=True), True
         return decoding, False
 
     def _decode_in_halves(self, ask: Transcribe, job: Job, language: str) -> Decoding:
         """For scripts that take more tokens for a phrase than Whisper has room for."""
-        halves = []
-        for audio in np.split(job.audio, [_quietest_middle(job.audio)]):
+        tokens, times, middle = [], [], quietest_middle(job.audio)
+        for start, audio in ((0, job.audio[:middle]), (middle, job.audio[middle:])):
             part = replace(job, audio=audio, languages=[language], draft=[])
             half, _ = self._decode(ask, part, [])
-            too_long = judging.ran_out_of_tokens(half) and len(audio) > _SHORTEST_HALVED
-            halves.append(self._decode_in_halves(ask, part, language) if too_long else half)
-        return replace(halves[0], tokens=[token for half in halves for token in _kept(half)], complete=True)
+            if judging.ran_out_of_tokens(half) and len(audio) > _SHORTEST_HALVED:
+                half = self._decode_in_halves(ask, part, language)
+            tokens += (kept := _kept(half))
+            times += [start / RATE + time for time in half.times[: len(kept)]]
+        return replace(half, tokens=tokens, times=times, complete=True)
 
     def use_spare_time(self, interrupt: Interrupt) -> None:
         comparison, self._comparison = self._comparison, None
@@ -139,21 +163,31 @@ class Recogniser(Engine):
         audio = floats_of(ask.pcm)
         known = list(self._tokens.languages) if self._tokens.multilingual else ["en"]
         languages = [code for code in ask.languages if code in known] or known
-        languages.sort(key=lambda code: code != ask.recent_language)
+        languages.sort(key=lambda code: (code != ask.recent_language, code not in ask.likely))
         seconds = len(audio) / RATE
         return Job(
             audio,
             languages,
-            lambda odds: judging.choose_language(odds, languages, ask.recent_language, seconds),
+            lambda odds: judging.choose_language(odds, languages, ask, seconds),
             self._tokens.encode(f" {ask.hint}") if ask.hint else [],
             judging.token_cap(seconds),
             interrupt,
             ask.translate,
+            # A translation's words are not in the order of the speech.
+            timed=self._is_timed and not (ask.preview or ask.translate),
         )
+
+    def _examples(self, ask: Transcribe) -> dict[str, list[int]]:
+        examples = {} if ask.translate else scripts.examples(ask.chinese)
+        return {language: self._tokens.encode(text) for language, text in examples.items()}
+
+    def _words(self, decoding: Decoding) -> list[Word]:
+        return self._tokens.words(_kept(decoding), decoding.times)
 
     def _is_suspect(self, decoding: Decoding) -> bool:
         words = re.findall(r"\w+", self._tokens.decode(decoding.tokens).casefold())
-        return not decoding.complete or judging.may_be_a_loop(words)
+        is_crammed = bool(decoding.times) and judging.is_crammed(self._words(decoding))
+        return not decoding.complete or judging.may_be_a_loop(words) or is_crammed
 
     def _text(self, decoding: Decoding) -> str:
         return self._tokens.decode(_kept(decoding)).strip()
@@ -166,9 +200,3 @@ def _warmed_up(decoder: Decoder) -> Decoder:
 
 def _kept(decoding: Decoding) -> list[int]:
     return decoding.tokens if decoding.complete else judging.without_loop(decoding.tokens)
-
-
-def _quietest_middle(audio: Floats) -> int:
-    span = RATE // 10
-    starts = range(len(audio) // 3, 2 * len(audio) // 3, span // 4)
-    return min(starts, key=lambda start: float(np.abs(audio[start : start + span]).sum())) + span // 2

@@ -2,9 +2,10 @@
 
 import ctranslate2
 
+from saykey.audio.pcm import RATE
 from saykey.engines.cuda import load_cuda_libraries
 from saykey.engines.interfaces import Part
-from saykey.engines.whisper.decoding import FULL_WINDOW, MAX_POSITIONS, Decoding, Job
+from saykey.engines.whisper.decoding import FRAME_S, FULL_WINDOW, MAX_POSITIONS, Decoding, Job
 from saykey.engines.whisper.tokens import Features, Tokens
 
 
@@ -45,7 +46,13 @@ class StockDecoder:
             return_scores=True,
             return_no_speech_prob=True,
         )
-        tokens = result.sequences_ids[0]
-        return Decoding(
-            tokens[len(job.prefix) :], language, len(tokens) < cap, result.no_speech_prob, result.scores[0]
-        )
+        whole = result.sequences_ids[0]
+        tokens, times = whole[len(job.prefix) :], []
+        if job.timed and tokens:
+            start = prompt[prompt.index(self._tokens.start) : -1]
+            [aligned] = self._whisper.align(
+                encoded, start, [tokens], int(2 * len(job.audio) / RATE / FRAME_S)
+            )
+            frames = dict(reversed(aligned.alignments))
+            times = [frames[number] * FRAME_S for number in range(len(tokens))]
+        return Decoding(tokens, language, len(whole) < cap, result.no_speech_prob, result.scores[0], times)

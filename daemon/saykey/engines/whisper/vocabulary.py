@@ -19,8 +19,8 @@ def vocabulary_prompt(entries: Sequence[str], tokens: Tokens) -> tuple[list[int]
     if fitting == len(entries):
         return prompt, ""
     return prompt, (
-        f"text.vocabulary is too long for the model: only the first {fitting} of its {len(entries)} entries "
-        f"fit in {MOST_TOKENS} tokens, and the rest are not used. Shorten it, or use text.replacements."
+        f"text.vocabulary is too long for Whisper: only the first {fitting} of its {len(entries)} entries "
+        f"fit in {MOST_TOKENS} tokens, and it does not use the rest. Put the ones that matter most first."
     )
 
 

@@ -46,5 +46,5 @@ export function follow(onStatus, onLoss) {
 
 export async function languageChoices() {
   const named = Object.entries(await ask("languages")).sort((a, b) => a[1].localeCompare(b[1]));
-  return [["system", "System language or English"], ["auto", "Detect any language"], ...named];
+  return [["system", "System language first"], ["auto", "Detect any language"], ...named];
 }

@@ -6,6 +6,7 @@ import { record } from "./recording.js";
 import { addFinal, keepInterim, showInterim } from "./transcript.js";
 
 const AS_IN_SETTINGS = ["", "As in Settings"];
+const MISSED = "Some speech gave no text. Say that part again.";
 const LABELS = { idle: "Start dictating", starting: "Starting…", recording: "Stop", stopping: "Finishing…" };
 
 const button = byId("record");
@@ -41,6 +42,7 @@ function setPhase(next, note = "") {
 function onMessage({ type, text, state }) {
   if (type === "interim") showInterim(text);
   if (type === "final") addFinal(text);
+  if (type === "missed") setText(byId("dictate-problem"), MISSED);
   if (type === "power" && phase === "recording") {
     setPhase(phase, state === "active" ? "Listening" : "Listening, while the model wakes");
   }
@@ -49,7 +51,7 @@ function onMessage({ type, text, state }) {
 function onEnd(problem) {
   keepInterim();
   setPhase("idle");
-  byId("dictate-problem").textContent = problem ?? "";
+  if (problem) byId("dictate-problem").textContent = problem;
 }
 
 async function start() {

@@ -12,30 +12,32 @@ export const model = choice("model", "Model", "Automatic takes the most accurate
 const usual = make("ul", { class: "models" });
 const others = make("ul", { class: "models" });
 const more = make("details", {}, make("summary", {}, "More models"), others);
-export const downloads = row("Downloads", "Larger models are more accurate, and slower.", usual, more);
+export const downloads = row("Downloads", "Parakeet is the most accurate in 25 European languages. The others know 99, and larger ones are better and slower.", usual, more);
 downloads.element.classList.add("stacked");
 
 const rows = new Map();
 let timer;
+let offered = null;
 
 // Rows are updated in place, so that the keyboard's focus stays where it is.
 function rowOf({ name, bytes, memory_mb, usual: isUsual }) {
   if (!rows.has(name)) {
-    const button = make("button", { "aria-label": `Download ${name}`, onclick: () => download(name) }, "Download");
+    const button = make("button", { "aria-label": `Download ${name}`, onclick: () => send("download", name) }, "Download");
+    const skip = make("button", { "aria-label": `Skip ${name}`, onclick: () => send("skip", name) }, "Skip");
     const progress = make("progress", { max: 100, "aria-label": `Download of ${name}` });
     const note = make("span", { tabindex: -1 });
     const problem = make("p", { class: "problem", "aria-live": "polite" });
     const memory = make("span", { class: "hint" }, `${megabytes(memory_mb)} of memory`);
-    const state = make("span", { class: "state" }, progress, note, button);
+    const state = make("span", { class: "state" }, progress, note, button, skip);
     const list = isUsual || bytes !== null ? usual : others;
     list.append(make("li", {}, make("span", { class: "model" }, name), memory, state, problem));
-    rows.set(name, { button, progress, note, problem });
+    rows.set(name, { button, skip, progress, note, problem });
   }
   return rows.get(name);
 }
 
 function show(entry) {
-  const { button, progress, note, problem } = rowOf(entry);
+  const { button, skip, progress, note, problem } = rowOf(entry);
   const fetching = entry.download;
   const isInstalled = entry.bytes !== null && !fetching;
   progress.hidden = !fetching;
@@ -44,6 +46,7 @@ function show(entry) {
   setText(note, fetching ? `${fetching.stage} ${fetching.percent} %` : isInstalled ? "Installed" : "");
   if (fetching && document.activeElement === button) note.focus();
   button.hidden = Boolean(isInstalled || fetching);
+  skip.hidden = !(fetching && entry.name === offered);
   setText(problem, entry.error ?? "");
 }
 
@@ -55,9 +58,9 @@ export async function list() {
   if (models.some((each) => each.download)) timer = setTimeout(() => list().catch(() => {}), PROGRESS_MS);
 }
 
-async function download(name) {
+async function send(command, name) {
   try {
-    await ask("download", { model: name });
+    await ask(command, { model: name });
     await list();
   } catch (error) {
     setText(rows.get(name).problem, error.message);
@@ -65,6 +68,7 @@ async function download(name) {
 }
 
 /** The daemon fetches the model that is chosen by itself, and tells of it in its status. */
-export function onStatus({ download }) {
+export function onStatus({ download, offer }) {
+  offered = offer;
   if (download) list().catch(() => {});
 }

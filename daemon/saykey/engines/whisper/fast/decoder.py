@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from saykey.audio.pcm import RATE, samples
-from saykey.engines.runtime import Floats
-from saykey.engines.whisper.decoding import FULL_WINDOW, MAX_POSITIONS, Decoding, Job
-from saykey.engines.whisper.fast.network import DecoderState, Graph
+from saykey.engines.runtime import Floats, Graph
+from saykey.engines.whisper.decoding import FRAME_S, FULL_WINDOW, MAX_POSITIONS, Decoding, Job
+from saykey.engines.whisper.fast.network import DecoderState
 from saykey.engines.whisper.fast.windows import Window
 from saykey.engines.whisper.judging import is_runaway
 from saykey.engines.whisper.tokens import Features, Tokens
 
-_SAMPLES_PER_FRAME = 320
+_SAMPLES_PER_FRAME = samples(FRAME_S)
 # A step over 32 tokens costs about as much as two over one.
 _LONGEST_GUESS = 32
 _GUESS_AFTER_A_MISS = 12
@@ -37,19 +37,22 @@ class FastDecoder:
         state = self._encode(job, full_window)
         guess = _next_guess(job.draft, [])
         language, undecided = job.languages[0], len(job.languages) > 1
-        if undecided and job.context:
-            # Asked apart, or the vocabulary's language would sway the answer.
+        is_prompted = bool(job.context or language in job.examples)
+        if undecided and is_prompted:
+            # Asked apart, or the prompt's language would sway the answer.
             language = self._choose_language(job, _softmax(state.advance([self._tokens.start])[0]))
         # One step checks the likeliest language, whether there is speech, and the start of the draft.
         at_start, logits = self._open(state, job, language, guess)
-        if undecided and not job.context:
+        if undecided and not is_prompted:
             language = self._choose_language(job, at_start)
             if language != job.languages[0]:
                 _, logits = self._open(state, job, language, guess)
+        first = state.length - len(guess) - 1
         tokens, scores, complete = self._greedy(state, job, guess, logits)
-        return Decoding(
-            tokens, language, complete, float(at_start[self._tokens.no_speech]), float(np.mean(scores))
-        )
+        frames = math.ceil(len(job.audio) / _SAMPLES_PER_FRAME)
+        times = _times([state.attention[first + n][:frames] for n in range(len(tokens) * job.timed)])
+        no_speech = float(at_start[self._tokens.no_speech])
+        return Decoding(tokens, language, complete, no_speech, float(np.mean(scores)), times)
 
     def _encode(self, job: Job, full_window: bool) -> DecoderState:
         window = self._window
@@ -115,6 +118,17 @@ def _next_guess(draft: Sequence[int], output: Sequence[int]) -> list[int]:
                 return list(draft[place : place + (_LONGEST_GUESS if length == 2 else _GUESS_AFTER_A_MISS)])
     # Most often one token took the place of another.
     return list(draft[here : here + _GUESS_AFTER_A_MISS])
+
+
+def _times(attention: Sequence[Floats]) -> list[float]:
+    """Where each token's attention peaks, as far as that keeps the tokens in order."""
+    totals: list[Floats] = []
+    for row in attention:
+        totals.append(row + np.maximum.accumulate(totals[-1]) if totals else row)
+    frames: list[int] = []
+    for total in reversed(totals):
+        frames.append(int(total[: frames[-1] + 1 if frames else None].argmax()))
+    return [frame * FRAME_S for frame in reversed(frames)]
 
 
 def _softmax(logits: Floats) -> Floats:

@@ -5,15 +5,12 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-import onnx
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 
+from saykey.engines.graph_writer import RUNTIME_OPS, GraphWriter, int8_rows
 from saykey.engines.runtime import Floats
-from saykey.engines.whisper.files import WEIGHTS_FILE, layers_of, read_index
-
-_RUNTIME_OPS = "com.microsoft"
-_PAGE = 65536  # The runtime maps tensors from the file only at offsets that every OS accepts.
+from saykey.engines.whisper.files import WEIGHTS_FILE, alignment_heads, layers_of, read_index, read_json
 
 
 class Weights:
@@ -22,6 +19,9 @@ class Weights:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.index = read_index(path)
+        listed = read_json(path.with_name("config.json")).get("alignment_heads")
+        layers, heads = len(layers_of(self.index, "decoder")), int(self.raw("decoder/num_heads"))
+        self.alignment_heads = alignment_heads(listed, layers, heads)
 
     def raw(self, name: str) -> NDArray[Any]:
         if name not in self.index:
@@ -42,56 +42,15 @@ class Weights:
         """A matrix in int8, and what one step is worth in each row."""
         if (tensor := self.raw(name)).dtype == np.int8:
             return tensor, np.reciprocal(self.floats(f"{name}_scale"))
-        values = self.floats(name)
-        steps = np.maximum(np.abs(values).max(axis=1), np.float32(1e-30)) / np.float32(127)
-        return np.rint(values / steps[:, None]).astype(np.int8), steps
+        return int8_rows(self.floats(name))
 
 
-class _Graph:
+class _Graph(GraphWriter):
     def __init__(self, weights: Weights, tensors: BinaryIO) -> None:
+        super().__init__(tensors)
         self.weights = weights
         self.heads = int(weights.raw("decoder/num_heads"))
         self.width = len(weights.raw("decoder/layer_norm/gamma"))
-        self._tensors = tensors
-        self._graph = helper.make_graph([], "whisper", [], [])
-
-    def input(self, name: str, kind: int = TensorProto.FLOAT) -> str:
-        self._graph.input.append(helper.make_tensor_value_info(name, kind, None))
-        return name
-
-    def output(self, name: str, value: str) -> None:
-        self._graph.node.append(helper.make_node("Identity", [value], [name]))
-        self._graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
-
-    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
-        name = f"v{len(self._graph.node)}"
-        self._graph.node.append(helper.make_node(kind, inputs, [name], **attributes))
-        return name
-
-    def split(self, value: str, count: int, axis: int) -> list[str]:
-        names = [f"v{len(self._graph.node)}_{part}" for part in range(count)]
-        self._graph.node.append(helper.make_node("Split", [value], names, axis=axis))
-        return names
-
-    def constant(self, value: NDArray[Any]) -> str:
-        name = f"c{len(self._graph.initializer)}"
-        if value.nbytes < _PAGE:
-            self._graph.initializer.append(numpy_helper.from_array(value, name))
-            return name
-        offset = self._tensors.seek(-self._tensors.tell() % _PAGE, 1)
-        self._tensors.write(value.tobytes())
-        tensor = self._graph.initializer.add(name=name, dims=value.shape, data_location=TensorProto.EXTERNAL)
-        tensor.data_type = helper.np_dtype_to_tensor_dtype(value.dtype)
-        place = {"location": Path(self._tensors.name).name, "offset": offset, "length": value.nbytes}
-        for key, entry in place.items():
-            tensor.external_data.add(key=key, value=str(entry))
-        return name
-
-    def ints(self, *values: int) -> str:
-        return self.constant(np.array(values, np.int64))
-
-    def scalar(self, value: float, dtype: str = "float32") -> str:
-        return self.constant(np.array(value, dtype))
 
     def weight(self, name: str) -> str:
         return self.constant(self.weights.floats(name))
@@ -100,25 +59,15 @@ class _Graph:
         gain, bias = self.weight(f"{scope}/layer_norm/gamma"), self.weight(f"{scope}/layer_norm/beta")
         return self.op("LayerNormalization", x, gain, bias)
 
-    def quantise(self, x: str) -> tuple[str, str]:
-        """Row by row, as CTranslate2 does: with one scale for all, Whisper's outliers drown the rest."""
-        peaks = self.op("Max", self.op("ReduceMax", self.op("Abs", x), axes=[1]), self.scalar(1e-12))
-        unit = self.op("Div", x, peaks)
-        return self.op("QuantizeLinear", unit, self.scalar(1 / 127), self.scalar(128, "uint8")), peaks
-
     def product(self, quantised: tuple[str, str], scope: str) -> str:
-        rows, peaks = quantised
-        matrix, steps = self.weights.quantised(f"{scope}/weight")
-        operands = (rows, self.constant(matrix.T), self.scalar(1 / 127), self.constant(steps))
-        unit = self.op("MatMulIntegerToFloat", *operands, self.scalar(128, "uint8"), domain=_RUNTIME_OPS)
-        return self.op("Mul", unit, peaks)
+        return self.int8_product(quantised, *self.weights.quantised(f"{scope}/weight"))
 
     def linear(self, x: str | tuple[str, str], scope: str) -> str:
         product = self.product(self.quantise(x) if isinstance(x, str) else x, scope)
         return self.op("Add", product, self.weight(f"{scope}/bias"))
 
     def gelu(self, x: str) -> str:
-        return self.op("Gelu", x, domain=_RUNTIME_OPS)
+        return self.op("Gelu", x, domain=RUNTIME_OPS)
 
     def feed_forward(self, x: str, layer: str) -> str:
         hidden = self.gelu(self.linear(self.norm(x, f"{layer}/ffn"), f"{layer}/ffn/linear_0"))
@@ -130,16 +79,15 @@ class _Graph:
         heads_first = self.op("Transpose", shaped, perm=[1, 0, 2])
         return self.split(heads_first, parts, axis=0) if parts > 1 else [heads_first]
 
-    def attend(self, queries: str, keys: str, values: str, bias: str, *, keys_transposed: bool) -> str:
+    def attention(self, queries: str, keys: str, bias: str, *, keys_transposed: bool) -> str:
         scale = (self.width // self.heads) ** -0.5
         transpose = int(not keys_transposed)
-        scores = self.op("FusedMatMul", queries, keys, alpha=scale, transB=transpose, domain=_RUNTIME_OPS)
-        mixed = self.op("MatMul", self.op("Softmax", self.op("Add", scores, bias)), values)
-        return self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), self.ints(0, -1))
+        scores = self.op("FusedMatMul", queries, keys, alpha=scale, transB=transpose, domain=RUNTIME_OPS)
+        return self.op("Softmax", self.op("Add", scores, bias))
 
-    def save(self, path: Path) -> None:
-        operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_OPS, 1)]
-        onnx.save(helper.make_model(self._graph, opset_imports=operator_sets, ir_version=8), path)
+    def mix(self, attention: str, values: str) -> str:
+        mixed = self.op("Transpose", self.op("MatMul", attention, values), perm=[1, 0, 2])
+        return self.op("Reshape", mixed, self.ints(0, -1))
 
 
 def _encoder(g: _Graph) -> None:
@@ -155,7 +103,7 @@ def _encoder(g: _Graph) -> None:
     for layer in layers_of(g.weights.index, "encoder"):
         scope = f"{layer}/self_attention"
         fused = g.op("Unsqueeze", g.linear(g.norm(x, scope), f"{scope}/linear_0"), g.ints(0))
-        mixed = g.op("MultiHeadAttention", *g.split(fused, 3, axis=2), num_heads=heads, domain=_RUNTIME_OPS)
+        mixed = g.op("MultiHeadAttention", *g.split(fused, 3, axis=2), num_heads=heads, domain=RUNTIME_OPS)
         x = g.op("Add", x, g.linear(g.op("Squeeze", mixed, g.ints(0)), f"{scope}/linear_1"))
         x = g.feed_forward(x, layer)
     encoded = g.norm(x, "encoder")
@@ -168,7 +116,7 @@ def _encoder(g: _Graph) -> None:
 
 
 def _decoder(g: _Graph) -> None:
-    """Any number of `tokens` give the `logits` after those in `scored`, and the grown cache."""
+    """Any number of `tokens` give the `logits` and `attention` after those in `scored`, and the cache."""
     tokens = g.input("tokens", TensorProto.INT64)
     table, steps = g.weights.quantised("decoder/embeddings/weight")
     x = g.op("Cast", g.op("Gather", g.constant(table), tokens), to=TensorProto.FLOAT)
@@ -176,6 +124,7 @@ def _decoder(g: _Graph) -> None:
     positions = g.weight("decoder/position_encodings/encodings")
     x = g.op("Add", x, g.op("Gather", positions, g.input("positions", TensorProto.INT64)))
     mask, audio_bias = g.input("mask"), g.input("audio_bias")
+    aligning = []
     for number, layer in enumerate(layers_of(g.weights.index, "decoder")):
         scope = f"{layer}/self_attention"
         queries, keys, values = g.by_head(g.linear(g.norm(x, scope), f"{scope}/linear_0"), 3)
@@ -183,16 +132,21 @@ def _decoder(g: _Graph) -> None:
         values = g.op("Concat", g.input(f"past_values_{number}"), values, axis=1)
         g.output(f"keys_{number}", keys)
         g.output(f"values_{number}", values)
-        mixed = g.attend(queries, keys, values, mask, keys_transposed=False)
+        mixed = g.mix(g.attention(queries, keys, mask, keys_transposed=False), values)
         x = g.op("Add", x, g.linear(mixed, f"{scope}/linear_1"))
 
         scope = f"{layer}/attention"
         [queries] = g.by_head(g.linear(g.norm(x, scope), f"{scope}/linear_0"), 1)
         keys, values = g.input(f"audio_keys_{number}"), g.input(f"audio_values_{number}")
-        mixed = g.attend(queries, keys, values, audio_bias, keys_transposed=True)
-        x = g.op("Add", x, g.linear(mixed, f"{scope}/linear_2"))
+        attention = g.attention(queries, keys, audio_bias, keys_transposed=True)
+        if heads := [head for where, head in g.weights.alignment_heads if where == number]:
+            aligning.append(g.op("Gather", attention, g.ints(*heads)))
+        x = g.op("Add", x, g.linear(g.mix(attention, values), f"{scope}/linear_2"))
         x = g.feed_forward(x, layer)
-    x = g.norm(g.op("Gather", x, g.input("scored", TensorProto.INT64)), "decoder")
+    scored = g.input("scored", TensorProto.INT64)
+    mean = g.op("ReduceMean", g.op("Concat", *aligning, axis=0), axes=[0], keepdims=0)
+    g.output("attention", g.op("Gather", mean, scored))
+    x = g.norm(g.op("Gather", x, scored), "decoder")
     g.output("logits", g.product(g.quantise(x), "decoder/projection"))
 
 

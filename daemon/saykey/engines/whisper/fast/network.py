@@ -1,31 +1,11 @@
-"""Runs the two graphs, and keeps the decoder's state between steps."""
+"""Keeps the decoder's state between steps."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
 
 from saykey.engines.engine import Interrupt
-from saykey.engines.runtime import Floats, open_session
-
-Tensors = dict[str, NDArray[Any]]
-
-
-class Graph:
-    def __init__(self, path: Path, threads: int) -> None:
-        self._session = open_session(path, threads)
-        self._outputs = [output.name for output in self._session.get_outputs()]
-
-    def run(self, inputs: Tensors, interrupt: Interrupt) -> Tensors:
-        options = onnxruntime.RunOptions()
-        interrupt.check(stop=lambda: setattr(options, "terminate", True))
-        try:
-            return dict(zip(self._outputs, self._session.run(None, inputs, options), strict=True))
-        finally:
-            interrupt.check()
+from saykey.engines.runtime import Floats, Graph, Tensors
 
 
 class DecoderState:
@@ -38,6 +18,8 @@ class DecoderState:
         nothing = audio["audio_values_0"][:, :0]
         self._past: Tensors = {name.replace("audio_", "past_"): nothing for name in audio}
         self.length = 0
+        # At each position that was scored, where in the audio the decoder looked for the next token.
+        self.attention: dict[int, Floats] = {}
 
     def advance(self, tokens: Sequence[int], scored: Sequence[int] | None = None) -> Floats:
         """A row of logits for each of the `scored` indices into `tokens`, or for all."""
@@ -50,6 +32,7 @@ class DecoderState:
         }
         outputs = self._graph.run(self._audio | self._past | step, self._interrupt)
         logits: Floats = outputs.pop("logits")
+        self.attention.update(zip((known + step["scored"]).tolist(), outputs.pop("attention"), strict=True))
         self._past = {f"past_{name}": cache for name, cache in outputs.items()}
         self.length = total
         return logits

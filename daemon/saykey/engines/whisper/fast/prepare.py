@@ -10,13 +10,13 @@ import numpy as np
 from filelock import FileLock
 
 from saykey.engines.engine import Interrupt
+from saykey.engines.runtime import Graph
 from saykey.engines.whisper.decoding import FULL_WINDOW
 from saykey.engines.whisper.family import FAMILY
-from saykey.engines.whisper.fast.network import Graph
 from saykey.engines.whisper.tokens import Features
 
 # Raise it whenever the graphs change.
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 _INDEX = "index.json"
 
 

@@ -29,6 +29,7 @@ CAUTIOUS = Window(shortest_s=12, padding_s=2, tail_stride=4, tail_weight=2)
 # Any other model starts from CAUTIOUS, and has to earn trust on this machine.
 MEASURED = {
     "base": CAUTIOUS,
+    "large-v3-turbo": CAUTIOUS,
     "small": Window(shortest_s=10, padding_s=1, tail_stride=16, tail_weight=4),
 }
 
