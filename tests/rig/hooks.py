@@ -105,7 +105,8 @@ class Windows(System):
         self.hook = self.modules.hook.WindowsHook(self.keys)
 
     def _now(self):
-        return int((time.monotonic() - self._wraps_at) * 1000) % 2**32
+        # Never 0, which stands for an event with no timestamp.
+        return int((time.monotonic() - self._wraps_at) * 1000) % 2**32 or 1
 
     def _passes(self, code, down, stamp):
         event = SimpleNamespace(vkCode=code, scanCode=0, flags=0 if down else 0x80, time=stamp, dwExtraInfo=0)

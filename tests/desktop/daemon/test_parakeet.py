@@ -7,6 +7,9 @@ from tests.rig.hub import add_broken_parakeet, hub_with_real, serving
 from tests.rig.panel import Panel
 from tests.rig.speech import install_model
 
+# With this budget, the choice does not depend on how busy the machine is.
+SETTINGS = "limits.threads = 1\nengine.budget_s = 60\n"
+
 
 @pytest.fixture
 def hub(user):
@@ -14,7 +17,7 @@ def hub(user):
     with serving(hub_with_real("base")) as hub:
         add_broken_parakeet(hub)
         user.saykey.env["HF_ENDPOINT"] = f"http://127.0.0.1:{hub.server_port}"
-        user.saykey.configure('limits.threads = 1\nlanguage = "en"')
+        user.saykey.configure(f'{SETTINGS}language = "en"')
         yield hub
 
 
@@ -62,7 +65,7 @@ def test_a_download_that_fails_leaves_whisper_working_and_says_so(user, hub):
 
 def test_an_install_that_it_did_not_suit_is_only_offered_it_when_it_does(user, hub):
     user.saykey.with_own_store()
-    user.saykey.configure('limits.threads = 1\nlanguage = "ja"')
+    user.saykey.configure(f'{SETTINGS}language = "ja"')
     user.saykey.start(model=None).ask("set", key="language", value="en", was="ja")
     user.is_told("saykey models download parakeet")
     assert not asked_for_parakeet(hub)
