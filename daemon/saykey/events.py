@@ -28,6 +28,13 @@ class Changed:
     """Something that the status shows may be different now."""
 
 
+@dataclass(frozen=True, repr=False)
+class WordTaught:
+    """The user said to add it to the vocabulary."""
+
+    word: str
+
+
 class Events:
     def __init__(self) -> None:
         self._subscribers: dict[type, dict[object, Callable[[Any], object]]] = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -82,6 +82,32 @@ class Window:
 class Focus:
     def current(self) -> Window | None:
         """The window that keys go to, or None where that can't be known."""
+        return None
+
+
+# How many characters are read on each side of the caret.
+FIELD_CONTEXT = 400
+
+
+@dataclass(frozen=True, repr=False)
+class Field:
+    """What has the keyboard focus. Its text is never stored, logged or passed on."""
+
+    kind: Literal["text", "password", "terminal"] = "text"
+    # On either side of the caret, or of the selection. None where the text can't or mustn't be read.
+    before: str | None = None
+    after: str = ""
+    has_selection: bool = False
+
+
+class Fields:
+    """Asks applications through the system's accessibility interface. This one has none."""
+
+    def set_enabled(self, enabled: bool) -> None:
+        """While it is off, no application is asked anything."""
+
+    async def read(self, window: Window | None) -> Field | None:
+        """None if that can't be known. It never raises or blocks the loop, and gives up within a second."""
         return None
 
 
@@ -166,3 +192,4 @@ class Desktop:
     session: Session
     # How to start dictating, where that is not by the hotkey of the settings.
     hotkey_advice: str = ""
+    fields: Fields = field(default_factory=Fields)

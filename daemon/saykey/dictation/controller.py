@@ -78,6 +78,7 @@ class DictationController:
         """On DesktopError, nothing has changed."""
         if not self.paused:
             self._desktop.hotkeys.listen(settings.hotkey.named_keys, self.on_key)
+        self._desktop.fields.set_enabled(settings.text.read_field)
         self._settings, self._gestures.settings = settings, settings.hotkey
         self._update()
 

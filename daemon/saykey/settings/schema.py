@@ -102,6 +102,7 @@ class TextSettings(Struct, frozen=True, dict=True):
     """With `dict`, here and below, `text` can keep the index of these lists on them."""
 
     vocabulary: tuple[str, ...] = ()
+    read_field: bool = True
     commands: bool = True
     spoken_punctuation: bool = False
     remove_fillers: bool = False
