@@ -12,16 +12,25 @@ from saykey.control import client
 from saykey.dictation.history_file import HistoryFile, HistoryItem
 from saykey.dictation.recovery import Recovery
 
+_NOTHING_TYPED = "(nothing typed; see --said)"
+
 
 @click.command()
 @click.argument("words", nargs=-1)
 @click.option("--search", default="", metavar="WORDS", help="Only those with all of these words.")
 @click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True)
+@click.option("--said", is_flag=True, help="Print what was said, instead of what was typed.")
 @click.option("--clear", is_flag=True, help="Forget them all, in memory and on disk.")
 @config_option
 @json_option
 def history(
-    words: tuple[str, ...], search: str, limit: int, clear: bool, config_path: Path | None, as_json: bool
+    words: tuple[str, ...],
+    search: str,
+    limit: int,
+    said: bool,
+    clear: bool,
+    config_path: Path | None,
+    as_json: bool,
 ) -> None:
     """Print recent dictations, the newest last; with WORDS, only those that have them all."""
     search = " ".join((search, *words)).strip()
@@ -42,5 +51,5 @@ def history(
         items = stored.search(search, limit)
     for item in reversed(items):
         stamp = time.strftime("%Y-%m-%d %H:%M", time.localtime(item.time))
-        text = item.text.replace("\n", " ⏎ ")
+        text = ((said and item.said) or item.text or _NOTHING_TYPED).replace("\n", " ⏎ ")
         click.echo(json.dumps(item._asdict(), ensure_ascii=False) if as_json else f"{stamp}  {text}")

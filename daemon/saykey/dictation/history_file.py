@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,21 +13,26 @@ from saykey.settings.paths import data_dir
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-SCHEMA_VERSION = 1
-_SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS dictations (time REAL NOT NULL, app TEXT NOT NULL, text TEXT NOT NULL);
-CREATE INDEX IF NOT EXISTS by_time ON dictations (time);
-PRAGMA user_version = {SCHEMA_VERSION};
-"""
+# The statements that lead from each version to the next. A new file is at version 0.
+_MIGRATIONS = (
+    (
+        "CREATE TABLE IF NOT EXISTS dictations (time REAL NOT NULL, app TEXT NOT NULL, text TEXT NOT NULL)",
+        "CREATE INDEX IF NOT EXISTS by_time ON dictations (time)",
+    ),
+    ("ALTER TABLE dictations ADD COLUMN said TEXT NOT NULL DEFAULT ''",),
+)
+SCHEMA_VERSION = len(_MIGRATIONS)
 
 
 class HistoryItem(NamedTuple):
     time: float
     app: str
     text: str
+    # The recogniser's own words. Empty in what was saved under schema 1.
+    said: str = ""
 
     def matches(self, words: str) -> bool:
-        text = self.text.casefold()
+        text = f"{self.text} {self.said}".casefold()
         return all(word in text for word in words.casefold().split())
 
 
@@ -37,7 +43,7 @@ class HistoryFile:
 
     def add(self, item: HistoryItem) -> None:
         with self._opened() as database:
-            database.execute("INSERT INTO dictations VALUES (?, ?, ?)", (item.time, item.app, item.text))
+            database.execute("INSERT INTO dictations VALUES (?, ?, ?, ?)", item)
 
     def search(self, words: str, limit: int) -> list[HistoryItem]:
         """The newest first."""
@@ -45,8 +51,8 @@ class HistoryFile:
             return []
         with self._opened() as database:
             # SQLite's own LIKE knows the case of ASCII only, and has wildcards.
-            database.create_function("matches", 1, lambda text: HistoryItem(0, "", text).matches(words))
-            query = "SELECT time, app, text FROM dictations WHERE matches(text) ORDER BY time DESC LIMIT ?"
+            database.create_function("matches", 2, lambda *texts: HistoryItem(0, "", *texts).matches(words))
+            query = "SELECT * FROM dictations WHERE matches(text, said) ORDER BY time DESC LIMIT ?"
             return [HistoryItem(*row) for row in database.execute(query, (limit,))]
 
     def clear(self) -> None:
@@ -65,13 +71,17 @@ class HistoryFile:
             self._path.touch(mode=0o600)
             self._path.chmod(0o600)
             with closing(sqlite3.connect(self._path)) as database, database:
+                # One transaction, so a migration is whole or not begun, and two processes take turns.
+                database.execute("BEGIN IMMEDIATE")
                 [version] = database.execute("PRAGMA user_version").fetchone()
                 if version > SCHEMA_VERSION:
                     raise SaykeyError(
                         f"{self._path} is from a newer Saykey, and was left alone. Upgrade Saykey."
                     )
-                if version == 0:
-                    database.executescript(_SCHEMA)
+                if version < SCHEMA_VERSION:
+                    for statement in chain(*_MIGRATIONS[version:]):
+                        database.execute(statement)
+                    database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
                 database.execute("PRAGMA secure_delete = ON")
                 database.execute("DELETE FROM dictations WHERE time < ?", (time.time() - self._keep_s,))
                 yield database

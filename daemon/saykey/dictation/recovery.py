@@ -37,6 +37,7 @@ class _Record(msgspec.Struct):
     cancelled: bool = False
     # A later daemon has told the user of it.
     announced: bool = False
+    said: str = ""
 
 
 def _folder_in_ram() -> Path | None:
@@ -77,11 +78,11 @@ class Recovery:
 
     @property
     def item(self) -> HistoryItem:
-        return HistoryItem(self._record.time, self._record.app, self._record.text)
+        return HistoryItem(self._record.time, self._record.app, self._record.text, self._record.said)
 
     @item.setter
     def item(self, item: HistoryItem) -> None:
-        self._record.app, self._record.text = item.app, item.text
+        self._record.app, self._record.text, self._record.said = item.app, item.text, item.said
 
     @property
     def has_expired(self) -> bool:

@@ -9,12 +9,14 @@ const search = byId("search");
 let asked = 0;
 let shown;
 
-function entry({ time, app, text }) {
+function entry({ time, app, text, said }) {
   const when = new Date(time * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const said = make("p", { class: "said", dir: "auto" }, text);
+  const lines = [text ? make("p", { class: "text", dir: "auto" }, text) : make("p", { class: "hint" }, "Nothing was typed.")];
+  if (said && said !== text) lines.push(make("p", { class: "text said" }, make("span", { class: "hint" }, "Said: "), make("bdi", {}, said)));
   const about = make("p", { class: "hint" }, app ? `${when} · ${app}` : when);
-  const button = make("button", { "aria-label": `Copy: ${text.slice(0, 40)}`, onclick: () => copy(text) }, "Copy");
-  return make("li", {}, make("div", {}, said, about), button);
+  const copied = text || said;
+  const button = make("button", { "aria-label": `Copy: ${copied.slice(0, 40)}`, onclick: () => copy(copied) }, "Copy");
+  return make("li", {}, make("div", {}, ...lines, about), button);
 }
 
 function load(clear = false) {
