@@ -92,9 +92,9 @@ def test_the_tray_starts_one_server_which_ends_with_the_daemon(saykey):
     panel = Panel(saykey.desktop)
     saykey.start(model=None)
     panel.choose("Settings")
-    panel.choose("Settings")
+    panel.choose("Words", "Edit words…")
     wait_until(lambda: len(opened()) == 2, "two tabs")
-    assert all(address.endswith("#settings") for address in opened())
+    assert {urlsplit(address).fragment for address in opened()} == {"settings", "words"}
     assert len({fetch(address).headers["Location"] for address in opened()}) == 1
     [server] = [each for each in saykey.processes() if "saykey.web.from_tray" in each.cmdline()]
     saykey.cli("quit")
@@ -108,7 +108,7 @@ def test_the_trays_server_stays_for_a_tab_and_ends_after_it(saykey):
     command = (sys.executable, "-m", "saykey.web.from_tray", "5")
     server = saykey.desktop.spawn(*command, env=environment, stdin=subprocess.PIPE, bufsize=0)
     with server.stdin:
-        server.stdin.write(b"\n")
+        server.stdin.write(b'"settings"\n')
         [address] = wait_until(opened, "the browser")
         query = fetch(address).headers["Location"][1:]
         with connect(f"ws://{urlsplit(address).netloc}/events{query}", proxy=None) as tab:

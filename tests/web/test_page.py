@@ -1,4 +1,5 @@
 import re
+import time
 from types import SimpleNamespace
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from saykey.control.commands import performance_of
+from saykey.dictation.history_file import HistoryFile, HistoryItem
 from saykey.resources.hardware import detect_hardware
 from saykey.transcription.timing import PhraseTiming, TimingMonitor
 from tests.rig.browser import STOP, Web, chromium, heard, rest_of
@@ -303,3 +305,34 @@ def test_the_download_of_the_better_model_can_be_skipped(browser, hub):
         button(page, "Skip parakeet").click()
         expect(button(page, "Download parakeet")).to_be_visible()
         saykey.wait_for(model="base", download=None, offer=None)
+
+
+def test_the_trays_address_for_words_opens_at_the_vocabulary(page, user):
+    page.goto("about:blank")
+    page.goto(f"{user.web.address}#words")
+    box = page.get_by_placeholder("A word or name")
+    expect(box).to_be_focused()
+    expect(box).to_be_in_viewport()
+
+
+def test_the_history_shows_what_was_said_where_it_differs(browser):
+    with Desktop() as desktop, browser.new_context() as context:
+        saykey = Saykey(desktop)
+        stored = HistoryFile(30, saykey.with_own_store("tiny").parent / "history.sqlite")
+        for texts in (
+            ("Old.", ""),
+            ("Same.", "Same."),
+            ("0.5 mg", "<b>point</b> five"),
+            ("", "Scratch that."),
+        ):
+            stored.add(HistoryItem(time.time(), "Gedit", *texts))
+        saykey.start("--no-desktop", model="tiny", settings="history.save = true", settled=False)
+        page = context.new_page()
+        page.goto(f"{Web(saykey).address}#history")
+        items = page.get_by_role("list", name="Dictations")
+        expect(items.get_by_role("listitem")).to_contain_text(
+            ["Nothing was typed.", "0.5 mg", "Same.", "Old."]
+        )
+        expect(items.locator(".said")).to_have_text(["Said: Scratch that.", "Said: <b>point</b> five"])
+        page.get_by_role("searchbox").fill("five")
+        expect(items.get_by_role("listitem")).to_have_count(1)

@@ -18,7 +18,7 @@ from saykey.desktop.system import system
 from saykey.dictation.controller import DictationController
 from saykey.dictation.history import History
 from saykey.dictation.status import StatusBoard
-from saykey.events import Background, Events, Notice
+from saykey.events import Background, Changed, Events, Notice, WordTaught
 from saykey.models.catalogue import Catalogue
 from saykey.models.downloads import Downloads
 from saykey.models.manager import ModelManager
@@ -30,6 +30,7 @@ from saykey.settings.schema import Settings
 from saykey.transcription.timing import PhraseTiming, TimingMonitor
 from saykey.ui.feedback import Overlay, Sounds
 from saykey.ui.menu import TrayMenu, greet_once
+from saykey.ui.teaching import teach
 from saykey.ui.web_page import WebPage
 
 log = logging.getLogger(__name__)
@@ -76,6 +77,7 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
     events.subscribe(Notice, lambda notice: log.warning("%s: %s", notice.summary, notice.body))
     events.subscribe(Notice, lambda notice: desktop.notifier.notify(notice.summary, notice.body))
     events.subscribe(PhraseTiming, monitor.record)
+    events.subscribe(WordTaught, lambda taught: background.start(teach(taught.word, config, events)))
     apply(settings)
 
     # It is taken down from the last line up.
@@ -100,7 +102,9 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
         if role.tray:
             page = WebPage(events)
             menu = TrayMenu(
-                desktop, config, controller, history, models, offer, board, page, background, role.quitting
-            )
+                desktop, config, controller, history, models, offer, board, page, events, background,
+                role.quitting,
+            )  # fmt: skip
             board.follow(menu.show)
+            events.subscribe(Changed, lambda _: menu.follow_settings())
         yield controller

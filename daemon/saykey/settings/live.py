@@ -13,6 +13,7 @@ from saykey.settings.paths import config_file
 from saykey.settings.saving import save_setting
 from saykey.settings.schema import Settings
 from saykey.settings.values import ParseModel
+from saykey.settings.vocabulary import add_words
 
 
 class LiveConfig:
@@ -27,6 +28,7 @@ class LiveConfig:
         self._flags = dict(flags)
         self._load = partial(load_settings, parse_model=parse_model)
         self._save = partial(save_setting, self.path, parse_model=parse_model)
+        self._add_words = partial(add_words, self.path, parse_model=parse_model)
         self._file = asyncio.Lock()
         self.settings = self._load(path, flags)
 
@@ -52,6 +54,12 @@ class LiveConfig:
         await self.save(key, value)
         self._flags.pop(key, None)
         await self.reload()
+
+    async def add_word(self, word: str) -> bool:
+        """Saves it in the vocabulary. False if it was there, spelled so."""
+        async with self._file:
+            [(entry, was)] = (await asyncio.to_thread(self._add_words, [word])).items()
+        return entry != was
 
     async def follow_edit(self, events: Events) -> None:
         """A file that can't be used changes nothing but `problem`."""

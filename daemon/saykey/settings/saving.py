@@ -76,7 +76,10 @@ def _put_entries(there: Any, keys: tuple[str, ...], wanted: Any) -> bool:
         return False
     for index, item in enumerate(wanted):
         while index < len(there) and there[index] not in wanted[index:]:
-            del there[index]
+            if str(there[index]).casefold() == str(item).casefold():
+                there[index] = item  # A new spelling keeps the entry's comment.
+            else:
+                del there[index]
         if index == len(there) or there[index] != item:
             there.insert(index, item)
     while len(there) > len(wanted):

@@ -13,7 +13,7 @@ from saykey.dictation.controller import DictationController
 from saykey.dictation.history import MOST_TYPED, History
 from saykey.dictation.history_file import HistoryItem
 from saykey.dictation.status import Status, StatusBoard
-from saykey.events import Background, Events
+from saykey.events import Background, Events, WordTaught
 from saykey.models.manager import ModelManager
 from saykey.models.names import STANDARD_MODELS
 from saykey.models.offer import Offer
@@ -22,7 +22,8 @@ from saykey.settings.languages import LANGUAGE_CHOICES, user_languages
 from saykey.settings.live import LiveConfig
 from saykey.settings.paths import data_dir
 from saykey.settings.saving import ensure_config
-from saykey.settings.schema import HotkeySettings
+from saykey.settings.schema import HotkeySettings, Settings
+from saykey.ui.teaching import new_names
 from saykey.ui.web_page import WebPage
 
 _COMMON_LANGUAGES = ("en", "fr", "de", "es", "it", "pt", "nl", "ru", "zh", "ja")
@@ -61,11 +62,19 @@ class TrayMenu:
     offer: Offer
     board: StatusBoard
     page: WebPage
+    events: Events
     background: Background
     quitting: asyncio.Event
+    _shown: Settings | None = None
 
     def show(self, status: Status) -> None:
+        self._shown = self.config.settings
         self.desktop.tray.show(self._view(status))
+
+    def follow_settings(self) -> None:
+        """The vocabulary is not in the status, so a change to it brings no new one."""
+        if self._shown is not self.config.settings:
+            self.show(self.board.status())
 
     def _view(self, status: Status) -> TrayView:
         pause = (
@@ -82,13 +91,14 @@ class TrayMenu:
             MenuItem("Model", children=self._models(status)),
             MenuItem("Language", children=self._languages()),
             MenuItem("Output", children=self._tasks(status)),
+            MenuItem("Words", children=self._words()),
             MenuItem(),
             pause,
             MenuItem("Sleep now", self._doing(self.controller.sleep)),
             MenuItem("Copy last", self._doing(self._copy_last), enabled=status.busy or len(self.history) > 0),
             MenuItem("Recent", children=recent, enabled=bool(recent)),
             MenuItem(),
-            MenuItem("Settings", self._doing(self.page.open)),
+            MenuItem("Settings", self._doing(partial(self.page.open, "settings"))),
             MenuItem("Edit config.toml", self._doing(self._edit_config)),
             MenuItem("Quit", self.quitting.set),
         )
@@ -145,6 +155,18 @@ class TrayMenu:
         return tuple(
             MenuItem(label, self._setting("task", task), task == status.task)
             for task, label in labels.items()
+        )
+
+    def _words(self) -> tuple[MenuItem, ...]:
+        last = next((item.text for item in self.history.recent() if item.text), "")
+        offers = [
+            MenuItem(f"Add “{name}”", partial(self.events.publish, WordTaught(name)))
+            for name in new_names(last, self.config.settings.text.vocabulary)
+        ]
+        return (
+            *(offers or [MenuItem("No new names in the last dictation", enabled=False)]),
+            MenuItem(),
+            MenuItem("Edit words…", self._doing(partial(self.page.open, "words"))),
         )
 
     def _recent(self, item: HistoryItem) -> MenuItem:

@@ -14,13 +14,13 @@ class WebPage:
         self._events = events
         self._server: Child | None = None
 
-    async def open(self) -> None:
+    async def open(self, view: str) -> None:
         """The call that starts the server lasts as long as it does."""
         if self._server:
-            self._server.send("open")
+            self._server.send(view)
             return
         self._server = server = Child("saykey.web.from_tray", str(LINGER_S))
-        server.send("open")
+        server.send(view)
         try:
             with suppress(OSError):
                 async for problem in server.messages(str):

@@ -1,9 +1,10 @@
-"""The server as the daemon's child. Each line in opens the page, each line out is a problem to show.
+"""The server as the daemon's child. Each line in names a view to open, each line out is a problem to show.
 
 It ends when its input closes, or some time after its last tab has.
 """
 
 import asyncio
+import json
 import os
 import sys
 import threading
@@ -22,9 +23,9 @@ async def _serve(linger_s: float) -> None:
 
     def obey() -> None:
         with suppress(RuntimeError):  # The loop has closed.
-            for _ in parent:
+            for line in parent:
                 loop.call_soon_threadsafe(server.linger)
-                server.show("settings", lambda: parent.send(_NO_BROWSER))
+                server.show(json.loads(line), lambda: parent.send(_NO_BROWSER))
             server.end()
 
     threading.Thread(target=obey, daemon=True).start()

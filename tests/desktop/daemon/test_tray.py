@@ -73,3 +73,24 @@ def test_the_icon_comes_back_when_the_panel_or_the_bus_restarts_in_mid_dictation
     user.says("window")
     user.releases_key()
     user.sees("report", "window")
+
+
+def test_the_menu_teaches_the_names_of_the_last_dictation(user):
+    def offers(*labels):
+        def shown():
+            return tuple(item["label"] for item in panel.menu("Words")[:-2])
+
+        wait_until(lambda: shown() == labels, shown)
+
+    panel = Panel(user.desktop)
+    user.saykey.start(settings='# mine\n[text.replacements]\ntoday = "to Okonkwo at R&D_Lab"\n')
+    user.dictates("report")
+    offers("Add “Okonkwo”", "Add “R&D_Lab”")
+    panel.choose("Words", "Add “R&D_Lab”")
+    offers("Add “Okonkwo”")
+    assert user.saykey.cli("words", "list").stdout == "R&D_Lab\n"
+    assert "# mine\n" in user.saykey.config.read_text()
+    assert "was added to your vocabulary" in user.saykey.log and "D_Lab" not in user.saykey.log
+
+    user.saykey.cli("words", "add", "Okonkwo")
+    offers("No new names in the last dictation")

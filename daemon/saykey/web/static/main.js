@@ -14,7 +14,8 @@ let status = null;
 let active = null;
 
 function route() {
-  const wanted = location.hash.slice(1);
+  // The words are a part of the settings.
+  const wanted = location.hash === "#words" ? "settings" : location.hash.slice(1);
   const name = Object.hasOwn(VIEWS, wanted) ? wanted : "dictate";
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#${name}` ? "page" : null;

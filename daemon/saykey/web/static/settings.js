@@ -10,6 +10,7 @@ import * as models from "./models.js";
 import { replacements, vocabulary } from "./words.js";
 
 const language = choice("language", "Language", "Naming one is quicker and surer than detecting it.");
+const words = vocabulary();
 
 const GROUPS = {
   "Starting a dictation": [
@@ -36,7 +37,7 @@ const GROUPS = {
     models.downloads,
   ],
   "Your words": [
-    vocabulary(),
+    words,
     replacements(),
     toggle("text.commands", "Spoken commands", "“New line”, “new paragraph” and “scratch that”."),
     toggle("text.spoken_punctuation", "Spoken punctuation", "Say “comma” or “question mark” to write one."),
@@ -78,9 +79,19 @@ async function load() {
 
 const reload = () => reporting(byId("settings-problem"), load);
 
+function goToWords() {
+  words.element.closest(".card").previousElementSibling.scrollIntoView();
+  words.element.querySelector("input").focus({ preventScroll: true });
+  history.replaceState(null, "", "#settings");
+}
+
 export function enter(status) {
   const lists = () => [models.list(), microphone.list(), languageChoices().then(language.offer)];
-  reporting(byId("settings-problem"), () => Promise.all([load(), ...lists()]));
+  reporting(byId("settings-problem"), async () => {
+    await Promise.all([load(), ...lists()]);
+    // Only now, as the lists above them have their height.
+    if (location.hash === "#words") goToWords();
+  });
   microphone.onStatus(status);
   models.onStatus(status);
   // Back from an editor, perhaps.
