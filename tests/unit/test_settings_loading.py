@@ -89,7 +89,7 @@ def test_ten_thousand_replacements_load_even_in_the_widest_encoding(load):
 @pytest.mark.parametrize(
     ("written", "meant"),
     [
-        *((f'"{name}"', "fr") for name in ("French", "francais", "FR", "fr-FR", "fr_FR.UTF-8", "fr, French")),
+        *((f'"{name}"', "fr") for name in ("French", "francais", "FR", "fr.UTF-8", "fr, French")),
         *((text, ("en", "fr")) for text in ('"en, fr"', '["English", "FR"]', '"en fr"')),
         ('"Auto"', "auto"),
         ('"Haitian Creole"', "ht"),

@@ -14,6 +14,7 @@ from saykey.events import Changed, Events
 from saykey.models.manager import ModelManager
 from saykey.models.offer import Offer
 from saykey.resources.scheduler import Power, PowerChanged
+from saykey.settings.languages import without_regions
 from saykey.settings.live import LiveConfig
 from saykey.transcription.timing import TimingMonitor
 
@@ -99,7 +100,7 @@ class StatusBoard:
             model=models.profile.model,
             profile=models.profile.name,
             profile_reason=models.reason,
-            language=settings.language,
+            language=without_regions(settings.language),
             task=settings.task,
             hotkey=str(settings.hotkey.key),
             download=models.download or (str(fetching) if (fetching := self.offer.progress) else None),

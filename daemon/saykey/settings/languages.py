@@ -4,6 +4,7 @@ import locale
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal
 
@@ -43,6 +44,19 @@ LANGUAGE_CHOICES = LANGUAGES | {"zh-CN": "Chinese (Simplified)", "zh-TW": "Chine
 _CHINESE = {"zh-TW": r"tw|hk|mo|hant|traditional|taiwan|hong kong", "zh-CN": r"cn|sg|hans|simplified"}
 # Country codes that people take for the language's. They are suggested, never assumed.
 _COUNTRIES = {"jp": "ja", "cn": "zh", "kr": "ko", "ua": "uk", "cz": "cs", "dk": "da", "gr": "el", "se": "sv"}
+# The languages whose region changes how text is written.
+_REGIONAL = ("en", "fr", "es", "de")
+# As Windows names them in a locale, such as "English_United Kingdom".
+_REGION_TABLE = """
+GB uk,united kingdom; US united states; IE ireland; AU australia; NZ new zealand; ZA south africa; IN india;
+CA canada; FR france; BE belgium; LU luxembourg; CH switzerland; DE germany; AT austria; LI liechtenstein;
+ES spain; MX mexico; AR argentina; CO colombia; CL chile; PE peru; 419 latin america
+"""
+_REGIONS = {
+    name: region
+    for region, names in (row.split(maxsplit=1) for row in _REGION_TABLE.strip().split(";"))
+    for name in names.split(",")
+}
 
 
 def _fold(name: str) -> str:
@@ -60,13 +74,36 @@ def language_code(text: str) -> str | None:
 
 
 def _with_script(code: str, text: str) -> str:
-    """Only Chinese keeps its region, which says how it is written."""
+    """The region of Chinese says which script it is written in."""
     name = _fold(text).replace("_", " ")
     # A script that is named outranks a region, as in zh-Hans-HK.
     found = {
         match.start(): tag for tag, hints in _CHINESE.items() if (match := re.search(rf"\b({hints})\b", name))
     }
     return found[min(found)] if code == "zh" and found else code
+
+
+def _region(text: str) -> str:
+    """Of a name such as en-GB, de-Latn-CH, es_MX.UTF-8 or English (UK). Empty if it has none."""
+    name = re.split(r"[.@]", _fold(text))[0]
+    for part in re.split(r"\s*[-_()]\s*", name)[1:]:
+        if part in _REGIONS or re.fullmatch(r"[a-z]{2}|[0-9]{3}", part):
+            return _REGIONS.get(part, part.upper())
+    return ""
+
+
+def _tag(code: str, text: str) -> str:
+    region = _region(text) if code in _REGIONAL else ""
+    return f"{code}-{region}" if region else _with_script(code, text)
+
+
+def _tags(language: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (language,) if isinstance(language, str) else language
+
+
+def _one_or_several(tags: Iterable[str]) -> str | tuple[str, ...]:
+    unique = tuple(dict.fromkeys(tags))
+    return unique[0] if len(unique) == 1 else unique
 
 
 def parse_language(text: str) -> str | tuple[str, ...]:
@@ -79,14 +116,13 @@ def parse_language(text: str) -> str | tuple[str, ...]:
     for name in names:
         words = [language_code(word) for word in name.split()]
         if code := language_code(name):
-            codes.append(_with_script(code, name))
+            codes.append(_tag(code, name))
         elif all(word in LANGUAGES for word in name.lower().split()):
             codes += filter(None, words)
         else:
             subject = "is" if len(names) == 1 else f'has "{name[:40]}", which is'
             raise BadValue(f"{subject} not a language Saykey knows. {_advice(name)}")
-    unique = tuple(dict.fromkeys(codes))
-    return unique[0] if len(unique) == 1 else unique
+    return _one_or_several(codes)
 
 
 def _advice(name: str) -> str:
@@ -102,8 +138,7 @@ def candidate_languages(language: str | tuple[str, ...]) -> tuple[str, ...]:
     """The languages that a setting holds the recogniser to. None at all means any."""
     if language in ("system", "auto"):
         return ()
-    tags = (language,) if isinstance(language, str) else language
-    return tuple(dict.fromkeys(tag.partition("-")[0] for tag in tags))
+    return tuple(dict.fromkeys(tag.partition("-")[0] for tag in _tags(language)))
 
 
 def user_languages(language: str | tuple[str, ...]) -> tuple[str, ...]:
@@ -116,20 +151,47 @@ def user_languages(language: str | tuple[str, ...]) -> tuple[str, ...]:
 def chinese_script(language: str | tuple[str, ...]) -> Literal["", "simplified", "traditional"]:
     """By the setting, or else the locale. Empty if neither says."""
     locale_name = _locale_name()
-    tags = (language,) if isinstance(language, str) else language
-    for tag in (*tags, _with_script(language_code(locale_name) or "", locale_name)):
+    for tag in (*_tags(language), _with_script(language_code(locale_name) or "", locale_name)):
         if tag in _CHINESE:
             return "simplified" if tag == "zh-CN" else "traditional"
     return ""
 
 
+def region_of(code: str, language: str | tuple[str, ...]) -> str:
+    """The region for `code`: by the setting, or else a locale of that language. Empty if neither says."""
+    names = (*_tags(language), *_locale_names())
+    return next((region for name in names if language_code(name) == code and (region := _region(name))), "")
+
+
+def without_regions(language: str | tuple[str, ...]) -> str | tuple[str, ...]:
+    """The setting as `status` reports it. Chinese keeps its script."""
+    return _one_or_several(tag if tag in _CHINESE else tag.partition("-")[0] for tag in _tags(language))
+
+
+def language_label(language: str | tuple[str, ...]) -> str:
+    """Such as "English (GB) or French"."""
+
+    def label(tag: str) -> str:
+        if tag in LANGUAGE_CHOICES:
+            return LANGUAGE_CHOICES[tag].title()
+        code, _, region = tag.partition("-")
+        return f"{LANGUAGES[code]} ({region})"
+
+    return " or ".join(map(label, _tags(language)))
+
+
 def _locale_name() -> str:
+    return _locale_names()[0]
+
+
+def _locale_names() -> tuple[str, ...]:
+    """The preferred one first."""
     for variable in ("LC_ALL", "LC_MESSAGES", "LANG"):
         if name := os.environ.get(variable):
             # As in gettext, the list in LANGUAGE comes first unless the locale is C.
             preferred = os.environ.get("LANGUAGE", "").partition(":")[0]
-            return preferred if preferred and language_code(name) else name
+            return (preferred, name) if preferred and language_code(name) else (name,)
     # Windows has none of those variables, and answers with a name such as "French_France".
     with suppress(ValueError):
-        return locale.getlocale()[0] or ""
-    return ""
+        return (locale.getlocale()[0] or "",)
+    return ("",)

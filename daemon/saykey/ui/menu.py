@@ -18,7 +18,7 @@ from saykey.models.manager import ModelManager
 from saykey.models.names import STANDARD_MODELS
 from saykey.models.offer import Offer
 from saykey.models.store import installed_models
-from saykey.settings.languages import LANGUAGE_CHOICES, user_languages
+from saykey.settings.languages import LANGUAGE_CHOICES, language_label, user_languages
 from saykey.settings.live import LiveConfig
 from saykey.settings.paths import data_dir
 from saykey.settings.saving import ensure_config
@@ -130,9 +130,7 @@ class TrayMenu:
         chosen = self.config.settings.language
 
         def item(value: str | tuple[str, ...], label: str = "") -> MenuItem:
-            tags = (value,) if isinstance(value, str) else value
-            label = label or " or ".join(LANGUAGE_CHOICES[tag].title() for tag in tags)
-            return MenuItem(label, self._setting("language", value), value == chosen)
+            return MenuItem(label or language_label(value), self._setting("language", value), value == chosen)
 
         near = [
             each for each in dict.fromkeys((*_COMMON_LANGUAGES, chosen)) if each not in ("system", "auto")
