@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks import accuracy, baseline, coverage, footprint, languages, prose, stages, vocabulary, waits
 from benchmarks.peers import Peer, Stock
 from benchmarks.session import RELEASE_AFTER_S
+from benchmarks.writing.part import writing
 from saykey.models.choice import thread_count
 from saykey.resources.hardware import detect_hardware
 from saykey.settings.schema import LimitSettings
@@ -28,6 +29,7 @@ PARTS = {
         coverage.live_runs,
         languages.languages,
         prose.prose,
+        writing,
         vocabulary.vocabulary,
         footprint.footprint,
         baseline.baseline,

@@ -1,0 +1,1 @@
+"""Whether speech comes out as it would have been written."""
