@@ -160,13 +160,13 @@ def test_kept_text_that_has_been_typed_since_is_not_brought_up_again(user):
     assert (user.text, user.kept(), user.told("words were not typed")) == ("Refused.", [], [])
 
 
-def test_a_bug_in_the_text_rules_keeps_the_words_and_logs_where_it_is(user, monkeypatch, caplog):
-    def broken_rule(text, *_):
-        raise ValueError(text)
+def test_a_bug_in_the_text_rules_types_the_words_as_heard_and_logs_where_it_is(user, monkeypatch, caplog):
+    def broken_rule(_, heard):
+        raise ValueError(heard.text)
 
-    monkeypatch.setattr("saykey.dictation.dictation.interpret", broken_rule)
+    monkeypatch.setattr("saykey.text.interpreting.Interpreter.read", broken_rule)
     user.dictates("Hidden words.")
-    assert user.told("The dictation failed") and user.last() == "Hidden words."
+    assert user.text == user.last() == "Hidden words."
     assert "broken_rule" in caplog.text and "Hidden" not in caplog.text
 
 

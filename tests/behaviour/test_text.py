@@ -46,7 +46,7 @@ from tests.rig.pretend import CHAT, EDITOR, TERMINAL
         ("en", ["Coming?", " |Let me know."], "Coming? Let me know."),
         ("es", ["Dime.", " ¿V|¿Vienes?"], "Dime. ¿Vienes?"),
         ("en", ["Hello.", " and so|...and so on."], "Hello and so on."),
-        ("en", ["Um, the comma stays."], "Um, the comma stays."),
+        ("en", ["Um, the comma stays."], "The comma stays."),
     ],
 )
 def test_phrases_join_into_prose(user, language, phrases, expected):
@@ -163,7 +163,7 @@ def test_undo_and_scratch_that_refuse_when_they_cannot_be_sure(user, since):
 def test_no_line_break_goes_to_a_terminal_or_to_an_unknown_window(user, window):
     user.screen.window = window
     user.dictates("Remove it, new line, now.", "New line.")
-    assert user.text == "Remove it, Now."
+    assert user.text == ("remove it now" if window else "Remove it Now.")
 
 
 def test_an_application_has_its_own_rules(user):
@@ -180,7 +180,7 @@ def test_an_application_has_its_own_rules(user):
     """)
     user.screen.window = CHAT
     user.dictates("Sure. I can, new line, OK?", ". Then|Then go.")
-    assert user.text == "sure I can,⇧\nOK? then go"
+    assert user.text == "sure I can⇧\nOK? then go"
     assert user.screen.ways == {("paste", "ctrl+v")}
     user.screen.window = TERMINAL
     user.dictates("Git status.", "New line.")
@@ -193,7 +193,7 @@ def test_the_hook_rewrites_each_phrase_once_and_when_it_fails_the_original_is_ty
             raise SaykeyError("It exited with 3.")
         return f"<{text}>"
 
-    monkeypatch.setattr("saykey.dictation.dictation.run_hook", run_hook)
+    monkeypatch.setattr("saykey.dictation.hook.run_hook", run_hook)
     user.configures('text.hook = "mine"')
     user.dictates("One.")
     user.asks(user.controller.type_last)

@@ -7,6 +7,7 @@ spoken is one block of audio, whose samples all hold the word's number.
 import asyncio
 import itertools
 import os
+import re
 import tomllib
 from array import array
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from types import SimpleNamespace
 from saykey.audio.device import MicrophoneError
 from saykey.audio.microphone import Microphone
 from saykey.audio.pcm import FRAME, RATE
-from saykey.desktop.interfaces import Desktop, KeyAction, KeyEvent, SessionEvent, TypingError, Window
+from saykey.desktop.interfaces import Desktop, Field, KeyAction, KeyEvent, SessionEvent, TypingError, Window
 from saykey.dictation.controller import DictationController
 from saykey.dictation.history import History
 from saykey.engines.engine import Answer, Bridge, DetectVoice, Transcribe, Transcript, Voice
@@ -95,7 +96,7 @@ class InputDevice:
 
 
 class Screen:
-    """The hotkey source, the focus and the typist. It types a word at a time, asking the gate before each."""
+    """The hotkey source, the focus, the fields and the typist, which asks the gate before each word."""
 
     sees_other_input = types_while_held = True
 
@@ -104,6 +105,18 @@ class Screen:
         self.on_key, self.swallows_escape = None, False
         self.on_typed = lambda text: None
         self.batch_s = 0.01
+        # What the focused field is, if it can be read; what is selected in it, and after the caret.
+        self.kind, self.selected, self.after = None, "", ""
+        self.read_s, self.is_read = 0.05, True
+
+    def set_enabled(self, enabled):
+        self.is_read = enabled
+
+    async def read(self, window):
+        before = None if self.kind == "password" else self.fields.get(window, "")
+        field = self.is_read and self.kind and Field(self.kind, before, self.after, bool(self.selected))
+        await asyncio.sleep(self.read_s)
+        return field or None
 
     def listen(self, hotkeys, on_event):
         self.on_key = on_event
@@ -146,7 +159,7 @@ class Screen:
             await asyncio.sleep(self.batch_s)
 
     def put(self, text):
-        self.fields[self.window] = self.fields.get(self.window, "") + text
+        self.fields[self.window], self.selected = self.fields.get(self.window, "") + text, ""
 
 
 class _OneModel(ModelManager):
@@ -179,7 +192,7 @@ class User:
 
     @property
     def text(self):
-        return self.screen.fields.get(self.screen.window, "")
+        return self.screen.fields.get(self.screen.window, "") + self.screen.selected + self.screen.after
 
     @property
     def is_recorded(self):
@@ -235,6 +248,13 @@ class User:
 
     def types(self, text):
         self.screen.put(text)
+        self.key(KeyAction.OTHER_INPUT)
+
+    def clicks_into(self, text, kind="text"):
+        """^ is the caret, or [ and ] are around the selection."""
+        screen, parts = self.screen, re.split(r"[\[\]]", text.replace("^", "[]"))
+        screen.fields[screen.window], screen.selected, screen.after = parts
+        screen.kind = kind
         self.key(KeyAction.OTHER_INPUT)
 
     def runs_record(self, action):
@@ -324,7 +344,7 @@ class User:
             self.resources = Resources(self.settings, HARDWARE, events, self.workers)
             models = self.models = _OneModel(self.settings, self.resources, None, events)
             self.history = History(self.settings, models, events)
-            desktop = Desktop(*[self.screen] * 7)
+            desktop = Desktop(*[self.screen] * 7, fields=self.screen)
             microphone = Microphone(self.device, self.settings.audio)
             self.controller = DictationController(
                 self.settings, desktop, microphone, models, self.history, events

@@ -15,6 +15,7 @@ from saykey.app.config import load_settings
 from saykey.audio.pcm import RATE
 from saykey.cli.options import config_option, json_option, language_option, model_option
 from saykey.cli.terminal import download_with_progress, terminal_events
+from saykey.dictation.hook import as_one, through_hook
 from saykey.engines.interfaces import ModelError
 from saykey.errors import SaykeyError
 from saykey.models.choice import ModelPlan
@@ -22,11 +23,11 @@ from saykey.models.offer import note_new_install
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import own_resources
 from saykey.settings.schema import Settings
-from saykey.text.interpreting import interpret
-from saykey.text.prose import as_prose
+from saykey.text.draft import draft_of
 from saykey.transcription.events import Final, Missed
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
+from saykey.transcription.writing import utterances, written
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{remaining}]"
 
@@ -37,8 +38,16 @@ _BAR = "{desc}: {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{rema
 @language_option
 @config_option
 @json_option
+@click.option(
+    "--dictation", is_flag=True, help="Apply all that the hotkey would: commands, written forms and the hook."
+)
 def transcribe(
-    files: tuple[Path, ...], model: str | None, language: str | None, config_path: Path | None, as_json: bool
+    files: tuple[Path, ...],
+    model: str | None,
+    language: str | None,
+    config_path: Path | None,
+    as_json: bool,
+    dictation: bool,
 ) -> None:
     """Print the text of audio FILES (WAV, FLAC, MP3, Ogg, M4A), one line each. Needs no daemon."""
     settings = load_settings(config_path, {"model": model, "language": language})
@@ -54,12 +63,13 @@ def transcribe(
 
     async def run() -> bool:
         async with own_resources(settings, hardware, terminal_events()) as resources:
-            return all([await _report(path, Stream(resources, options), settings, as_json) for path in files])
+            streams = ((path, Stream(resources, options)) for path in files)
+            return all([await _report(*each, settings, as_json, dictation) for each in streams])
 
     sys.exit(0 if asyncio.run(run()) else 1)
 
 
-async def _report(path: Path, stream: Stream, settings: Settings, as_json: bool) -> bool:
+async def _report(path: Path, stream: Stream, settings: Settings, as_json: bool, dictation: bool) -> bool:
     finals: list[Final] = []
     missed: list[Missed] = []
     problem = None
@@ -73,13 +83,16 @@ async def _report(path: Path, stream: Stream, settings: Settings, as_json: bool)
     for each in missed:
         span = f"from {each.start / RATE:.1f} to {each.end / RATE:.1f} s"
         click.echo(f"saykey: {path}: the speech {span} gave no text. {each.advice}".strip(), err=True)
+    if dictation:
+        text = await _dictated(finals, settings)
+    else:
+        text = " ".join(written(finals, settings, dictation=False).splitlines())
     # A bad file has its line too, so that lines and files still pair up.
-    phrases = [interpret(each.text, each.language, settings, each.bridge, commands=False) for each in finals]
-    line = " ".join(as_prose(phrases).splitlines())
+    line = text.replace("\n", "⏎")
     if as_json:
         entry = {
             "file": str(path),
-            "text": line,
+            "text": text,
             "language": finals[0].language if finals else None,
             "phrases": [_span(each.speech_start / RATE, each.end / RATE, text=each.text) for each in finals],
             "error": problem,
@@ -89,6 +102,16 @@ async def _report(path: Path, stream: Stream, settings: Settings, as_json: bool)
         line = json.dumps(entry, ensure_ascii=False)
     click.echo(line)
     return problem is None
+
+
+async def _dictated(finals: list[Final], settings: Settings) -> str:
+    """What an empty field would hold, with a line break for Enter."""
+    options, phrases = settings.text, list(utterances(finals, settings))
+    if options.hook:
+        hooked = [as_one(phrases)] if options.hook_scope == "dictation" else phrases
+        phrases = [await through_hook(each, options, terminal_events()) for each in hooked]
+    draft = draft_of(phrases)
+    return draft.text + ("\n" if draft.enter else "")
 
 
 def _span(start: float, end: float, **more: str) -> dict[str, object]:

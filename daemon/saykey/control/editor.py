@@ -18,7 +18,8 @@ EDITABLE = (
     *("commit.interim_s", "commit.silence_s", "commit.max_phrase_s", "sleep.idle_s", "sleep.deep_s"),
     *("engine.device", "engine.budget_s", "limits.threads", "limits.ram_mb"),
     *("text.vocabulary", "text.replacements", "text.commands", "text.spoken_punctuation"),
-    *("text.remove_fillers", "feedback.overlay", "feedback.sounds", "history.save", "history.keep_days"),
+    *("text.written_forms", "text.remove_fillers", "text.verbatim", "text.read_field"),
+    *("feedback.overlay", "feedback.sounds", "history.save", "history.keep_days"),
 )
 _FLAGS = ("model", "language", "hotkey.key")
 

@@ -17,7 +17,7 @@ from saykey.models.catalogue import Catalogue
 from saykey.models.manager import ModelManager
 from saykey.settings.schema import Settings
 from saykey.settings.values import Problem, read_setting
-from saykey.text.interpreting import interpret
+from saykey.text.reading import Reader
 from saykey.transcription.events import Final, Interim, Missed
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
@@ -96,7 +96,7 @@ class Streams:
             async for event in stream.transcribe(_audio(reader)):
                 if isinstance(event, Final | Interim):
                     language = stream.language or (*options.languages, *options.likely, "en")[0]
-                    text = interpret(event.text, language, settings, commands=False).text
+                    text = Reader(language, settings).transcript(event.text).text
                     # A phrase of nothing but fillers only withdraws its interim.
                     send({"type": "final" if text and isinstance(event, Final) else "interim", "text": text})
                 elif isinstance(event, Missed):

@@ -1,19 +1,30 @@
-"""What Saykey knows of the text before the caret, and whether it can still be sure of it."""
+"""What Saykey knows of the text at the caret, and how much of it Backspace would surely erase."""
 
+import os
 import unicodedata
+from dataclasses import replace
 
-from saykey.desktop.interfaces import HotkeySource, Window
-from saykey.errors import SaykeyError
-from saykey.text.prose import Prose
+from saykey.desktop.interfaces import Field, HotkeySource, Window
+from saykey.text.draft import Draft
+
+_NOTHING = "There is nothing to erase."
+# Applications make these changes as one types.
+_AUTOCORRECTED = str.maketrans("’‘“”„«»\u00a0\u202f–", '\'\'"""""  -')
+_LONGEST_ERASURE = 5000
 
 
 class Caret:
     def __init__(self, hotkeys: HotkeySource) -> None:
-        self.prose = Prose()
+        self.draft = Draft()
         self.window: Window | None = None
+        # Why the text under the draft's floor can't be erased.
+        self.refusal = _NOTHING
         self._hotkeys = hotkeys
         self._moved_at: float | None = None
-        self._unsure = False
+        # Why the caret may have moved, though it probably has not. Spacing can risk that, and erasing can't.
+        self._doubt = ""
+        self._last_reading: Field | None = None
+        self._is_private = False
 
     @property
     def moved(self) -> bool:
@@ -24,38 +35,79 @@ class Caret:
             self._moved_at = time
 
     def ignore_input_since(self, time: float) -> None:
-        """That input is taken not to have moved the caret: good enough for spacing, but not for erasing."""
         if self._moved_at is not None and self._moved_at > time:
-            self._moved_at, self._unsure = None, True
+            self._moved_at, self._doubt = None, "You have typed or clicked since, so nothing was erased."
 
-    def arrive(self, window: Window | None) -> None:
+    def arrive(self, window: Window | None, field: Field, is_private: bool = False) -> None:
         """Text is about to be typed into `window`."""
-        if self.moved or window != self.window:
-            self.prose = Prose()
-        elif self._unsure:
-            self.prose.before, self.prose.phrases = self.prose.typed[-200:], [""]
-        self.window, self._moved_at, self._unsure = window, None, False
+        if is_private != self._is_private:
+            self.start_afresh()
+            self._is_private = is_private
+        if window != self.window:
+            self.start_afresh("The window has changed since the text was typed, so nothing was erased.")
+        is_trusted = window == self.window and not (self.moved or self._doubt)
+        # A field that shows nothing of what was typed into it is slow, or hides its text.
+        is_readable = field.kind == "text" and field.before is not None
+        if is_readable and not (is_trusted and field == self._last_reading and self.draft.prose.phrases):
+            self._compare(field, is_trusted)
+        elif self.moved:
+            self.start_afresh("You have typed or clicked since, so nothing was erased.")
+        elif self._doubt:
+            self._raise_floor(len(self.draft.text), self._doubt)
+        if window is None:
+            refusal = "This desktop does not tell which window has focus, so nothing was erased."
+            self._raise_floor(len(self.draft.text), refusal)
+            self.refusal = refusal
+        self._raise_floor(
+            len(self.draft.text) - _LONGEST_ERASURE, "It is too far back, so nothing was erased."
+        )
+        self._raise_floor(
+            _after_last_cluster(self.draft.text, self.draft.floor),
+            "Applications erase some of its characters differently, so nothing was erased.",
+        )
+        self.window, self._moved_at, self._doubt = window, None, ""
+
+    def start_afresh(self, refusal: str = _NOTHING, before: str = "", held: str | None = None) -> None:
+        self.refusal = refusal if self.draft.prose.phrases else _NOTHING
+        self.draft, self._last_reading = Draft.after(before, held), None
 
     def end_dictation(self) -> None:
-        self.prose.held = None
-        if not self._hotkeys.sees_other_input:
-            self.prose.before, self.prose.phrases = self.prose.typed[-200:], []
+        self.draft.end_dictation()
+        if self._is_private:
+            self.start_afresh()
+        self.doubt_unseen_input()
 
-    def erasable(self, focused: Window | None) -> str:
-        """The last thing typed, if Backspace would erase exactly that."""
-        if focused is None:
-            raise SaykeyError("This desktop does not tell which window has focus, so nothing was erased.")
-        if not (last := "".join(self.prose.phrases[-1:])):
-            unseen = (
-                ""
-                if self._hotkeys.sees_other_input
-                else " Here, only a phrase of the running dictation can be."
-            )
-            raise SaykeyError(f"There is nothing to erase.{unseen}")
-        if focused != self.window:
-            raise SaykeyError("The window has changed since the text was typed, so nothing was erased.")
-        if self.moved or self._unsure:
-            raise SaykeyError("You have typed or clicked since, so nothing was erased.")
-        if any(ord(each) > 0xFFFF or unicodedata.category(each) in ("Mn", "Mc", "Me", "Cf") for each in last):
-            raise SaykeyError("Applications erase some of its characters differently, so nothing was erased.")
-        return last
+    def doubt_unseen_input(self) -> None:
+        if not self._hotkeys.sees_other_input:
+            self._doubt = "Saykey can neither see your typing nor read this field, so nothing was erased."
+
+    def _compare(self, field: Field, is_trusted: bool) -> None:
+        """Keep what Saykey knows of its own text, if that is still what the field shows."""
+        draft, before = self.draft, field.before or ""
+        seen, known = (
+            each[-len(before) :].translate(_AUTOCORRECTED).lower() for each in (before, draft.text)
+        )
+        agreed = len(os.path.commonprefix([seen[::-1], known[::-1]]))
+        # Some applications give only the caret's paragraph.
+        agrees = (
+            agreed == min(len(seen), len(known)) > 0 if before else is_trusted and draft.text.endswith("\n")
+        )
+        if field.has_selection or not agrees or (len(before) > agreed and not draft.prose.phrases):
+            held = draft.prose.held if is_trusted and self._hotkeys.sees_other_input and before else None
+            self.start_afresh("The text at the caret has changed since, so nothing was erased.", before, held)
+        elif not is_trusted:
+            self._raise_floor(len(draft.text) - agreed, "It is too far back, so nothing was erased.")
+        self.draft.place = replace(self.draft.place, after=field.after)
+        self._last_reading = field
+
+    def _raise_floor(self, floor: int, refusal: str) -> None:
+        if floor > self.draft.floor:
+            self.draft.floor, self.refusal = floor, refusal
+
+
+def _after_last_cluster(text: str, start: int) -> int:
+    """Where the last emoji or combining mark ends."""
+    for index in reversed(range(start, len(text))):
+        if ord(text[index]) > 0xFFFF or unicodedata.category(text[index]) in ("Mn", "Mc", "Me", "Cf"):
+            return index + 1
+    return 0

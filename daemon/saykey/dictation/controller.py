@@ -8,7 +8,7 @@ from msgspec import structs
 
 from saykey.audio.microphone import Microphone
 from saykey.desktop.interfaces import Desktop, KeyAction, KeyEvent, SessionEvent
-from saykey.dictation.delivery import KEPT, Delivery, rule_of
+from saykey.dictation.delivery import KEPT, Delivery
 from saykey.dictation.dictation import Dictation, State
 from saykey.dictation.gestures import CONFIRM_S, Gesture, Gestures
 from saykey.dictation.history import History
@@ -89,7 +89,7 @@ class DictationController:
         elif event.action is KeyAction.RELEASED:
             self._keys_down.discard(event.hotkey)
         elif event.action is not KeyAction.IDLE_INPUT:
-            self._delivery.caret.note_input(event.time)
+            self._delivery.note_input(event.time)
         if self._is_available or event.action is KeyAction.ESCAPE:
             self._obey(self._gestures.of(event, self._listening is not None), event.time, event.hotkey)
         if event.hotkey:
@@ -141,7 +141,7 @@ class DictationController:
         cancelled = self._commands_cancelled
         if not self._listening:
             await self._settled()
-        await self._delivery.undo(cancelled)
+        await self._delivery.undo(self._settings, cancelled)
 
     async def wake(self) -> None:
         self._require_available()
@@ -163,7 +163,7 @@ class DictationController:
         if self.paused:
             self._desktop.hotkeys.listen(self._settings.hotkey.named_keys, self.on_key)
             # Whatever the user did meanwhile went unseen.
-            self._delivery.caret.note_input(self._loop.time() - _BINDING_KEYS_S)
+            self._delivery.note_input(self._loop.time() - _BINDING_KEYS_S)
             self.paused = False
             self._update()
 
@@ -224,7 +224,7 @@ class DictationController:
         self._commands_cancelled = asyncio.Event()
 
     def _begin(self, time: float, translate: bool = False) -> Dictation:
-        rule = rule_of(self._desktop.focus.current(), self._settings)
+        rule = self._delivery.rule_of(self._desktop.focus.current(), self._settings)
         settings = structs.replace(
             self._settings,
             language=rule.language or self._settings.language,
@@ -253,6 +253,8 @@ class DictationController:
             del self._dictations[dictation]
             self._recent_language = dictation.language or self._recent_language
             self._history.add(dictation)
+            if not self._dictations:
+                self._delivery.field.forget()
             self._update()
 
     def _update(self) -> None:

@@ -1,18 +1,21 @@
 """Types phrases into the window that they were spoken for, through one gate."""
 
 import asyncio
+import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from saykey.desktop.interfaces import Desktop, DesktopError, Gate, TypingError, Window
 from saykey.dictation.caret import Caret
+from saykey.dictation.field import FieldWatcher
 from saykey.errors import SaykeyError
-from saykey.events import Events, first_of, log_bug
+from saykey.events import Events, WordTaught, first_of, log_bug
 from saykey.settings.hotkey import Hotkey
 from saykey.settings.schema import AppRule, Settings
 from saykey.text.apps import rule_for
-from saykey.text.interpreting import Utterance
-from saykey.text.prose import Prose
+from saykey.text.draft import Draft
+from saykey.text.prose import Place
+from saykey.text.utterance import Text, Utterance
 
 KEPT = (
     "is kept: run `saykey last`, or choose Copy last in the tray. "
@@ -29,11 +32,13 @@ class Phrase:
     is_last: bool = False
     # Where its audio ends, in samples.
     end: int = 0
+    # In the recogniser's own words.
+    said: str = ""
+    # It is for a password field, and is kept nowhere.
+    is_private: bool = False
     typed: bool = False
-
-
-def rule_of(window: Window | None, settings: Settings) -> AppRule:
-    return rule_for(window.app, window.program, settings.apps) if window else rule_for("", "", ())
+    # The whole of an earlier dictation, if this phrase only mended that.
+    mended: str = ""
 
 
 class Delivery:
@@ -41,6 +46,7 @@ class Delivery:
         self.locked = False
         self.focus = desktop.focus
         self.caret = Caret(desktop.hotkeys)
+        self.field = FieldWatcher(desktop.fields)
         # A dictation holds this from its first phrase to its last, which keeps dictations in order.
         self.turn = asyncio.Lock()
         self._typist = desktop.typist
@@ -51,6 +57,14 @@ class Delivery:
 
     def prepare(self) -> None:
         self._typist.prepare()
+
+    def rule_of(self, window: Window | None, settings: Settings) -> AppRule:
+        app, program, rules = (window.app, window.program, settings.apps) if window else ("", "", ())
+        return rule_for(app, program, rules, self.field.latest(window).kind == "terminal")
+
+    def note_input(self, time: float) -> None:
+        self.caret.note_input(time)
+        self.field.note_change()
 
     def set_keys_down(self, are_down: bool) -> None:
         if are_down and not self._typist.types_while_held:
@@ -69,19 +83,31 @@ class Delivery:
         """Type the closing mark that was held back, if the caret is still right behind its sentence."""
         caret = self.caret
         async with self._keyboard:
-            if caret.prose.held:
-                prose = caret.prose.copy()
-                gate = self._gate(caret.window, cancelled, needs_caret=True)
-                with suppress(DesktopError):
-                    await self._send(prose.close(), rule_of(caret.window, settings), settings, gate)
-                    caret.prose = prose
-                caret.prose.held = None
+            draft = replace(caret.draft)
+            draft.close()
+            gate = self._gate(caret.window, cancelled, needs_caret=True)
+            try:
+                await self._show(draft, caret.window, settings, gate, gate)
+            except DesktopError:
+                caret.draft.prose = replace(caret.draft.prose, held=None)
+
+    async def end_dictation(self, settings: Settings, cancelled: asyncio.Event, is_whole: bool) -> None:
+        """Enter is pressed only if the dictation `is_whole`, as it may send a message."""
+        await self.end_sentence(settings, cancelled)
+        async with self._keyboard:
+            try:
+                if self.caret.draft.enter and not cancelled.is_set():
+                    await self._press_enter(settings, cancelled, is_whole)
+            except SaykeyError as refusal:
+                self._events.notify("Enter was not pressed", str(refusal))
+            self.caret.end_dictation()
 
     async def type_again(self, text: str, settings: Settings, cancelled: asyncio.Event) -> None:
-        phrase = Phrase(Utterance(text, ""), self.focus.current(), is_last=True)
+        phrase = Phrase(Utterance((Text(text),)), self.focus.current(), is_last=True)
         try:
             async with self.turn:
                 self._events.changed()
+                await self.field.read(phrase.window)
                 await self._type(phrase, settings, cancelled)
                 self.caret.end_dictation()
         except SaykeyError as error:
@@ -89,9 +115,21 @@ class Delivery:
         finally:
             self._events.changed()
 
-    async def undo(self, cancelled: asyncio.Event) -> None:
+    async def undo(self, settings: Settings, cancelled: asyncio.Event) -> None:
+        caret, window = self.caret, self.focus.current()
         async with self._keyboard:
-            await self._erase(self.focus.current(), cancelled)
+            await self._gate(window, cancelled)()
+            await self.field.read(window)
+            caret.arrive(window, self.field.latest(window))
+            draft = replace(caret.draft)
+            draft.erase_phrase()
+            if draft.refused:
+                raise SaykeyError(caret.refusal)
+            gate = self._gate(window, cancelled, needs_caret=True)
+            try:
+                await self._show(draft, window, settings, gate, gate)
+            finally:
+                caret.doubt_unseen_input()
 
     def _gate(self, window: Window | None, cancelled: asyncio.Event, needs_caret: bool = False) -> Gate:
         """What every batch of keys must pass. It waits while a key is down, and raises to stop."""
@@ -113,43 +151,63 @@ class Delivery:
     async def _type(self, phrase: Phrase, settings: Settings, cancelled: asyncio.Event) -> None:
         async with self._keyboard:
             try:
-                for _ in range(phrase.utterance.scratches):
-                    await self._erase(phrase.window, cancelled)
-            except SaykeyError as refusal:
-                if not cancelled.is_set():
-                    self._events.notify("Nothing was erased", str(refusal))
-            try:
-                if phrase.utterance.text:
-                    await self._write(phrase, settings, self._gate(phrase.window, cancelled))
+                if phrase.utterance.steps:
+                    await self._write(phrase, settings, cancelled)
             except Exception as error:
                 if not isinstance(error, SaykeyError):
                     log_bug(error)
                     error = SaykeyError("Saykey's log says what failed.")
                 if not cancelled.is_set():
                     # What is in the window is no longer the last phrase, to carry on from or to erase.
-                    self.caret.prose = Prose(before=self.caret.prose.typed)
-                    some = isinstance(error, TypingError) and error.sent
-                    self._events.notify(
-                        f"{'Some' if some else 'The'} text was not typed", f"{error} It {KEPT}"
-                    )
+                    self.caret.start_afresh(before=self.caret.draft.text)
+                    self._report(phrase, error)
                 raise error from None
 
-    async def _write(self, phrase: Phrase, settings: Settings, gate: Gate) -> None:
-        rule, utterance = rule_of(phrase.window, settings), phrase.utterance
-        if not isinstance(rule.line_break, Hotkey):
-            utterance = replace(utterance, text=" ".join(filter(None, utterance.text.split("\n"))))
+    def _report(self, phrase: Phrase, error: Exception) -> None:
+        if not phrase.utterance.has_text:
+            self._events.notify("The command was not carried out", str(error))
+            return
+        some = isinstance(error, TypingError) and error.sent
+        way_out = "Say the password again." if phrase.is_private else f"It {KEPT}"
+        self._events.notify(f"{'Some' if some else 'The'} text was not typed", f"{error} {way_out}")
+
+    async def _write(self, phrase: Phrase, settings: Settings, cancelled: asyncio.Event) -> None:
+        caret, window, gate = self.caret, phrase.window, self._gate(phrase.window, cancelled)
         # First, as the user may move the caret during the wait.
         await gate()
-        self.caret.arrive(phrase.window)
-        prose = self.caret.prose.copy()
-        prose.plain = rule.style == "plain"
-        text = prose.write(utterance) + (prose.close() if phrase.is_last else "")
+        caret.arrive(window, self.field.latest(window), phrase.is_private)
+        rule, draft = self.rule_of(window, settings), replace(caret.draft)
+        has_lines = isinstance(rule.line_break, Hotkey)
+        draft.place = Place(phrase.is_private or rule.style == "plain", has_lines, draft.place.after)
+        draft.write(phrase.utterance)
+        if phrase.is_last:
+            draft.close()
+        await self._show(draft, window, settings, gate, self._gate(window, cancelled, needs_caret=True))
+        phrase.mended = draft.mended_dictation
+        if draft.refused:
+            self._events.notify("Nothing was erased", caret.refusal)
+        if draft.taught:
+            self._events.publish(WordTaught(draft.taught))
+
+    async def _show(
+        self, draft: Draft, window: Window | None, settings: Settings, gate: Gate, erasing_gate: Gate
+    ) -> None:
+        """Press the keys that turn the text at the caret into the draft's."""
+        old = self.caret.draft.text
+        kept = old if draft.text.startswith(old) else os.path.commonprefix([old, draft.text])
+        new = draft.text[len(kept) :]
+        if kept != old:
+            await self._erase(len(old) - len(kept), erasing_gate)
         try:
-            await self._send(text, rule, settings, gate)
+            await self._send(new, self.rule_of(window, settings), settings, gate)
         except TypingError as error:
-            self.caret.prose = Prose(before=self.caret.prose.typed + text[: error.sent])
+            if error.sent or kept != old:
+                self.caret.start_afresh(before=kept + new[: error.sent])
             raise
-        self.caret.prose = prose
+        finally:
+            if new:
+                self.field.note_change()
+        self.caret.draft = draft
 
     async def _send(self, text: str, rule: AppRule, settings: Settings, gate: Gate) -> None:
         method, sent = rule.method or settings.typing.method, 0
@@ -164,12 +222,27 @@ class Delivery:
         except TypingError as error:
             raise TypingError(str(error), sent + error.sent) from error
 
-    async def _erase(self, window: Window | None, cancelled: asyncio.Event) -> None:
-        await self._gate(window, cancelled)()
-        last, gate = self.caret.erasable(window), self._gate(window, cancelled, needs_caret=True)
+    async def _erase(self, count: int, gate: Gate) -> None:
         try:
-            await self._typist.press(Hotkey("backspace"), len(last), gate)
+            await self._typist.press(Hotkey("backspace"), count, gate)
         except DesktopError:
-            self.caret.prose = Prose()
+            self.caret.start_afresh()
             raise
-        self.caret.prose.erase()
+        finally:
+            self.field.note_change()
+
+    async def _press_enter(self, settings: Settings, cancelled: asyncio.Event, is_whole: bool) -> None:
+        window = self.caret.window
+        rule = self.rule_of(window, settings)
+        if not is_whole:
+            raise SaykeyError("Some of the dictation was not typed.")
+        if window is None:
+            raise SaykeyError("This desktop does not tell which window has focus.")
+        if not (rule.press_enter or isinstance(rule.line_break, Hotkey)):
+            raise SaykeyError(
+                "It could run a command here. To allow it, set press_enter = true under [[apps]]."
+            )
+        await self._typist.press(Hotkey("enter"), 1, self._gate(window, cancelled, needs_caret=True))
+        # It may have sent the text, or run it.
+        self.caret.start_afresh()
+        self.field.note_change()

@@ -2,30 +2,34 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import replace
 from enum import Enum, auto
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from saykey.audio.listener import Block, Listener, is_late
 from saykey.audio.pcm import peak_of, samples
 from saykey.desktop.interfaces import Window
 from saykey.dictation.delivery import KEPT, Delivery, Phrase
 from saykey.dictation.history_file import HistoryItem
-from saykey.dictation.hook import run_hook
+from saykey.dictation.hook import as_one, through_hook
 from saykey.dictation.recovery import Recovery
 from saykey.errors import SaykeyError
-from saykey.events import Events
+from saykey.events import Events, log_bug
 from saykey.models.manager import ModelManager
+from saykey.settings.languages import user_languages
 from saykey.settings.schema import Settings
-from saykey.text.interpreting import Utterance, interpret
-from saykey.text.prose import as_prose
+from saykey.text.draft import draft_of
+from saykey.text.interpreting import Interpreter
+from saykey.text.utterance import Text, Utterance
 from saykey.transcription.events import Final, Interim, Level, Lull, Missed
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
+from saykey.transcription.writing import heard_in
 
 # Asked for longer ago than this, hands-free recording would start behind the user's back.
 STALE_S = 2.0
-_FOCUS_INTERVAL, _RECOVERY_INTERVAL = samples(0.25), samples(10)
+# By then the model has been asked to wake, and no phrase has ended.
+_SETTLED_S = 0.1
+_FOCUS_INTERVAL, _FIELD_INTERVAL, _RECOVERY_INTERVAL = samples(0.25), samples(0.5), samples(10)
 _MUTED_AFTER, _MUTED_AT_THE_END = samples(4), samples(1)
 _MUTED = "The microphone gives pure silence, so it is probably muted. Unmute it, or set audio.device."
 _AUDIO_IS_KEPT = "The audio is kept: `saykey last` tries it again."
@@ -70,10 +74,13 @@ class Dictation:
         self._stream = Stream(models.resources, options)
         # The window that had the focus, from each position in the audio on.
         self._windows: list[tuple[int, Window | None]] = [(0, delivery.focus.current())]
+        self._interpreter = Interpreter(settings)
         self._phrases: list[Phrase] = []
+        # The audio before this position may have been spoken into a password field.
+        self._private_until = -1
         # None marks the end.
         self._undelivered: asyncio.Queue[Phrase | Lull | None] = asyncio.Queue()
-        self._heard_sound = False
+        self._heard_sound = self._has_missed = False
         self._warnings: list[str] = []
         # To wait on. It is no longer tentative; no longer listening; to type no more; fully decoded.
         self._decided, self._stopped = asyncio.Event(), asyncio.Event()
@@ -98,12 +105,18 @@ class Dictation:
 
     @property
     def text(self) -> str:
-        return as_prose([phrase.utterance for phrase in self._phrases]) if self.is_confirmed else ""
+        utterances: list[Utterance] = []
+        for phrase in self._public_phrases:
+            utterances = (
+                [Utterance((Text(phrase.mended),))] if phrase.mended else [*utterances, phrase.utterance]
+            )
+        return draft_of(utterances).text
 
     @property
     def item(self) -> HistoryItem:
-        window = self._phrases[0].window if self._phrases else None
-        return HistoryItem(self.recovery.item.time, window.app if window else "", self.text)
+        phrases = self._public_phrases
+        window, said = phrases[0].window if phrases else None, " ".join(each.said for each in phrases)
+        return HistoryItem(self.recovery.item.time, window.app if window else "", self.text, said)
 
     async def run(self) -> None:
         try:
@@ -127,6 +140,7 @@ class Dictation:
         if self.state is State.TENTATIVE:
             self.recovery.begin(self._stream.undecoded)
             self._delivery.prepare()
+            self._delivery.field.look(self._windows[-1][1])
             for message in self._warnings:
                 self._events.notify("Microphone", message)
         self._become(state)
@@ -169,6 +183,17 @@ class Dictation:
     def _is_all_typed(self) -> bool:
         return all(phrase.typed for phrase in self._phrases)
 
+    @property
+    def _public_phrases(self) -> list[Phrase]:
+        return [phrase for phrase in self._phrases if self.is_confirmed and not phrase.is_private]
+
+    def _is_private(self, position: int) -> bool:
+        """Whether what was said from there on may be a password. If so, no audio is stored any more."""
+        if self._delivery.field.latest(self._windows[-1][1]).kind == "password":
+            self._private_until = self._stream.position
+            self.recovery.discard()
+        return position <= self._private_until
+
     def _become(self, state: State) -> None:
         self.state = state
         self._decided.set()
@@ -200,7 +225,7 @@ class Dictation:
 
     def _hear(self, block: Block) -> None:
         stream, limits, before = self._stream, self._settings.hotkey, self._stream.position
-        stream.previews = self._events.is_wanted(Interim)
+        stream.previews = not self._is_private(stream.decoded_until) and self._events.is_wanted(Interim)
         stream.feed(block.pcm)
         peak = peak_of(block.pcm)
         self._heard_sound |= peak > 0
@@ -213,6 +238,8 @@ class Dictation:
         # The focus now says nothing of audio that has been waiting.
         if before // _FOCUS_INTERVAL != stream.position // _FOCUS_INTERVAL and not is_late(block.time):
             self._follow_focus()
+        if before // _FIELD_INTERVAL != stream.position // _FIELD_INTERVAL and stream.has_speech_left:
+            self._delivery.field.look(self._windows[-1][1])
         self._events.publish(Level(peak))
         if not before:
             self._events.changed()
@@ -250,19 +277,19 @@ class Dictation:
     async def _transcribe(self) -> None:
         """Stream to phrases."""
         try:
+            for language in user_languages(self._settings.language):
+                self._loop.call_later(_SETTLED_S, self._interpreter.prepare, language)
             async for event in self._stream:
                 if isinstance(event, Final):
-                    window = next(each for since, each in self._windows[::-1] if since <= event.speech_start)
-                    phrase = Phrase(Utterance(event.text, event.language), window, event.is_last, event.end)
-                    # Kept first, so that not even a bug in the text rules loses it.
-                    self._phrases.append(phrase)
-                    phrase.utterance = interpret(event.text, event.language, self._settings, event.bridge)
-                    self._undelivered.put_nowait(phrase)
-                elif isinstance(event, Lull):
+                    is_private = self._add_phrase(event).is_private
+                else:
+                    is_private = self._is_private(self._stream.decoded_until)
+                if isinstance(event, Lull):
                     self._undelivered.put_nowait(event)
                 elif isinstance(event, Missed):
-                    self._keep_missed(event)
-                self._events.publish(event)
+                    self._keep_missed(event, is_private)
+                if not (is_private and isinstance(event, Final | Interim)):
+                    self._events.publish(event)
             self._decoded.set()
         except SaykeyError as error:
             # The recording goes on, as the user may not have seen this, and be speaking still.
@@ -270,33 +297,61 @@ class Dictation:
                 self._events.notify("Speech could not be decoded", f"{error} {_AUDIO_IS_KEPT}")
         self._undelivered.put_nowait(None)
 
-    def _keep_missed(self, missed: Missed) -> None:
-        if not (self.recovery.is_unwanted or self.recovery.missed):
-            self._events.notify("Some speech gave no text", f"{_AUDIO_IS_KEPT} {missed.advice}".strip())
-        self.recovery.keep_missed(missed.pcm)
+    def _add_phrase(self, final: Final) -> Phrase:
+        window = next(each for since, each in self._windows[::-1] if since <= final.speech_start)
+        as_said, is_private = Utterance((Text(final.text),)), self._is_private(final.speech_start)
+        phrase = Phrase(as_said, window, final.is_last, final.end, final.text, is_private)
+        try:
+            if not is_private:
+                phrase.utterance = self._interpreter.read(heard_in(final))
+        except Exception as error:
+            # Not even a bug in the text rules loses the words.
+            log_bug(error)
+        self._phrases.append(phrase)
+        self._undelivered.put_nowait(phrase)
+        if phrase.utterance.stops:
+            self.finish(self._loop.time())
+        return phrase
+
+    def _keep_missed(self, missed: Missed, is_private: bool) -> None:
+        if not (self.recovery.is_unwanted or self._has_missed):
+            way_out = "Say the password again." if is_private else f"{_AUDIO_IS_KEPT} {missed.advice}"
+            self._events.notify("Some speech gave no text", way_out.strip())
+        self._has_missed = True
+        if not is_private:
+            self.recovery.keep_missed(missed.pcm)
 
     async def _deliver(self) -> None:
         """Phrases to the window, after those of every earlier dictation."""
-        async with self._delivery.turn:
+        delivery, options = self._delivery, self._settings.text
+        takes_whole = options.hook and options.hook_scope == "dictation"
+        waiting: list[Phrase] = []
+        async with delivery.turn:
             while step := await self._undelivered.get():
-                if isinstance(step, Phrase):
-                    step.utterance = await self._through_hook(step.utterance)
-                    step.typed = await self._delivery.type(step, self._settings, self._cancelled)
-                    self._drop_typed_audio()
+                if not isinstance(step, Phrase):
+                    await delivery.end_sentence(self._settings, self._cancelled)
+                elif takes_whole and not step.is_private and (waiting or step.utterance.has_text):
+                    waiting.append(step)
                 else:
-                    await self._delivery.end_sentence(self._settings, self._cancelled)
-            await self._delivery.end_sentence(self._settings, self._cancelled)
-            self._delivery.caret.end_dictation()
+                    await self._type(step)
+            for _, phrases in groupby(waiting, lambda phrase: phrase.window):
+                await self._type(*phrases)
+            is_whole = self._is_all_typed and self._decoded.is_set() and not self._has_missed
+            await delivery.end_dictation(self._settings, self._cancelled, is_whole)
 
-    async def _through_hook(self, utterance: Utterance) -> Utterance:
-        options, text = self._settings.text, utterance.text.strip("\n")
-        if options.hook and text.strip() and not self._cancelled.is_set():
-            try:
-                rewritten = await run_hook(options.hook, text, options.hook_timeout_s)
-                return replace(utterance, text=utterance.text.replace(text, rewritten, 1))
-            except SaykeyError as error:
-                self._events.notify("The hook failed", f"{error} The original text is used.")
-        return utterance
+    async def _type(self, phrase: Phrase, *rest: Phrase) -> None:
+        """The `rest` become part of the first."""
+        options = self._settings.text
+        if rest:
+            phrase.utterance = as_one(each.utterance for each in (phrase, *rest))
+        for each in rest:
+            each.utterance = Utterance(())
+        if options.hook and not (phrase.is_private or self._cancelled.is_set()):
+            phrase.utterance = await through_hook(phrase.utterance, options, self._events)
+        is_typed = await self._delivery.type(phrase, self._settings, self._cancelled)
+        for each in (phrase, *rest):
+            each.typed = is_typed
+        self._drop_typed_audio()
 
     def _drop_typed_audio(self) -> None:
         typed = list(takewhile(lambda phrase: phrase.typed, self._phrases))
@@ -313,7 +368,8 @@ class Dictation:
         if is_whole or not self.is_confirmed:
             self.recovery.discard()
         else:
-            self.recovery.keep(self.item, undecoded)
+            is_private = self._is_private(self._stream.decoded_until)
+            self.recovery.keep(self.item, b"" if is_private else undecoded)
         if self.state is State.TENTATIVE:
             self._become(State.DISCARDED)
         elif self.state not in (State.CANCELLED, State.DISCARDED):

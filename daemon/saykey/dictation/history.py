@@ -15,11 +15,12 @@ from saykey.errors import SaykeyError
 from saykey.events import Events
 from saykey.models.manager import ModelManager
 from saykey.settings.schema import Settings
-from saykey.text.interpreting import Utterance, interpret
-from saykey.text.prose import as_prose
+from saykey.text.draft import draft_of
+from saykey.text.utterance import Text, Utterance
 from saykey.transcription.events import Final, Missed
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
+from saykey.transcription.writing import utterances
 
 T = TypeVar("T")
 
@@ -77,7 +78,7 @@ class History:
         return [entry.item for entry in reversed(self._entries) if entry.item.text.strip()]
 
     async def search(self, words: str, limit: int) -> list[HistoryItem]:
-        found = {item for item in self.recent() if item.matches(words)}
+        found = {item for entry in self._entries if _has_words(item := entry.item) and item.matches(words)}
         if self.settings.save:
             found.update(await self._on_disk(lambda file: file.search(words, limit)))
         return sorted(found, reverse=True)[:limit]
@@ -124,10 +125,10 @@ class History:
         stream = Stream(self._models.resources, options)
         stream.feed(entry.undecoded)
         stream.finish()
-        utterances, missed = [Utterance(entry.item.text, "", firm_ending=True)], []
+        finals, missed = [], []
         async for event in stream:
             if isinstance(event, Final):
-                utterances.append(interpret(event.text, event.language, entry.settings, event.bridge))
+                finals.append(event)
             elif isinstance(event, Missed):
                 missed.append(event)
         if entry not in self._entries:
@@ -136,7 +137,10 @@ class History:
             entry.keep_missed(each.pcm)
         if entry.missed:
             entry.missed.tried, entry.missed.advice = models, missed[0].advice
-        entry.keep(entry.item._replace(text=as_prose(utterances)), b"")
+        so_far = Utterance((Text(entry.item.text, firm_ending=True),))
+        text = draft_of([so_far, *utterances(finals, entry.settings)]).text
+        said = " ".join([entry.item.said, *(final.text for final in finals)]).strip()
+        entry.keep(entry.item._replace(text=text, said=said), b"")
         self._settle(entry)
         self._events.publish(HistoryChanged())
         if missed:
@@ -149,7 +153,7 @@ class History:
 
         if missed := entry.take_missed():
             self._entries.insert(self._entries.index(entry) + 1, missed)
-        is_whole = entry.item.text.strip() and not entry.undecoded
+        is_whole = _has_words(entry.item) and not entry.undecoded
         if self.settings.save and is_whole and not entry.is_unwanted:
             self._on_disk(lambda file: file.add(entry.item)).add_done_callback(report)
         self._tidy()
@@ -157,7 +161,7 @@ class History:
     def _tidy(self) -> None:
         """Dictations that were typed never push out one that was not."""
         for entry in list(self._entries):
-            if entry.has_expired or not (entry.item.text.strip() or entry.undecoded):
+            if entry.has_expired or not (_has_words(entry.item) or entry.undecoded):
                 self._forget(entry)
         for is_kept, most in ((False, MOST_TYPED), (True, MOST_UNTYPED)):
             for entry in [each for each in self._entries if each.is_kept == is_kept][:-most]:
@@ -171,6 +175,11 @@ class History:
         return asyncio.get_running_loop().run_in_executor(
             self._disk, work, HistoryFile(self.settings.keep_days)
         )
+
+
+def _has_words(item: HistoryItem) -> bool:
+    """What was scratched has no text, but was said."""
+    return bool(item.text.strip() or item.said)
 
 
 def _text_of(entries: list[Recovery]) -> str:

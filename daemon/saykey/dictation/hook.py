@@ -1,14 +1,47 @@
-"""The user's own command, which may rewrite each phrase."""
+"""The user's own command, which may rewrite each phrase, or a whole dictation."""
 
 import os
 import shlex
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from saykey.child import OutputTooLong, run_async
 from saykey.errors import SaykeyError
+from saykey.events import Events
+from saykey.settings.schema import TextSettings
 from saykey.text.cleaning import printable
+from saykey.text.draft import Draft
+from saykey.text.utterance import Command, Text, Utterance
 
 LONGEST_OUTPUT = 32 * 1024
+
+
+def as_one(utterances: Iterable[Utterance]) -> Utterance:
+    """A dictation's text with its commands applied, followed by those that reach beyond the text."""
+    draft, commands, language, keep_case = Draft(), [], "", frozenset[str]()
+    for utterance in utterances:
+        draft.write(utterance)
+        commands += [Command("teach", Text(""), draft.taught)] if draft.taught else []
+        for text in (step for step in utterance.steps if isinstance(step, Text)):
+            language, keep_case = language or text.language, keep_case | text.keep_case
+    draft.close()
+    commands += [Command("enter", draft.enter)] if draft.enter else []
+    return Utterance((Text(draft.text, language, keep_case=keep_case), *commands))
+
+
+async def through_hook(utterance: Utterance, options: TextSettings, events: Events) -> Utterance:
+    """If the hook fails, the user is told and the utterance is unchanged."""
+    steps = list(utterance.steps)
+    for index, step in enumerate(steps):
+        if isinstance(step, Text) and (text := step.text.strip("\n")).strip():
+            try:
+                rewritten = await run_hook(options.hook, text, options.hook_timeout_s)
+            except SaykeyError as error:
+                events.notify("The hook failed", f"{error} The original text is used.")
+                return utterance
+            steps[index] = replace(step, text=step.text.replace(text, rewritten, 1), as_item="")
+    return replace(utterance, steps=tuple(steps))
 
 
 async def run_hook(command: str, text: str, timeout_s: float) -> str:

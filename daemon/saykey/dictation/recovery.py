@@ -142,7 +142,7 @@ class Recovery:
     def discard(self) -> None:
         self.is_kept = False
         if folder := self._folder:
-            self._folder = None
+            self._folder, self._pieces = None, []
             for file in folder.glob(f"{self._name}*"):
                 with suppress(OSError):
                     file.unlink()

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Struct, field
+from msgspec.structs import force_setattr
 
 from saykey.settings.hotkey import DEFAULT_HOTKEY, Hotkey, parse_hotkey
 from saykey.settings.languages import language_code, parse_language
@@ -13,6 +14,8 @@ from saykey.settings.problems import BadValue
 
 NEVER = math.inf
 _DAY_S = 86_400
+# For a default that depends on whether the user wrote the key.
+_UNWRITTEN: Any = None
 
 
 @dataclass(frozen=True)
@@ -104,11 +107,26 @@ class TextSettings(Struct, frozen=True, dict=True):
     vocabulary: tuple[str, ...] = ()
     read_field: bool = True
     commands: bool = True
-    spoken_punctuation: bool = False
-    remove_fillers: bool = False
+    spoken_punctuation: bool = _UNWRITTEN
+    written_forms: bool = True
+    remove_fillers: bool = _UNWRITTEN
+    verbatim: bool = False
     hook: str = ""
+    hook_scope: Literal["phrase", "dictation"] = "phrase"
     hook_timeout_s: Annotated[float, Range(0.1, 120)] = 5.0
     replacements: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        vars(self)["asks_for_no_fillers"] = self.remove_fillers is True
+        # Whoever has turned commands off wants no spoken marks either, unless they say so.
+        for name, default in (("spoken_punctuation", self.commands), ("remove_fillers", True)):
+            if getattr(self, name) is _UNWRITTEN:
+                force_setattr(self, name, default)
+
+    @property
+    def removes_fillers_everywhere(self) -> bool:
+        """Files and streams keep their fillers, unless the user has written otherwise."""
+        return bool(vars(self)["asks_for_no_fillers"]) and not self.verbatim
 
 
 class SpokenWords(Struct, frozen=True, dict=True):
@@ -128,6 +146,7 @@ class AppRule(Struct, frozen=True):
     line_break: Annotated[Hotkey | Literal["", "none"], Parsed(_parse_line_break)] = ""
     language: Annotated[str | tuple[str, ...], Parsed(lambda text: text and parse_language(text), True)] = ""
     style: Literal["", "prose", "plain"] = ""
+    press_enter: bool = False
 
 
 class FeedbackSettings(Struct, frozen=True):

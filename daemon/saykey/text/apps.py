@@ -22,11 +22,16 @@ def _names(app: str, program: str) -> set[str]:
     return (names | {name.rpartition(".")[2] for name in names}) - {""}
 
 
-def rule_for(app: str, program: str, rules: Sequence[AppRule]) -> AppRule:
+def rule_for(app: str, program: str, rules: Sequence[AppRule], is_terminal: bool = False) -> AppRule:
     """Of the rules that match, the first to set a key decides it. `line_break` is always decided."""
     names = _names(app, program)
-    may_break = names and not any(_TERMINALS.search(name) for name in names)
-    chosen: dict[str, object] = {"match": (), "line_break": Hotkey("enter") if may_break else "none"}
+    is_terminal = is_terminal or any(_TERMINALS.search(name) for name in names)
+    line_break = Hotkey("enter") if names and not is_terminal else "none"
+    chosen: dict[str, object] = {
+        "match": (),
+        "line_break": line_break,
+        "style": "plain" if is_terminal else "",
+    }
     for rule in reversed(rules):
         if any(
             fnmatchcase(name, wanted.casefold().removesuffix(".exe"))

@@ -24,7 +24,7 @@ def opening_mark(text: str) -> str:
 
 
 def ends_sentence(text: str) -> bool:
-    return text.rstrip("\"'”“’»«)] ").endswith((*SENTENCE_ENDS, "\n"))
+    return text.rstrip("\"'”“’»«)] \t\u00a0").endswith((*SENTENCE_ENDS, "\n"))
 
 
 def first_word(text: str) -> str:

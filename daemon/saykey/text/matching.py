@@ -1,4 +1,4 @@
-"""Finds the user's words and phrases in recognised text: whole, in any case, and taken literally."""
+"""Finds the user's replacements in recognised text: whole, in any case, and taken literally."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -25,13 +25,9 @@ class Phrases:
         self._lengths = set(map(len, self._ranks))
 
     def substitute(
-        self,
-        text: str,
-        before: str = "",
-        after: str = "",
-        write: Callable[[str, re.Match[str]], str] = lambda meaning, _: meaning,
+        self, text: str, write: Callable[[str, re.Match[str]], str] = lambda meaning, _: meaning
     ) -> str:
-        """In one pass. `before` and `after` are patterns without named groups."""
+        """In one pass."""
         # Only the few phrases whose letters are in the text go into the pattern.
         key = _key(text)
         parts = {key[at : at + length] for length in self._lengths for at in range(len(key) - length + 1)}
@@ -43,7 +39,7 @@ class Phrases:
             return write(self._meanings[phrases[int(found.lastgroup[1:])]], found)
 
         choices = "|".join(f"(?P<p{number}>{_pattern(phrase)})" for number, phrase in enumerate(phrases))
-        pattern = f"(?i){before}{_WORD_START}(?:{choices}){_WORD_END}{after}"
+        pattern = f"(?i){_WORD_START}(?:{choices}){_WORD_END}"
         return re.sub(pattern, replacement, text) if phrases else text
 
 

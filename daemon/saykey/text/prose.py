@@ -1,139 +1,144 @@
-"""Joins phrases into prose, for one place in one window."""
+"""Joins text to what is before and after the caret, with the spaces, capitals and marks that fit."""
 
 import re
 import unicodedata
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from saykey.text.casing import (
     FULL_STOPS,
     OPENERS,
     SENTENCE_ENDS,
     ends_sentence,
-    first_word,
     opening_mark,
     split_closing_mark,
     with_capital,
 )
-from saykey.text.interpreting import Utterance
-from saykey.text.spoken import ends_with_abbreviation, is_a_filler, never_a_name
+from saykey.text.seams import has_capital, mark_between
+from saykey.text.spoken import ends_with_abbreviation
+from saykey.text.utterance import Text
 
-_ERASABLE_PHRASES = 20
+# No rule looks further back.
+_TAIL = 400
 # German closes a quotation with “, and French puts a space after «.
-_TIGHT_OPENERS = set(OPENERS) - set("“«")
+_OPEN_ENDING = re.compile(r"""(?:[(\[{¿¡„/@#]|(?:^|[\s(])["'“‘])\Z""")
+_LINE_START = re.compile(r"(?:^|\n)[ \t\u00a0]*(?:[-*•>#]+ +)?[(\[\"'“‘«„¿¡ ]*\Z")
 _SPANISH_PAIRS = {"¿": "?", "¡": "!"}
-_CLING_TO_THE_LEFT = ",.)]}…%"
+_CLING_TO_THE_LEFT = ",.)]}…%”"
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH")
 
 
-@dataclass
-class Prose:
-    """Each method returns what to type next."""
+@dataclass(frozen=True)
+class Place:
+    """Where the text goes."""
 
     plain: bool = False
-    # What is known to be before the phrases.
-    before: str = ""
-    # What was typed for each of the last few.
-    phrases: list[str] = field(default_factory=list)
+    has_lines: bool = True
+    # What is known to be after the caret.
+    after: str = ""
+
+
+@dataclass(frozen=True)
+class Prose:
+    # All that is known to be before the caret.
+    text: str = ""
     # A closing mark that the next phrase may yet prove wrong. None after the end of a dictation.
     held: str | None = None
+    # Where in the text each of the phrases that Saykey typed begins, and each of the dictations.
+    phrases: tuple[int, ...] = ()
+    dictations: tuple[int, ...] = ()
 
-    def copy(self) -> "Prose":
-        return replace(self, phrases=list(self.phrases))
+    def cut(self, end: int) -> "Prose":
+        phrases, dictations = (
+            tuple(at for at in each if at < end) for each in (self.phrases, self.dictations)
+        )
+        return Prose(self.text[:end], None, phrases, dictations)
 
-    @property
-    def typed(self) -> str:
-        return self.before + "".join(self.phrases)
-
-    def write(self, utterance: Utterance) -> str:
-        if not utterance.text:
-            return ""
-        if self.typed and (text := utterance.text.lstrip(".… ")) and utterance.text.startswith(("...", "…")):
-            utterance = replace(utterance, text=text)
-        mark = self._seam(utterance)
-        self._extend(mark)
-        text = self._styled(utterance)
-        is_firm = utterance.firm_ending or ends_with_abbreviation(text, utterance.language)
-        body, self.held = (text, "") if is_firm else split_closing_mark(text)
-        if self.plain and self.held.strip(FULL_STOPS) == "":
-            self.held = ""
+    def written(self, new: Text, place: Place) -> "Prose":
+        tail, text = self.text[-_TAIL:], new.text
+        if new.as_item and (_LINE_START.search(tail) or (tail.endswith(":") and "\n" in text)):
+            text = new.as_item
+        if not place.has_lines and "\n" in text:
+            lines = text.split("\n") if new.is_snippet or not place.plain else _plain(text, new).split("\n")
+            text = " ".join(filter(None, map(str.strip, lines)))
+        if tail and text.startswith(("...", "…")) and not new.joined:
+            text = text.lstrip(".… ") or text
+        if not text:
+            return self
+        new = replace(new, text=text)
+        mark = "" if new.joined else self._seam(new, tail, place)
+        if not new.is_snippet:
+            text = self._styled(new, tail + mark, place)
+        is_firm = new.firm_ending or ends_with_abbreviation(text, new.language)
+        body, held = (text, "") if is_firm else split_closing_mark(text)
+        if place.plain and held.strip(FULL_STOPS) == "":
+            held = ""
         clings = body.startswith("\n") or (opening_mark(body) and not body.lstrip()[1:2].isalnum())
-        if not (clings or self.typed.endswith(tuple(_TIGHT_OPENERS))):
-            body = _separator(self.typed, body) + body
-        if len(self.phrases) >= _ERASABLE_PHRASES:
-            self.before = (self.before + self.phrases.pop(0))[-200:]
-        self.phrases.append(body)
-        return mark + body
+        if not (clings or new.joined or _OPEN_ENDING.search(tail + mark)):
+            body = _separator(tail + mark, body) + body
+        # The mark belongs to the phrase that it closes, so erasing the next one leaves it.
+        start = len(self.text + mark)
+        return Prose(self.text + mark + body, held, (*self.phrases[-19:], start), self.dictations)
 
-    def close(self) -> str:
+    def closed(self, place: Place) -> "Prose":
         """The dictation, or the sentence, is over."""
-        mark, self.held = self._paired(self.held or ""), None
-        self._extend(mark)
-        return mark
+        if self.held is None:
+            return self
+        text = self.text + ("" if self._goes_on(place.after) else _paired(self.held, self.text[-_TAIL:]))
+        if place.after[:1].isalnum() or place.after.startswith(tuple(OPENERS)):
+            text += "" if _OPEN_ENDING.search(text[-2:]) else _separator(text[-_TAIL:], place.after)
+        return replace(self, text=text, held=None)
 
-    def erase(self) -> str:
-        """Forgets the last phrase, and returns what was typed for it."""
-        self.held = None
-        return self.phrases.pop() if self.phrases else ""
+    def _goes_on(self, after: str) -> bool:
+        """Whether the sentence goes on after the caret, or has its closing mark there."""
+        rest = after.partition("\n")[0].lstrip()
+        if not rest[:1].isupper():
+            return bool(rest) and not rest.startswith(tuple(_SPANISH_PAIRS)) and not self._is_quoted(rest)
+        # A capital may be a name. It begins a sentence if what was dictated did.
+        return not _starts_sentence(self.text[: self.dictations[-1] if self.dictations else 0][-_TAIL:])
 
-    def _extend(self, mark: str) -> None:
-        # It belongs to the phrase that it closes, so erasing the next one leaves it.
-        if mark:
-            self.phrases[-1] += mark
+    def _is_quoted(self, rest: str) -> bool:
+        return rest.startswith(('"', "“", "«", "„")) and rest[1:].lstrip()[:1].isupper()
 
-    def _seam(self, utterance: Utterance) -> str:
-        held, text = self.held, utterance.text
-        if held is None or opening_mark(text) or self._ends_with_a_mark():
+    def _seam(self, new: Text, tail: str, place: Place) -> str:
+        has_mark = split_closing_mark(tail)[1] or ends_sentence(tail) or tail.endswith(tuple(OPENERS))
+        if self.held is None or opening_mark(new.text) or has_mark:
             return ""
-        mark = held
-        asks = text.startswith(tuple(_SPANISH_PAIRS)) and not self._unclosed()
-        if utterance.bridge and utterance.bridge.strip() and not (text.startswith("\n") or asks):
-            heard = opening_mark(utterance.bridge)
-            # An ellipsis is how the recogniser writes a hesitation.
-            heard = "" if ".." in heard or "…" in heard else heard
-            # The whole phrase tells a question from a statement better than its last seconds do.
-            # In Chinese, a bridge has a comma whenever it can't tell.
-            agrees = ends_sentence(heard) or (held, heard) == ("？", "，")
-            mark = held if agrees and ends_sentence(held) and ".." not in held else heard
-        return "" if self.plain and not mark.strip(FULL_STOPS) else self._paired(mark)
+        asks = new.text.startswith(tuple(_SPANISH_PAIRS)) and not _unclosed(tail)
+        mark = self.held if new.text.startswith("\n") or asks else mark_between(self.held, new.bridge)
+        return "" if place.plain and not mark.strip(FULL_STOPS) else _paired(mark, tail)
 
-    def _ends_with_a_mark(self) -> bool:
-        typed = self.typed
-        return bool(split_closing_mark(typed)[1]) or ends_sentence(typed) or typed.endswith(tuple(OPENERS))
-
-    def _unclosed(self) -> str:
-        sentence = re.split(f"[{SENTENCE_ENDS}\n]", self.typed)[-1]
-        return next((opener for opener in _SPANISH_PAIRS if opener in sentence), "")
-
-    def _paired(self, mark: str) -> str:
-        return _SPANISH_PAIRS[opener] if mark == "." and (opener := self._unclosed()) else mark
-
-    def _styled(self, utterance: Utterance) -> str:
-        language = utterance.language
-        words = set(re.findall(r"\w+", utterance.text))
-        keep = {word for word in words if word in utterance.keep_case or (word, language) == ("I", "en")}
-        text = utterance.text.removeprefix(self._unclosed())
-        if self.plain:
-            return _plain(text, language, keep)
-        may_go_on = self.held is not None and ends_with_abbreviation(self.typed, language)
-        if (
-            not self.typed
-            or (ends_sentence(self.typed) and not may_go_on)
-            or ends_sentence(opening_mark(text))
-        ):
+    def _styled(self, new: Text, tail: str, place: Place) -> str:
+        language, keep = new.language, _kept_case(new)
+        text = new.text.removeprefix(_unclosed(tail))
+        if place.plain:
+            return _plain(text, new)
+        may_go_on = self.held is not None and ends_with_abbreviation(tail, language)
+        if (_starts_sentence(tail) and not may_go_on) or ends_sentence(opening_mark(text)):
             return with_capital(text, True, keep)
-        if text.startswith("\n"):
+        if text.startswith("\n") or not language:
             return text
-        word = first_word(text)
-        bridge = re.findall(r"\w+", utterance.bridge or "") if self.held is not None else []
-        heard = next((each for each in bridge if not is_a_filler(each, language)), "")
-        is_same_word = heard and word.casefold()[:2] == heard.casefold()[:2]
-        if never_a_name(word, language) and not may_go_on:
-            return with_capital(text, False, keep)
-        return with_capital(text, heard[0].isupper(), keep) if is_same_word else text
+        bridge = new.bridge if self.held is not None else None
+        if may_go_on and (not bridge or ends_sentence(opening_mark(bridge))):
+            heard = re.search(r"\w", bridge or "")
+            return with_capital(text, heard[0].isupper(), keep) if heard else text
+        return with_capital(text, has_capital(text, bridge, language, tail + place.after), keep)
+
+
+def _starts_sentence(before: str) -> bool:
+    return bool(_LINE_START.search(before)) or ends_sentence(before.rstrip(f"{OPENERS} "))
+
+
+def _unclosed(before: str) -> str:
+    sentence = re.split(f"[{SENTENCE_ENDS}\n]", before)[-1]
+    return next((opener for opener in _SPANISH_PAIRS if opener in sentence), "")
+
+
+def _paired(mark: str, before: str) -> str:
+    return _SPANISH_PAIRS[opener] if mark == "." and (opener := _unclosed(before)) else mark
 
 
 def _separator(before: str, after: str) -> str:
-    if not before or not after or before[-1].isspace():
+    if not before or not after or before[-1].isspace() or after[0].isspace():
         return ""
     if after[0] in _CLING_TO_THE_LEFT and not after[1:2].isalnum():
         return ""
@@ -146,19 +151,14 @@ def _is_unspaced(character: str) -> bool:
     return unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
 
 
-def _plain(text: str, language: str, keep: set[str]) -> str:
-    sentences, start = [], 0
-    for end in re.finditer(rf"[{FULL_STOPS}](?=\s)|[!?\n]", text):
+def _kept_case(new: Text) -> frozenset[str]:
+    return new.keep_case | {"I"} if new.language == "en" else new.keep_case
+
+
+def _plain(text: str, new: Text) -> str:
+    language, keep, sentences, start = new.language, _kept_case(new), [], 0
+    for end in re.finditer(rf"(?<!^\d)(?<!\n\d)[{FULL_STOPS}](?=\s)|[!?\n]", text):
         if not ends_with_abbreviation(text[: end.end()], language):
             sentences.append(text[start : end.end()].rstrip(FULL_STOPS))
             start = end.end()
     return "".join(with_capital(sentence, False, keep) for sentence in (*sentences, text[start:]))
-
-
-def as_prose(utterances: list[Utterance]) -> str:
-    prose, text = Prose(), ""
-    for utterance in utterances:
-        for _ in range(utterance.scratches):
-            text = text.removesuffix(prose.erase())
-        text += prose.write(utterance)
-    return text + prose.close()

@@ -1,54 +1,284 @@
-"""The spoken words that mean something, as data: a file per language, which the user's settings extend."""
+"""The words that mean something, as data: a file per language, which the user's settings extend."""
 
 import re
 import tomllib
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any, get_origin
 
 import msgspec
+from msgspec import Struct, field
 
 from saykey.settings.schema import SpokenWords
-from saykey.text.matching import Phrases
-
-# Stands in a text for the command to erase.
-SCRATCH = "\x01"
+from saykey.text.tokens import Lexicon, Token
 
 
-class Spoken(NamedTuple):
-    fillers: Phrases
-    punctuation: Phrases
-    scratches: Phrases
-    breaks: Phrases
+class Words(set[str]):
+    """Lower-case words. In a file they are one text, with spaces between them."""
+
+
+def _words() -> Any:
+    return field(default_factory=Words)
+
+
+def _lexicon() -> Any:
+    return field(default_factory=lambda: Lexicon({}))
+
+
+class Grammar(Struct):
+    # What follows one of these is a noun.
+    articles: Words = _words()
+    # The same, unless it stands for a noun itself: "this period", but "thanks for this comma".
+    determiners: Words = _words()
+    prepositions: Words = _words()
+    conjunctions: Words = _words()
+    conditions: Words = _words()
+    pronouns: Words = _words()
+    auxiliaries: Words = _words()
+    # Other words that often begin a sentence.
+    openers: Words = _words()
+    # What follows one of these is a verb.
+    before_verbs: Words = _words()
+    # Adjectives that come before their noun, by name and by pattern.
+    adjectives: Words = _words()
+    adjective: str = "(?!)"
+    # Whether a noun may describe the next, as in "the trial period".
+    has_compounds: bool = False
+    nouns_have_capitals: bool = False
+    # What begins a greeting or a farewell.
+    greetings: Words = _words()
+    abbreviations: str = "(?!)"
+    days: Words = _words()
+    months: Words = _words()
+
+    def is_function_word(self, key: str) -> bool:
+        kinds = (self.articles, self.determiners, self.prepositions, self.conjunctions, self.conditions)
+        return any(key in kind for kind in (*kinds, self.pronouns, self.auxiliaries, self.before_verbs))
+
+    def is_content(self, token: Token) -> bool:
+        return token.text[:1].isalnum() and not self.is_function_word(_elided(token.key))
+
+    def may_open(self, token: Token) -> bool:
+        """Whether a sentence is likely to begin with it."""
+        key, kinds = _elided(token.key), (self.articles, self.determiners, self.pronouns, self.conditions)
+        return any(key in kind for kind in (*kinds, self.openers, self.greetings)) or "-vous" in key
+
+
+class Neighbours(Struct):
+    """The words beside which a command is ordinary speech."""
+
+    before: Words = _words()
+    after: Words = _words()
+    # It is more often a noun than a command, so it needs evidence.
+    is_noun: bool = False
+    # It can stand without an article, so the lack of one is no evidence.
+    is_plural: bool = False
+    # It is the command after one of these.
+    cues: Words = _words()
+    # It is the noun if one of these comes before its article: "during the audit period".
+    before_article: Words = _words()
+
+
+class Commands(Struct):
+    breaks: Lexicon[str] = _lexicon()
+    marks: Lexicon[str] = _lexicon()
+    # Each phrase, with the name of its command.
+    edits: Lexicon[str] = _lexicon()
+    cases: Lexicon[str] = _lexicon()
+    literal: Words = _words()
+    # The "to" of "correct X to Y".
+    into: Words = _words()
+    # Small words that a name in snake case may hold, and other words that end one.
+    inside_names: Words = _words()
+    after_names: Words = _words()
+    # By the command's name, or by the phrase for a mark or a break.
+    neighbours: dict[str, Neighbours] = field(default_factory=dict)
+    # After any mark or break, these show that it is a noun.
+    after_nouns: Words = _words()
+
+    def __post_init__(self) -> None:
+        self.neighbours = {_squeezed(name): each for name, each in self.neighbours.items()}
+
+    def neighbours_of(self, name: str) -> Neighbours:
+        return self.neighbours.get(_squeezed(name)) or Neighbours()
+
+
+class Tidying(Struct):
+    fillers: Lexicon[str] = _lexicon()
+    # Never rightly doubled; and never at the start of a clause.
+    stutters: Words = _words()
+    opening_stutters: Words = _words()
+    corrections: Lexicon[str] = _lexicon()
+    # These correct only a number, a day or a month.
+    weak_corrections: Lexicon[str] = _lexicon()
+    before_no_correction: Words = _words()
+
+
+class Numbers(Struct):
+    # Spellings that the number library lacks, and a pattern for words that it wrongly takes, such as "tens".
+    aliases: dict[str, str] = field(default_factory=dict)
+    false: str = "(?!)"
+    zeros: Words = _words()
+    # Articles that also mean `one`.
+    ones: Words = _words()
+    one: str = ""
+    repeats: dict[str, int] = field(default_factory=dict)
+    ands: Words = _words()
+    # If set, an "and" is part of a number only after one of `scales`.
+    and_follows_scale: bool = False
+    between: Words = _words()
+    ranges: Words = _words()
+    scales: Words = _words()
+    # Scales that stay words, as in "2 million".
+    large: Words = _words()
+    vague: Words = _words()
+    points: Words = _words()
+    # Whether "point five" is a number.
+    has_bare_point: bool = False
+    # As in "at this point".
+    before_noun_point: Lexicon[str] = _lexicon()
+    halves: Lexicon[str] = _lexicon()
+    fractions: Words = _words()
+    # These take digits: "page 3" and "pulse 110", but not "type one more".
+    labels: Words = _words()
+    readings: Words = _words()
+    after_no_label: Words = _words()
+    # Near one of these, digits are a string.
+    codes: Words = _words()
+    not_phones: Words = _words()
+    list_items: Words = _words()
+    bullets: Lexicon[str] = _lexicon()
+    after_no_item: Words = _words()
+    over: Words = _words()
+    pressures: Words = _words()
+    age: Lexicon[str] = _lexicon()
+
+
+class Quantities(Struct):
+    # With no symbol, the unit stays a word after its digits.
+    units: Lexicon[str] = _lexicon()
+    per: Words = _words()
+    currencies: Lexicon[str] = _lexicon()
+    cents: Words = _words()
+    before_cents: Words = _words()
+    # Pounds are money only near one of `prices`, or in Britain and not near one of `weights`.
+    prices: Words = _words()
+    weights: Words = _words()
+    initialisms: Lexicon[str] = _lexicon()
+
+
+class Dates(Struct):
+    # Months that are also everyday words.
+    unsure_months: Words = _words()
+    of: Words = _words()
+    before_years: Words = _words()
+    before_times: Words = _words()
+    # Near one of these, "at 7.45" is a time.
+    appointments: Words = _words()
+    after_times: Words = _words()
+    hours: Words = _words()
+    half_days: Lexicon[str] = _lexicon()
+
+
+class Addresses(Struct):
+    joiners: Lexicon[str] = _lexicon()
+    prefixes: Lexicon[str] = _lexicon()
+    # Those that always join. A dash does so only in an address.
+    hyphens: Words = _words()
+    # How parts of a name are misheard.
+    parts: Lexicon[str] = _lexicon()
+    # Before an address, these show that it is one for mail.
+    mail: Words = _words()
+    before_mailbox: Words = _words()
+    no_mailbox: Words = _words()
+
+
+class Notation(Struct):
+    """How a region writes. The patterns are for `str.format`."""
+
+    decimal: str = "."
+    group: str = ","
+    # Numbers of this many digits are grouped.
+    grouped_from: int = 4
+    money: str = "{symbol}{amount}"
+    percent: str = "{}%"
+    degrees: str = "{}{}"
+    time: str = "{hour}:{minute}"
+    whole_hour: str = ""
+    # For the day before its month, and for the first of the month.
+    day: str = "{}"
+    first_day: str = ""
+    # By their number of digits. Each # is one of them.
+    phones: list[str] = field(default_factory=list)
+    pounds_are_money: bool = False
+
+
+class Language(Struct):
+    code: str
+    region: str
+    grammar: Grammar = field(default_factory=Grammar)
+    commands: Commands = field(default_factory=Commands)
+    tidying: Tidying = field(default_factory=Tidying)
+    numbers: Numbers = field(default_factory=Numbers)
+    quantities: Quantities = field(default_factory=Quantities)
+    dates: Dates = field(default_factory=Dates)
+    addresses: Addresses = field(default_factory=Addresses)
+    notation: Notation = field(default_factory=Notation)
+
+    @property
+    def has_forms(self) -> bool:
+        return bool(self.numbers.scales)
+
+
+def load(code: str, region: str, theirs: SpokenWords) -> Language:
+    data: dict[str, Any] = _file(code) | {"code": code, "region": region}
+    commands, tidying = dict(data.get("commands", {})), dict(data.get("tidying", {}))
+    theirs_by_table = {
+        "breaks": dict.fromkeys(theirs.new_line, "\n") | dict.fromkeys(theirs.new_paragraph, "\n\n"),
+        "marks": theirs.punctuation,
+        "edits": dict.fromkeys(theirs.scratch_that, "scratch"),
+    }
+    for table, phrases in theirs_by_table.items():
+        commands[table] = commands.get(table, {}) | phrases
+    tidying["fillers"] = [*tidying.get("fillers", ()), *theirs.fillers]
+    data |= {"commands": commands, "tidying": tidying, "notation": dict(data.get("notation", {}))}
+    for regions, notation in _file(code).get("regions", {}).items():
+        if region in regions.split():
+            data["notation"] |= notation
+    return msgspec.convert(data, Language, dec_hook=_decode)
 
 
 @cache
-def _built_in(language: str) -> dict[str, Any]:
-    file = files(__name__) / f"{language}.toml"
+def built_in(code: str) -> Language:
+    return load(code, "", SpokenWords())
+
+
+@cache
+def _file(code: str) -> dict[str, Any]:
+    file = files(__name__) / f"{code}.toml"
     return tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
 
 
-def spoken_words(language: str, theirs: SpokenWords) -> Spoken:
-    ours = msgspec.convert(_built_in(language), SpokenWords)
-    lines = dict.fromkeys(ours.new_line + theirs.new_line, "\n")
-    return Spoken(
-        Phrases(dict.fromkeys(ours.fillers + theirs.fillers, "")),
-        Phrases(ours.punctuation | theirs.punctuation),
-        Phrases(dict.fromkeys(ours.scratch_that + theirs.scratch_that, SCRATCH)),
-        Phrases(lines | dict.fromkeys(ours.new_paragraph + theirs.new_paragraph, "\n\n")),
-    )
+def _decode(kind: Any, value: Any) -> object:
+    if get_origin(kind) is not Lexicon:
+        return Words(value.split())
+    if isinstance(value, list):
+        return Lexicon.of(value)
+    # A key may hold several phrases: "gram | grams" = "g".
+    return Lexicon({phrase: meaning for key, meaning in value.items() for phrase in key.split(" | ")})
 
 
-def never_a_name(word: str, language: str) -> bool:
-    """Whether a capital on this word can only mean the start of a sentence."""
-    return word.casefold() in _built_in(language).get("never_names", "").split()
+def _squeezed(phrase: str) -> str:
+    return re.sub(r"[\s-]", "", phrase.lower())
 
 
-def is_a_filler(word: str, language: str) -> bool:
-    return word.casefold() in _built_in(language).get("fillers", ())
+def _elided(key: str) -> str:
+    """The first of two words that an apostrophe joins: "l" of "l'hôtel", and "we" of "we'll"."""
+    first, apostrophe, _ = key.partition("'")
+    return key if key.endswith("n't") or not apostrophe else first
 
 
 def ends_with_abbreviation(text: str, language: str) -> bool:
     """Whether its last dot belongs to the word, as in "p.m." or "Dr."."""
-    pattern = _built_in(language).get("abbreviations", "(?!)")
+    pattern = built_in(language).grammar.abbreviations
     return bool(re.search(rf"(?<![\w.])((?:[^\W\d]\.){{2,}}|(?:{pattern})\.)\Z", text[-20:]))

@@ -39,9 +39,11 @@ const GROUPS = {
   "Your words": [
     words,
     replacements(),
-    toggle("text.commands", "Spoken commands", "“New line”, “new paragraph” and “scratch that”."),
+    toggle("text.commands", "Spoken commands", "“New line”, “scratch that”, “correct X to Y”, “press enter” and more."),
     toggle("text.spoken_punctuation", "Spoken punctuation", "Say “comma” or “question mark” to write one."),
-    toggle("text.remove_fillers", "Remove fillers", "Leaves out “um” and “uh”."),
+    toggle("text.written_forms", "Written forms", "Writes “0.5 mg”, “3:30 p.m.” and “jo@example.org”."),
+    toggle("text.remove_fillers", "Remove fillers", "Leaves out “um”, “uh” and stuttered repeats."),
+    toggle("text.verbatim", "Verbatim", "Keeps fillers, repeats and changes of mind as you said them."),
   ],
   Timing: [
     number("commit.silence_s", "Silence before commit", "A pause this long ends a phrase.", "s"),
@@ -61,6 +63,7 @@ const GROUPS = {
     ]),
   ],
   Privacy: [
+    toggle("text.read_field", "Read the field", "Fits the text around the caret, and tells a password field."),
     toggle("history.save", "Save history", "Keeps what you dictate on this disk. Otherwise it ends with Saykey."),
     number("history.keep_days", "Keep history for", "Older dictations are deleted.", "days"),
   ],

@@ -5,9 +5,9 @@ import pytest
 from msgspec.structs import replace
 
 from saykey.settings.schema import Settings, SpokenWords, TextSettings
-from saykey.text.interpreting import interpret
+from saykey.text.draft import draft_of
 from saykey.text.matching import Phrases
-from saykey.text.prose import as_prose
+from saykey.text.reading import Reader
 
 
 @pytest.mark.parametrize(
@@ -36,8 +36,9 @@ def test_the_longest_wins_then_the_first_and_nothing_is_replaced_twice():
 
 def test_changed_settings_are_not_answered_from_the_old_index():
     settings = Settings(text=TextSettings(replacements={"a": "b"}))
-    assert interpret("a", "en", settings).text == "b"
-    assert interpret("a", "en", Settings(text=replace(settings.text, replacements={"a": "c"}))).text == "c"
+    assert Reader("en", settings).transcript("a").text == "b"
+    changed = Settings(text=replace(settings.text, replacements={"a": "c"}))
+    assert Reader("en", changed).transcript("a").text == "c"
 
 
 def work_of_a_phrase(entries):
@@ -56,7 +57,9 @@ def work_of_a_phrase(entries):
     settings, lines = Settings(text=text, spoken={"en": spoken}), 0
 
     def dictate():
-        return as_prose([interpret("Send the noise 00001 the item 00007 the mark 00002", "en", settings)])
+        return draft_of(
+            [Reader("en", settings).dictation("Send the noise 00001 the item 00007 the mark 00002")]
+        ).text
 
     def count(*_):
         nonlocal lines

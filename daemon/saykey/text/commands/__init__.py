@@ -1,0 +1,1 @@
+"""Spoken commands, told from ordinary words by their neighbours and their pauses."""

@@ -1,0 +1,124 @@
+"""Finds the commands that change what has been typed, or act on the dictation."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import cast
+
+from saykey.text.commands.context import is_ordinary, starts_sentence
+from saykey.text.spoken import Language
+from saykey.text.tokens import Token, Tokens, text_of
+from saykey.text.utterance import Command, CommandName, Text
+
+Write = Callable[[Tokens], Text]
+_LONGEST_CORRECTION = 12
+_LETTERS = re.compile(r"[^\W\d_](?:[-.][^\W\d_])*")
+
+
+def split_at_edits(tokens: Tokens, language: Language, write: Write) -> Iterator[Text | Command]:
+    """`write` makes text of the words between the commands."""
+    start = index = 0
+    while index < len(tokens):
+        if found := _command_at(tokens, index, language, write):
+            command, end = found
+            if start < index:
+                yield write(Tokens(tokens[start:index]))
+            yield command
+            start = index = end
+        else:
+            index += 1
+    if start < len(tokens):
+        yield write(Tokens(tokens[start:]))
+
+
+def may_scratch(tokens: Tokens, start: int, end: int, language: Language) -> bool:
+    """Not in "don't scratch that", "scratch that itch" or "if it itches, scratch that"."""
+    grammar, neighbours = language.grammar, language.commands.neighbours_of("scratch")
+    is_followed = not tokens[end - 1].ends_sentence and tokens.at(end).key in neighbours.after
+    is_conditional = (
+        tokens[tokens.sentence_start(start)].key in grammar.conditions and tokens.at(start - 1).mark
+    )
+    if is_followed or (is_conditional and tokens[end - 1].ends_sentence and not tokens[start].paused):
+        return False
+    return not _is_a_verb(tokens, start, language)
+
+
+def _is_a_verb(tokens: Tokens, index: int, language: Language) -> bool:
+    grammar, before = language.grammar, tokens.preceding(index).key
+    return before in grammar.before_verbs or (before in grammar.auxiliaries and not tokens[index].paused)
+
+
+def _command_at(tokens: Tokens, start: int, language: Language, write: Write) -> tuple[Command, int] | None:
+    if not (found := language.commands.edits.find(tokens, start)):
+        return None
+    (name, end), grammar = found, language.grammar
+    word, changes = "", cast(tuple[tuple[str, str], ...], ())
+    opens = starts_sentence(tokens, start, grammar)
+    if name in ("spell", "respell"):
+        word, end = _spelled(tokens, end, may_be_whole=opens or name == "respell")
+        is_meant = bool(word) and tokens.preceding(start).key not in grammar.before_verbs
+    elif name == "correct":
+        words_start = end
+        while not (tokens.at(end - 1).ends_sentence and end > words_start) and tokens.at(end).text.strip():
+            end += 1
+        if is_meant := opens and end - words_start <= _LONGEST_CORRECTION:
+            is_meant = bool(changes := tuple(_changes(tokens[words_start:end], language, write)))
+    elif name == "scratch" and grammar.articles:
+        is_closed = tokens.is_set_off(end) or grammar.may_open(tokens[end])
+        is_meant = is_closed and may_scratch(tokens, start, end, language)
+    elif name in ("delete_word", "upper"):
+        neighbours = language.commands.neighbours_of("delete_word")
+        is_meant = not (
+            is_ordinary(tokens, start, end, neighbours, grammar) or _is_a_verb(tokens, start, language)
+        )
+        is_meant &= name == "delete_word" or tokens.is_set_off(end)
+    else:
+        is_meant = opens and (end == len(tokens) or tokens[end - 1].ends_sentence or tokens[end].is_break)
+        is_meant &= name not in ("enter", "stop") or _is_the_end(tokens, end, language)
+    if not is_meant:
+        return None
+    return Command(cast(CommandName, name), write(Tokens(tokens[start:end])), word, changes), end
+
+
+def _is_the_end(tokens: Tokens, index: int, language: Language) -> bool:
+    return index == len(tokens) or language.commands.edits.find(tokens, index) == ("stop", len(tokens))
+
+
+def _spelled(tokens: Tokens, start: int, may_be_whole: bool) -> tuple[str, int]:
+    """The word that is spelled from there on, and where it ends. Recognisers may run letters together."""
+    end = start
+    while _LETTERS.fullmatch((token := tokens.at(end)).text) or (
+        token.text.isalpha() and token.text.isupper()
+    ):
+        # "I" and "a" may begin what is said next.
+        is_next_word = tokens.following(end + 1).text[1:].islower() and token.text in ("I", "a")
+        if end > start and is_next_word:
+            break
+        end += 1
+    word = re.sub(r"\W", "", "".join(each.text for each in tokens[start:end]))
+    is_one_word = end == start + 1 and tokens[start].text.isalpha()
+    return word if len(word) > 1 and (may_be_whole or not is_one_word) else "", end
+
+
+def _changes(words: list[Token], language: Language, write: Write) -> Iterator[tuple[str, str]]:
+    """Each reading of "X to Y", the longest X first. A number may have been typed in digits or in words."""
+    for index in reversed(range(1, len(words) - 1)):
+        if words[index].key in language.commands.into:
+            wrong, right = _bare(words[:index]), _bare(words[index + 1 :])
+            spelled, end = _spelled(right, 0, may_be_whole=False)
+            written = spelled.capitalize() if spelled and end == len(right) else write(Tokens(right)).text
+            yield write(Tokens(wrong)).text, written
+            yield _in_digits(wrong), _in_digits(right) if written == text_of(right) else written
+            yield text_of(wrong), written
+
+
+def _bare(words: list[Token]) -> Tokens:
+    bare = Tokens(words)
+    bare.change(0, lead="")
+    bare.change(len(bare) - 1, mark="")
+    return bare
+
+
+def _in_digits(words: Tokens) -> str:
+    return " ".join(
+        each.number.whole if each.number and each.number.integer >= 0 else each.text for each in words
+    )

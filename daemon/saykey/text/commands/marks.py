@@ -1,0 +1,108 @@
+"""Punctuation words and line breaks."""
+
+from saykey.text.casing import MARKS, OPENERS
+from saykey.text.commands.context import is_mark
+from saykey.text.dictionary import is_common_word
+from saykey.text.spoken import Language
+from saykey.text.tokens import Token, Tokens
+
+_LONGEST_GREETING = 5
+_SHORTEST_SENTENCE = 4
+_SPANISH_OPENERS = {"?": "¿", "!": "¡"}
+
+
+def apply_marks(tokens: Tokens, language: Language, marks: bool, breaks: bool) -> None:
+    commands = language.commands
+    dictates_marks = False
+
+    def apply(index: int, nouns: bool) -> None:
+        nonlocal dictates_marks
+        while found := (
+            (breaks and commands.breaks.find(tokens, index)) or (marks and commands.marks.find(tokens, index))
+        ):
+            mark, end = found
+            is_noun = commands.neighbours_of("".join(each.key for each in tokens[index:end])).is_noun
+            if is_noun > nouns or not is_mark(tokens, index, end, mark, language, dictates_marks):
+                return
+            dictates_marks |= bool(mark.strip("\n"))
+            _write(tokens, index, end, mark, language)
+
+    # Those beyond doubt come first, as they are evidence for the rest.
+    tokens.scan(lambda index: apply(index, False))
+    tokens.scan(lambda index: apply(index, True))
+    _tidy_lines(tokens, language)
+
+
+def _write(tokens: Tokens, start: int, end: int, mark: str, language: Language) -> None:
+    """The recogniser puts marks and capitals of its own around the words, and those go."""
+    last, sign = tokens[end - 1], mark.rstrip("\n")
+    is_in_title_case = end - start > 1 and last.text.istitle() and not language.grammar.nouns_have_capitals
+    del tokens[start:end]
+    if sign.strip() and sign.strip() in OPENERS and start < len(tokens):
+        if not tokens.at(start - 1).firm and tokens.at(start - 1).mark == ",":
+            tokens.change(start - 1, mark="")
+        tokens.change(start, lead=sign + tokens[start].lead)
+    elif sign.strip() and sign.strip() in OPENERS:
+        tokens.append(Token("", lead=sign, firm=True))
+    elif sign:
+        start += _close(tokens, start, sign, language)
+    if lines := mark[len(sign) :]:
+        if is_in_title_case:
+            for index in range(tokens.sentence_start(start - 1) + 1, start):
+                _lower(tokens, index, language)
+        tokens.insert(start, Token(lines))
+        tokens.capitalise(start + 1, True)
+    elif tokens.at(start - 1).ends_sentence:
+        tokens.capitalise(start, start > 0 or tokens.at(start).text[:1].isupper())
+    elif sign.strip() in ")”»" and last.mark:
+        tokens.change(start - 1, mark=tokens[start - 1].mark + last.mark, firm=False)
+    else:
+        _lower(tokens, start, language)
+
+
+def _close(tokens: Tokens, index: int, sign: str, language: Language) -> int:
+    """Put a mark on the word before `index`. Returns how many tokens that added."""
+    if index == 0 or tokens[index - 1].is_break:
+        tokens.insert(index, Token("", mark=sign, firm=True, spaced=False))
+        return 1
+    before = tokens[index - 1]
+    tokens.change(
+        index - 1, mark=(before.mark if before.firm else before.mark.rstrip(f"{MARKS} ")) + sign, firm=True
+    )
+    if language.code == "es" and (opener := _SPANISH_OPENERS.get(sign)):
+        start = tokens.sentence_start(index - 1)
+        if not any(opener in each.lead for each in tokens[start:index]):
+            tokens.change(start, lead=tokens[start].lead + opener)
+    return 0
+
+
+def _lower(tokens: Tokens, index: int, language: Language) -> None:
+    text = tokens.at(index).text
+    if text[:1].isupper() and is_common_word(text, language.code):
+        tokens.capitalise(index, False)
+
+
+def _tidy_lines(tokens: Tokens, language: Language) -> None:
+    """The pause around "new line" is heard as a comma, which is right only after a greeting."""
+    greetings, start, follows_greeting = language.grammar.greetings, 0, False
+    for index in [at for at, token in enumerate(tokens) if token.is_break] if greetings else ():
+        line = tokens[max(start, tokens.sentence_start(index - 1)) : index]
+        follows_greeting = 0 < len(line) <= _LONGEST_GREETING and line[0].key in greetings
+        if line and line[-1].mark == "," and not line[-1].firm and not follows_greeting:
+            is_paragraph = tokens[index].text == "\n\n" and len(line) >= _SHORTEST_SENTENCE
+            tokens.change(index - 1, mark="." if is_paragraph else "")
+        start = index + 1
+    # A signature has no full stop.
+    name = tokens[start:]
+    is_name = 0 < len(name) <= 3 and all(each.text[:1].isupper() for each in name)
+    if (
+        follows_greeting
+        and is_name
+        and name[-1].mark == "."
+        and not (name[-1].firm or _is_word(name, language))
+    ):
+        tokens.change(len(tokens) - 1, mark="", firm=True)
+
+
+def _is_word(name: list[Token], language: Language) -> bool:
+    return name[0].key in language.grammar.greetings or is_common_word(name[0].text, language.code)

@@ -1,0 +1,89 @@
+"""What each command makes of the text that Saykey typed. None if there is nothing for it to change."""
+
+import re
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from saykey.text.casing import MARKS, SENTENCE_ENDS, with_capital
+from saykey.text.prose import Prose
+from saykey.text.spoken import built_in, ends_with_abbreviation
+from saykey.text.tokens import Token
+
+Span = tuple[int, int]
+_WORD = re.compile(r"[$€£¥]?\w(?:\S*[\w%])?")
+_SENTENCE_END = re.compile(rf"""[{SENTENCE_ENDS}]["'”’)]*(?: »)?(?=\s)|[。！？]|\n""")
+_ITEM = re.compile(r"(?:^|\n)\d+\.\Z")
+_SPELLING_REACH = 8
+_ALIKE = 0.5
+
+
+def without_last_phrase(prose: Prose) -> Prose | None:
+    return prose.cut(prose.phrases[-1]) if prose.phrases else None
+
+
+def without_last_sentence(prose: Prose, language: str, plain: bool) -> Prose | None:
+    """No further back than its dictation began. The plain style has no full stops, so a phrase stands in."""
+    if not prose.dictations:
+        return None
+    start = max(prose.dictations[-1], *prose.phrases[-1:] if plain else (), 0)
+    if breaks := re.search(r"\n+\Z", prose.text[start:]):
+        return prose.cut(start + breaks.start())
+    end = len(prose.text.rstrip(f"{MARKS} \"'”’»)"))
+    for found in _SENTENCE_END.finditer(prose.text, start, end):
+        before, after = prose.text[: found.end()][-24:], prose.text[found.end() :].lstrip()
+        is_abbreviation = ends_with_abbreviation(before, language) and not (
+            before.endswith(".m.") and after[:1].isupper()
+        )
+        if not (is_abbreviation or _ITEM.search(before)):
+            start = found.end()
+    return prose.cut(start)
+
+
+def without_last_word(prose: Prose, mark: str) -> Prose | None:
+    """With the space before it and the marks after it. `mark` may close a sentence that this leaves open."""
+    if not (words := own_words(prose)):
+        return None
+    before = prose.text[: words[-1][0]].rstrip('([¿¡“„"').rstrip(" ")
+    shorter = prose.cut(max(len(before), prose.dictations[-1]))
+    is_open = prose.held is not None and shorter.dictations == prose.dictations and before[-1:].isalnum()
+    return replace(shorter, held=mark) if is_open else shorter
+
+
+def own_words(prose: Prose) -> list[Span]:
+    """Of the last dictation."""
+    return (
+        [each.span() for each in _WORD.finditer(prose.text, prose.dictations[-1])] if prose.dictations else []
+    )
+
+
+def misspelled(prose: Prose, word: str, language: str) -> Span | None:
+    """The recent word that is most like it, or else the last one, unless that is a word like "is"."""
+    if not (words := own_words(prose)[-_SPELLING_REACH:]):
+        return None
+    likeness, span = max(
+        (SequenceMatcher(None, word.lower(), prose.text[a:b].lower()).ratio(), (a, b)) for a, b in words
+    )
+    if likeness >= _ALIKE:
+        return span
+    return words[-1] if built_in(language).grammar.is_content(Token(prose.text[slice(*words[-1])])) else None
+
+
+def find(prose: Prose, words: str, start: int) -> Span | None:
+    """Where they last stand, from `start` on. "5" is not in "0.5"."""
+    pattern = r"[\s,-]+".join(re.escape(word.strip(",")) for word in re.split(r"[\s-]+", words.strip()))
+    pattern = rf"(?<![\w'’])(?<!\d[.,:/]){pattern}(?!\w|[.,:/]\d|['’]t\b)"
+    found = list(re.compile(pattern, re.IGNORECASE).finditer(prose.text, start))
+    return found[-1].span() if found and words.strip() else None
+
+
+def replaced(prose: Prose, span: Span, new: str) -> Prose:
+    (start, end), old = span, prose.text[slice(*span)]
+    before = prose.text[:start].rstrip(" ¿¡")
+    if old[:1].isupper() and (not before or before.endswith((*SENTENCE_ENDS, "\n"))):
+        new = with_capital(new, True)
+
+    def moved(starts: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(at if at <= start else at + len(new) - len(old) for at in starts if not start < at < end)
+
+    text = prose.text[:start] + new + prose.text[end:]
+    return replace(prose, text=text, phrases=moved(prose.phrases), dictations=moved(prose.dictations))

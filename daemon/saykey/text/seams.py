@@ -1,0 +1,41 @@
+"""How a phrase goes on from the one before it, by what the recogniser heard across the pause."""
+
+import re
+
+from saykey.text.casing import ends_sentence, first_word, opening_mark
+from saykey.text.dictionary import is_common_word
+from saykey.text.spoken import built_in
+from saykey.text.tokens import Token, Tokens
+
+
+def mark_between(held: str, bridge: str | None) -> str:
+    """`held` is how the phrase before the pause ended, when it was heard alone."""
+    if not (bridge and bridge.strip()):
+        return held
+    heard = opening_mark(bridge)
+    # An ellipsis is how the recogniser writes a hesitation.
+    heard = "" if ".." in heard or "…" in heard else heard
+    # The whole phrase tells a question from a statement better than its last seconds do.
+    # In Chinese, a bridge has a comma whenever it can't tell.
+    agrees = ends_sentence(heard) or (held, heard) == ("？", "，")
+    return held if agrees and ends_sentence(held) and ".." not in held else heard
+
+
+def has_capital(text: str, bridge: str | None, language: str, context: str = "") -> bool:
+    """Whether a phrase keeps its first capital in mid-sentence. `context` is the text around it."""
+    word, rules = first_word(text), built_in(language)
+    whole = next(iter(re.findall(r"\w[\w'’]*", text)), "")
+    if not word[:1].isupper():
+        return False
+    if is_common_word(whole, language) and not rules.grammar.is_content(Token(whole)):
+        return False
+    heard = (
+        each
+        for each in re.findall(r"\w+", bridge or "")
+        if not rules.tidying.fillers.find(Tokens([Token(each)]), 0)
+    )
+    if (again := next(heard, "")) and word.casefold()[:2] == again.casefold()[:2]:
+        return again[0].isupper()
+    if re.search(rf"[^\W\dA-Z],? {re.escape(word)}\b", context):
+        return True
+    return not is_common_word(whole, language)

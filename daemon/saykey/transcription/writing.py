@@ -1,0 +1,41 @@
+"""From a stream's finals to text, where there is no desktop to type it into."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from saykey.settings.schema import Settings
+from saykey.text.draft import draft_of
+from saykey.text.interpreting import Heard, Interpreter
+from saykey.text.reading import Reader
+from saykey.text.tokens import PAUSE
+from saykey.text.utterance import Utterance
+from saykey.transcription.events import Final
+
+# A gap this long between two words is heard as a pause.
+_PAUSE_S = 0.35
+
+
+def heard_in(final: Final) -> Heard:
+    said, words = final.text.split(" "), final.words
+    if len(said) != len(words):
+        return Heard(final.text, final.language, final.bridge)
+    gaps = [PAUSE if after.start - before.end >= _PAUSE_S else " " for before, after in pairwise(words)]
+    text = "".join(gap + word for gap, word in zip(["", *gaps], said, strict=True))
+    return Heard(text, final.language, final.bridge)
+
+
+def utterances(finals: Sequence[Final], settings: Settings) -> Iterator[Utterance]:
+    """As the hotkey would read them."""
+    interpreter = Interpreter(settings)
+    for final in finals:
+        yield (utterance := interpreter.read(heard_in(final)))
+        if utterance.stops:
+            return
+
+
+def written(finals: Sequence[Final], settings: Settings, dictation: bool = True) -> str:
+    """A dictation has commands and written forms. Anything else is a transcript."""
+    if dictation:
+        return draft_of(utterances(finals, settings)).text
+    texts = (Reader(each.language, settings).transcript(each.text, each.bridge) for each in finals)
+    return draft_of(Utterance((text,)) for text in texts).text

@@ -1,0 +1,204 @@
+import pytest
+
+from tests.rig.writing import cases, dictated
+
+
+@cases("""
+    Hi Sarah new paragraph thanks for your message. => Hi Sarah⏎⏎Thanks for your message.
+    Hi, Sarah, new paragraph, thanks for coming. => Hi, Sarah,⏎⏎Thanks for coming.
+    Things to do new line buy milk new line call the dentist. => Things to do⏎Buy milk⏎Call the dentist.
+    Buy milk, new line, pay the rent, new line, sleep. => Buy milk⏎Pay the rent⏎Sleep.
+    We have sent the goods, new paragraph, call us. => We have sent the goods.⏎⏎Call us.
+    Best regards newline John. => Best regards⏎John
+    Send the Contract New Line Book the Room New Line rest. => Send the contract⏎Book the room⏎Rest.
+    Dear Tom Comma, new line can you come question mark? => Dear Tom,⏎Can you come?
+    The trial period ends on Friday period can you confirm question mark => The trial period ends on Friday. Can you confirm?
+    It ends on Friday. Period. Can you confirm? => It ends on Friday. Can you confirm?
+    Please send the report period. => Please send the report.
+    The build is green period tests pass period => The build is green. Tests pass.
+    Thanks for that comma it helped. => Thanks for that, it helped.
+    What is that question mark => What is that?
+    Assessment colon new line stable. => Assessment:⏎Stable.
+    Bring the following colon milk comma eggs and bread. => Bring the following: milk, eggs and bread.
+    Dose colon fifty milligrams. => Dose: 50 mg.
+    We are late semicolon. They are not. => We are late; they are not.
+    She said open quote never again close quote and left. => She said “never again” and left.
+    It is cheap, open paren, for now, close paren. => It is cheap (for now).
+    Thanks for your time period new paragraph yours comma => Thanks for your time.⏎⏎Yours,
+    Are you sure. | Question mark. => Are you sure?
+    Write the word literal comma here. => Write the word comma here.
+    It says literal new line twice. => It says new line twice.
+    [fr]
+    Bonjour Marie virgule à la ligne pouvez-vous venir point d'interrogation => Bonjour Marie,⏎Pouvez-vous venir ?
+    Il est parti point à la ligne merci. => Il est parti.⏎Merci.
+    Voici la liste deux points le pain virgule le lait point => Voici la liste : le pain, le lait.
+    Il dit ouvrez les guillemets non fermez les guillemets point => Il dit « non ».
+    [es]
+    Hola Ana coma nueva línea vienes mañana signo de interrogación => Hola Ana,⏎¿Vienes mañana?
+    Si tienes tiempo coma revisa el contrato punto => Si tienes tiempo, revisa el contrato.
+    Está listo punto y aparte gracias. => Está listo.⏎⏎Gracias.
+    Asunto dos puntos reunión. => Asunto: reunión.
+    [de]
+    Ich glaube Komma dass es passt Punkt kommst du auch Fragezeichen. => Ich glaube, dass es passt. Kommst du auch?
+    Kannst du das machen Fragezeichen => Kannst du das machen?
+    Ich rufe dich morgen an Punkt => Ich rufe dich morgen an.
+    Hallo Anna, neuer Absatz, vielen Dank. => Hallo Anna,⏎⏎Vielen Dank.
+""")
+def test_marks_and_breaks_work_in_running_speech(language, heard, written):
+    assert dictated(heard, language) == written
+
+
+@cases("""
+    We opened a new line of credit.
+    Our brand new line is selling well.
+    The company's new line sells well.
+    New line managers start today.
+    I like this new line.
+    Add a new paragraph about refunds.
+    The trial period ends soon.
+    Her last period was in May.
+    It was a difficult period.
+    Sales fell during the audit period.
+    We studied the Edo period.
+    Period pain is common.
+    Refer for screening of the colon.
+    The sigmoid colon is normal.
+    He has colon cancer.
+    It spread to the liver, colon, and lung.
+    Colon: normal.
+    There is a big question mark over it.
+    The car came to a full stop.
+    Use comma separated values.
+    Delete that comma.
+    I prefer the Oxford comma.
+    A literal translation is no use.
+    Don't be so literal at work.
+    Don't scratch that itch.
+    If it itches, scratch that.
+    You can scratch that.
+    Type your name and press enter.
+    To go on, press enter.
+    We can't undo that.
+    They never stop listening.
+    Stop listening to them.
+    Please delete the last word of the title.
+    How do you spell C A T?
+    Spell that name for me.
+    Correct sodium to 135.
+    He wrote it in all caps again.
+    There is no space left.
+    No space is needed.
+    There are no caps on spending.
+    We prefer snake case for names.
+    [fr]
+    La mise au point est faite.
+    De mon point de vue, c'est un bon point.
+    Il aime la pêche à la ligne.
+    L'erreur est à la ligne suivante.
+    Il reste deux points à régler.
+    Nous avons gagné deux points.
+    Il manque une virgule.
+    [es]
+    Está en coma desde ayer.
+    Es importante que coma antes.
+    Coma más fruta.
+    Llegó a las tres en punto.
+    Quedan dos puntos por resolver.
+    Abrimos una nueva línea de crédito.
+    [de]
+    Der wichtigste Punkt ist die Sicherheit.
+    Das ist ein guter Punkt.
+    Dahinter steht ein großes Fragezeichen.
+    Füge eine neue Zeile ein.
+    Lösch das, wenn du willst.
+""")
+def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
+    assert dictated(heard, language) == written
+
+
+@cases("""
+    One is fine. Two is fine too. Three is wrong. | Scratch that. => One is fine. Two is fine too.
+    One is fine. Two is wrong, scratch that. => One is fine.
+    One is fine. | Two is. |+ Wrong. | Scratch that. | Three is fine. => One is fine. Three is fine.
+    I saw Dr. Lee at 3 p.m. on Monday. | Scratch that. =>
+    I sent the report. Scratch that. The meeting is on Monday. => The meeting is on Monday.
+    I hate it. Scratch that. Thanks. => Thanks.
+    Done. New paragraph. | Scratch that. => Done.
+    Keep this. Not this. | Scratch that. | Undo that. => Keep this. Not this.
+    Keep this. | Not this. | Undo that. => Keep this.
+    Meet on Monday scratch that on Tuesday. => Meet on Tuesday.
+    Meet on Monday. Scratch that on Thursday. => Meet on Thursday.
+    Meet on Monday. | Scratch that. | On Tuesday. => Meet on Tuesday.
+    We should buy a car, scratch that, lease a car. => We should lease a car.
+    Meet on Monday, no wait, Friday. | Undo that. => Meet on Monday, no wait, Friday.
+    It looks good today. | Delete last word. => It looks good.
+    I like cats delete last word dogs. => I like dogs.
+    Send it to Catherine. | Spell that K A T H R Y N => Send it to Kathryn.
+    Ask Catherine, spell that K-A-T-H-R-Y-N, by Friday. => Ask Kathryn, by Friday.
+    Ask Shivon about it. Spell that S, I, O, B, H, A, N. => Ask Siobhan about it.
+    My name is spell A A R O N. => My name is Aaron.
+    Meet Ann on Monday at noon. | Correct Monday to Tuesday. => Meet Ann on Tuesday at noon.
+    Go to bed to rest. | Correct go to bed to stay home. => Stay home to rest.
+    Give 0.5 mg for 5 days. | Correct five to six. => Give 0.5 mg for 6 days.
+    Give fifty milligrams. | Correct fifty to fifteen. => Give 15 mg.
+    Ask Jon today. | Correct Jon to J O H N. => Ask John today.
+    Ask Jon today. | Correct Jon to John. | Undo that. => Ask Jon today.
+    You must all caps never do it. => You must NEVER do it.
+    It is all caps on very very bad all caps off today. => It is VERY VERY BAD today.
+    This is urgent. | All caps that. => This is URGENT.
+    Try the web no space site. => Try the website.
+    No caps Bell hooks wrote it. => bell hooks wrote it.
+    Rename it to snake case fetch user record. Then run it. => Rename it to fetch_user_record. Then run it.
+    Call snakecase fetchUserRecord and wait. => Call fetch_user_record and wait.
+    Add camel case get user by ID to the class. => Add getUserById to the class.
+    Camel case total price is wrong. => totalPrice is wrong.
+    See you at five. Press enter. => See you at five.
+    Type your name. | Press enter. | Then wait. => Type your name. Press enter. Then wait.
+    Type your name and. |+ Press enter. => Type your name and press enter.
+    [fr]
+    C'est prêt. Vous êtes en retard. | Efface ça. => C'est prêt.
+    Il vient lundi. | Corrige lundi en mardi. => Il vient mardi.
+    [es]
+    Es muy bueno hoy. | Borra la última palabra. => Es muy bueno.
+    [de]
+    Gut. Schlecht. | Streich das. | Rückgängig machen. => Gut. Schlecht.
+""")
+def test_commands_edit_the_text(language, heard, written):
+    assert dictated(heard, language) == written
+
+
+@pytest.mark.parametrize(
+    ("toml", "written"),
+    [
+        ("", "So, Tuesday,\n20 mg."),
+        ("commands = false", "So, Tuesday comma new line 20 mg."),
+        ("commands = false\nspoken_punctuation = true", "So, Tuesday, new line 20 mg."),
+        ("spoken_punctuation = false", "So, Tuesday comma\n20 mg."),
+        ("remove_fillers = false", "So, um, Tuesday,\n20 mg."),
+        ("written_forms = false", "So, Tuesday,\nTwenty milligrams."),
+        ("verbatim = true", "So, um, Monday, no wait, Tuesday,\n20 mg."),
+    ],
+)
+def test_each_setting_keeps_its_meaning(toml, written):
+    heard = "So, um, Monday, no wait, Tuesday comma new line twenty milligrams."
+    assert dictated(heard, toml=f"[text]\n{toml}") == written
+
+
+@cases("""
+    My email address. => jo@example.org
+    Um, insert signature. => Jo Bloggs⏎  Ward 4, ext. twenty
+    Lungs. => Clear to auscultation.
+    Write to my email address today. => Write to jo@example.org today.
+    Write to. |+ My email address. |+ Today. => Write to jo@example.org today.
+    Thanks. | My email address. => Thanks. jo@example.org
+    Chest: lungs. => Chest: Clear to auscultation.
+    Give fifty micrograms. => Give 50 µg.
+""")
+def test_a_replacement_said_alone_is_exactly_its_text(language, heard, written):
+    toml = r"""[text.replacements]
+        "my email address" = "jo@example.org"
+        "insert signature" = "Jo Bloggs\r\n  Ward 4, ext. twenty"
+        lungs = "Clear to auscultation."
+        mcg = "µg"
+    """
+    assert dictated(heard, language, toml) == written
