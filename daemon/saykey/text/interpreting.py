@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from saykey.settings.schema import Settings
-from saykey.text.casing import MARKS, ends_sentence, split_closing_mark, with_capital
+from saykey.text.casing import MARKS, ends_sentence, opening_mark, with_capital
 from saykey.text.reading import Reader
-from saykey.text.seams import has_capital, mark_between
-from saykey.text.spoken import ends_with_abbreviation
+from saykey.text.seams import has_capital, mark_between, split_guessed_mark
 from saykey.text.tokens import PAUSE
 from saykey.text.utterance import Text, Utterance
 
@@ -36,6 +35,8 @@ class Interpreter:
 
     def read(self, heard: Heard) -> Utterance:
         reader, options = Reader(heard.language, self._settings), self._settings.text
+        if self._recent and not self._recent[-1][1].steps:
+            heard = _after_filler(self._recent.pop()[0], heard)
         alone = reader.dictation(heard.text, heard.bridge)
         # A hook gets each phrase once, so none is revised.
         if heard.bridge is None or (options.hook and options.hook_scope == "phrase"):
@@ -59,10 +60,15 @@ class Interpreter:
         return result
 
 
+def _after_filler(filler: Heard, heard: Heard) -> Heard:
+    """A phrase of nothing but "um" is dropped, but the mark that was heard before it still counts."""
+    if filler.bridge is None or heard.bridge is None:
+        return replace(heard, bridge=None)
+    return replace(heard, bridge=opening_mark(filler.bridge) + heard.bridge.lstrip(MARKS))
+
+
 def _joined(first: Heard, second: Heard) -> Heard:
-    body, held = split_closing_mark(first.text)
-    if ends_with_abbreviation(first.text, first.language):
-        body, held = first.text, ""
+    body, held = split_guessed_mark(first.text, first.language)
     text = second.text.lstrip(".… ")
     mark = "" if body.endswith(".") else mark_between(held, second.bridge)
     capital = ends_sentence(mark) or has_capital(text, second.bridge, second.language)

@@ -13,7 +13,7 @@ from saykey.text.casing import (
     split_closing_mark,
     with_capital,
 )
-from saykey.text.seams import has_capital, mark_between
+from saykey.text.seams import has_capital, mark_between, split_guessed_mark
 from saykey.text.spoken import ends_with_abbreviation
 from saykey.text.utterance import Text
 
@@ -68,8 +68,7 @@ class Prose:
         mark = "" if new.joined else self._seam(new, tail, place)
         if not new.is_snippet:
             text = self._styled(new, tail + mark, place)
-        is_firm = new.firm_ending or ends_with_abbreviation(text, new.language)
-        body, held = (text, "") if is_firm else split_closing_mark(text)
+        body, held = (text, "") if new.firm_ending else split_guessed_mark(text, new.language)
         if place.plain and held.strip(FULL_STOPS) == "":
             held = ""
         clings = body.startswith("\n") or (opening_mark(body) and not body.lstrip()[1:2].isalnum())
@@ -101,6 +100,9 @@ class Prose:
 
     def _seam(self, new: Text, tail: str, place: Place) -> str:
         has_mark = split_closing_mark(tail)[1] or ends_sentence(tail) or tail.endswith(tuple(OPENERS))
+        # The dot of "p.m." does for a full stop, but for no other mark.
+        if self.held and ends_with_abbreviation(tail, new.language) and not opening_mark(new.text):
+            return self.held
         if self.held is None or opening_mark(new.text) or has_mark:
             return ""
         asks = new.text.startswith(tuple(_SPANISH_PAIRS)) and not _unclosed(tail)

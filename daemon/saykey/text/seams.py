@@ -2,10 +2,17 @@
 
 import re
 
-from saykey.text.casing import ends_sentence, first_word, opening_mark
+from saykey.text.casing import ends_sentence, first_word, opening_mark, split_closing_mark
 from saykey.text.dictionary import is_common_word
-from saykey.text.spoken import built_in
+from saykey.text.spoken import built_in, ends_with_abbreviation
 from saykey.text.tokens import Token, Tokens
+
+
+def split_guessed_mark(text: str, language: str) -> tuple[str, str]:
+    """The dot of "p.m." is no guess."""
+    body, mark = split_closing_mark(text)
+    is_its_own = mark.startswith(".") and ends_with_abbreviation(f"{body}.", language)
+    return (f"{body}.", mark[1:]) if is_its_own else (body, mark)
 
 
 def mark_between(held: str, bridge: str | None) -> str:

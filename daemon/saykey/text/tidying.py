@@ -32,23 +32,22 @@ def drop_word(tokens: Tokens, start: int, end: int, language: Language) -> None:
         pass
     elif closes or mark.strip(f"{MARKS} "):
         tokens.change(start - 1, mark=before.mark.rstrip(",") + mark)
-    elif (
-        before.mark == ","
-        and not first.lead
-        and (mark != "," or _is_in_mid_clause(tokens, start, end, language))
-    ):
+    elif before.mark == "," and not first.lead and _is_in_mid_clause(tokens, start, end, language):
         tokens.change(start - 1, mark="")
     tokens.drop(start, end)
 
 
 def _is_in_mid_clause(tokens: Tokens, start: int, end: int, language: Language) -> bool:
-    """Between two commas, one stays if a clause may need it."""
+    """The comma before a filler stays if a clause may need it."""
     grammar, before, after = language.grammar, tokens[start - 1], tokens.at(end)
     if tokens.at(start - 2).ends_sentence and before.key not in grammar.pronouns:
         return False
     if after.key in grammar.conjunctions or after.key in grammar.conditions:
         return False
-    return not (grammar.is_content(before) and (after.key in grammar.pronouns or after.text[:1].isupper()))
+    return not (
+        grammar.is_content(before)
+        and (after.key.partition("'")[0] in grammar.pronouns or after.text[:1].isupper())
+    )
 
 
 def drop_stutters(tokens: Tokens, language: Language) -> None:

@@ -46,6 +46,8 @@ from tests.rig.writing import cases, dictated
     Call four one five. |+ Five five five. |+ Oh one three two. => Call 415-555-0132.
     It is five five five zero one two three. => It is 555-0123.
     The zip code is 3, 4, 2, 8, 9. => The zip code is 34289.
+    Portland. Three, four, two eight nine. => Portland. 34289.
+    At three PM? | We wait. => At 3 p.m.? We wait.
     The PIN is double seven one one. => The PIN is 7711.
     Number one send it new line number two book it. => 1. Send it⏎2. Book it.
     To do. | New line. | Number one, call Ann. => To do.⏎1. Call Ann.

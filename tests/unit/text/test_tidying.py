@@ -6,6 +6,8 @@ from tests.rig.writing import cases, dictated
     It is done, um. We left. => It is done. We left.
     If you if you open it, you see the the error. => If you open it, you see the error.
     She was in a, in a confused state. => She was in a confused state.
+    It is over. | Uh |+ And so we left. => It is over. And so we left.
+    It is lower, uh, we're done. => It is lower, we're done.
     I I I think so. => I think so.
     It it was th- the best. => It was the best.
     We can, um, we can go now. => We can go now.

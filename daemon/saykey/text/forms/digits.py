@@ -108,7 +108,7 @@ def _is_string(
     is_counting = are_single and {int(b) - int(a) for a, b in pairwise(digits)} in ({1}, {-1})
     if is_listed or (is_counting and not has_code):
         return False
-    if are_single and (not commas or (is_phone and commas < len(pieces) - 1)):
+    if are_single and (not commas or (len(digits) > 4 and commas < len(pieces) - 1)):
         return True
     if are_single:
         return has_code or len(said) == len(tokens)

@@ -252,6 +252,13 @@ def _has_unit(tokens: Tokens, index: int, language: Language) -> bool:
     )
 
 
+def _is_among_digits(tokens: Tokens, index: int, language: Language) -> bool:
+    """As in "zéro un", but not in "le quatre un ami"."""
+    before, after = tokens.preceding(index), tokens.following(index + 1)
+    is_before_digit = len((number_of([after.key], language) or Number("")).whole) == 1
+    return is_before_digit or bool(before.number and not language.grammar.is_content(after))
+
+
 def _counts(tokens: Tokens, index: int, language: Language) -> bool:
     """Whether a word such as "un" is a number here, and not an article."""
     before, after, words = tokens.preceding(index), tokens.following(index + 1), language.numbers
@@ -260,4 +267,5 @@ def _counts(tokens: Tokens, index: int, language: Language) -> bool:
     )
     # "Un metro" is as often a train.
     is_measure = tokens.runs_on(index + 1) and unit and unit[0] not in ("m", "L", "l")
-    return bool(is_measure or before.key in words.list_items or after.key in language.dates.hours)
+    is_digit = tokens[index].key == words.one and _is_among_digits(tokens, index, language)
+    return bool(is_measure or is_digit or before.key in words.list_items or after.key in language.dates.hours)
