@@ -10,7 +10,7 @@ from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
 from saykey.desktop.linux.freedesktop.keys import codes_of
-from tests.rig import apps
+from tests.rig import accessibility, apps
 from tests.rig.desktop import wait_until
 from tests.rig.sway import TERMINAL_SCRIPT
 
@@ -28,10 +28,12 @@ class Gnome:
         self.desktop = desktop
         desktop.env |= {
             "XDG_CURRENT_DESKTOP": "GNOME", "XDG_SESSION_TYPE": "wayland", "WAYLAND_DISPLAY": "wayland-0",
-            "LP_NUM_THREADS": "1", "GSK_RENDERER": "cairo", "GTK_A11Y": "none",
+            "LP_NUM_THREADS": "1", "GSK_RENDERER": "cairo",
         }  # fmt: skip
+        accessibility.allow(desktop)
         desktop.start_bus()
         desktop.start_bus("system-bus")
+        accessibility.start(desktop)
         self._bus = open_dbus_connection(desktop.env["DBUS_SESSION_BUS_ADDRESS"])
         desktop.run("gsettings", "set", "org.gnome.desktop.interface", "enable-animations", "false")
         desktop.run("gsettings", "set", "org.gnome.shell", "welcome-dialog-last-shown-version", "'999'")
@@ -113,19 +115,20 @@ class Gnome:
         self._call(shots, "Screenshot", "bbs", False, False, str(path))
 
     def _activate(self, title):
-        self.evaluate(f"{WINDOWS}.find(each => each.title == '{title}')?.activate(global.get_current_time())")
+        window = f"{WINDOWS}.find(each => each.title?.startsWith('{title}'))"
+        self.evaluate(f"{window}?.activate(global.get_current_time())")
 
     def focus(self, title):
         def focused():
             self._activate(title)
-            return self.focused() == title
+            return self.focused().startswith(title)
 
         wait_until(
             focused, lambda: f"{title} among {self.evaluate(WINDOWS + '.map(w => w.title)')}", timeout=60
         )
 
     def open(self, kind):
-        """ "terminal" or "gtk", once it has the focus."""
+        """ "terminal", "foot" or "gtk", once it has the focus."""
         title = apps._title(kind)
         output = self.desktop.root / title
         if kind == "gtk":
@@ -133,17 +136,8 @@ class Gnome:
                 sys.executable, "-I", str(apps.HERE / "gtk_app.py"), title, str(output)
             )
         else:
-            command = (
-                "gnome-terminal",
-                "--wait",
-                "--title",
-                title,
-                "--",
-                "sh",
-                "-c",
-                TERMINAL_SCRIPT,
-                str(output),
-            )
+            terminal = ("foot",) if kind == "foot" else ("gnome-terminal", "--wait")
+            command = (*terminal, "--title", title, "--", "sh", "-c", TERMINAL_SCRIPT, str(output))
             process = self.desktop.spawn(*command)
             wait_until(output.exists, lambda: f"the terminal's shell: {process.log.read_text()}", timeout=60)
         return App(self, title, process).focus()

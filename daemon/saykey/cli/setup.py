@@ -51,6 +51,7 @@ def setup(
     # One that is running has the code from before an upgrade.
     background.stop()
     _offer_shortcut(yes)
+    _offer_accessibility()
     service.start_in_background()
     _show_hotkey_and_what_is_amiss()
     click.echo(f"Try it in any text field. If nothing is typed, run: {_typed('doctor')}")
@@ -85,6 +86,14 @@ def _offer_shortcut(accepted: bool) -> None:
             offer.apply()
         else:
             click.echo(f"To add it later, run: {_typed('setup', '--yes')}")
+
+
+def _offer_accessibility() -> None:
+    """Not even --yes accepts it, as it affects other programs. Left off, it is shown as amiss."""
+    if sys.stdin.isatty() and load_settings().text.read_field and (offer := system.offer_accessibility()):
+        click.echo(offer.description)
+        if click.confirm("Switch it on?", default=True):
+            offer.apply()
 
 
 def _show_hotkey_and_what_is_amiss() -> None:

@@ -1,7 +1,7 @@
 """What the daemon needs from a desktop. Methods are called, and callbacks run, on the event loop."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal, Protocol
@@ -77,6 +77,8 @@ class Window:
     app: str
     # The name of its executable, where that can be known.
     program: str = ""
+    # Its process, where that is needed to find its fields.
+    pid: int = field(default=0, compare=False)
 
 
 class Focus:
@@ -84,9 +86,17 @@ class Focus:
         """The window that keys go to, or None where that can't be known."""
         return None
 
+    async def confirm(self) -> None:
+        """Awaited before keys are sent, for a back end whose `current` may be out of date."""
+
+    def lent(self) -> AbstractAsyncContextManager[None]:
+        """Inside, a helper or a dialog of Saykey's takes the focus, which does not count as a move."""
+        return nullcontext()
+
 
 # How many characters are read on each side of the caret.
 FIELD_CONTEXT = 400
+FIELD_TIMEOUT_S = 0.9
 
 
 @dataclass(frozen=True, repr=False)

@@ -20,6 +20,8 @@ from saykey.desktop.screen import FontFile, Screen
 from saykey.settings.hotkey import Hotkey
 from saykey.settings.schema import DesktopSettings, Settings
 
+FIELDS_OFF = Check("fields", "ok", "not read, as text.read_field is false")
+
 
 class Backends(Protocol):
     """A system's backends.py."""
@@ -126,6 +128,10 @@ class OperatingSystem(ABC):
 
     def offer_shortcut(self, hotkey: Hotkey) -> Offer | None:
         """A shortcut of the desktop's own, where Saykey can't see its hotkey."""
+        return None
+
+    def offer_accessibility(self) -> Offer | None:
+        """A switch of the desktop's, without which some applications don't show their fields."""
         return None
 
     def remove_shortcut(self) -> None:

@@ -6,7 +6,15 @@ import unicodedata
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from saykey.desktop.interfaces import CannotLend, Clipboard, DesktopError, Gate, TypingError, TypingMethod
+from saykey.desktop.interfaces import (
+    CannotLend,
+    Clipboard,
+    DesktopError,
+    Focus,
+    Gate,
+    TypingError,
+    TypingMethod,
+)
 from saykey.settings.hotkey import Hotkey
 
 MAX_CHARACTERS = 50_000
@@ -61,10 +69,11 @@ class Keyboard:
 
 
 class Typist:
-    def __init__(self, keyboard: Keyboard, clipboard: Clipboard) -> None:
+    def __init__(self, keyboard: Keyboard, clipboard: Clipboard, focus: Focus | None = None) -> None:
         self.types_while_held = keyboard.types_while_held
         self._keyboard = keyboard
         self._clipboard = clipboard
+        self._focus = focus or Focus()
         self._lock = asyncio.Lock()
         self._sent = 0
 
@@ -144,6 +153,7 @@ class Typist:
     async def _may_send(self, characters: str, gate: Gate) -> bool:
         """True is good only until the next `await`."""
         await self._keyboard.ready(characters)
+        await self._focus.confirm()
         # Unlike sleep(0), any timer lets the loop first handle the input that is waiting.
         await asyncio.sleep(1e-9)
         asked_at, gate_waited = time.monotonic(), asyncio.Event()

@@ -39,6 +39,7 @@ async def test_on_sway_the_doctor_gives_the_bindings_that_are_shipped(stage):
         "typist": "ok",
         "clipboard": "ok",
         "tray": "warning",
+        "fields": "warning",
     }
     bindings = found["hotkey"].fix.split("`")[1::2]
     assert len(bindings) == 2

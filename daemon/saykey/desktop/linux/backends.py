@@ -7,10 +7,12 @@ from contextlib import asynccontextmanager, closing
 
 from saykey.checks import Check
 from saykey.desktop.interfaces import Desktop, DesktopError
+from saykey.desktop.linux.atspi.fields import AtspiFields
+from saykey.desktop.linux.atspi.launcher import check_fields
 from saykey.desktop.linux.freedesktop.gnome_shortcut import make_offer
 from saykey.desktop.linux.freedesktop.status_item import has_host
 from saykey.desktop.linux.picker import HOTKEYS, TYPISTS, Host, connecting, failure, is_gnome, pick
-from saykey.desktop.operating_system import Offer
+from saykey.desktop.operating_system import FIELDS_OFF, Offer
 from saykey.settings.hotkey import DEFAULT_HOTKEY, Hotkey
 from saykey.settings.schema import DesktopSettings, Settings
 
@@ -31,7 +33,8 @@ async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -
         typing = (await pick(TYPISTS, settings.typist, host)).open(host)
         hotkeys, advice = (await pick(HOTKEYS, settings.hotkeys, host)).open(host)
         host.stack.callback(hotkeys.close)
-        yield Desktop(hotkeys, *typing, host.bus.tray, host.bus.notifier, host.bus.session, advice)
+        fields = AtspiFields(host.bus.session_bus, host.allow_asking_applications)
+        yield Desktop(hotkeys, *typing, host.bus.tray, host.bus.notifier, host.bus.session, advice, fields)
 
 
 def offer_shortcut(hotkey: Hotkey = DEFAULT_HOTKEY) -> Offer | None:
@@ -48,7 +51,7 @@ def offer_shortcut(hotkey: Hotkey = DEFAULT_HOTKEY) -> Offer | None:
 
 
 async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Check]:
-    """The desktop, hotkey, typist, clipboard and tray host; only the first if there is no desktop."""
+    """The desktop, hotkey, typist, clipboard, tray host and fields; only the first if there is no desktop."""
     try:
         async with connecting(lambda: None, ANSWER_S) as host:
             typist = await pick(TYPISTS, settings.desktop.typist, host)
@@ -61,6 +64,7 @@ async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Che
                 await hotkeys.check(host, settings.hotkey.key, daemon_is_running),
                 *await typist.check(host),
                 await _check_tray(host),
+                await check_fields(host.bus.session_bus) if settings.text.read_field else FIELDS_OFF,
             ]
     except DesktopError as error:
         return [failure("desktop", error)]

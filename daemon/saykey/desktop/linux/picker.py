@@ -26,6 +26,7 @@ from saykey.desktop.typist import Keyboard, Typist
 from saykey.settings.hotkey import Hotkey
 
 if TYPE_CHECKING:
+    from saykey.desktop.linux.atspi.focus import AtspiFocus
     from saykey.desktop.linux.x11.backends import X11Backends
 
 # On GNOME wl-copy takes the focus for a moment, and the application hears of the text as it gets it back.
@@ -72,6 +73,7 @@ class Host:
         self.wayland: Connection | None = None
         # As the open typist knows it.
         self.focus: Focus | None = None
+        self._atspi_focus: AtspiFocus | None = None
         self.portal_is_slow = False
         self._on_lost = on_lost
 
@@ -83,6 +85,20 @@ class Host:
         x11 = X11Backends(self._on_lost)
         self.stack.push_async_callback(x11.close)
         return x11
+
+    def wayland_focus(self, wayland: Connection) -> Focus:
+        """The compositor's word, or else that of the applications."""
+        if focus := find_focus(wayland):
+            return focus
+        from saykey.desktop.linux.atspi.focus import AtspiFocus
+
+        self._atspi_focus = AtspiFocus(self.bus.session_bus)
+        self.stack.push_async_callback(self._atspi_focus.close)
+        return self._atspi_focus
+
+    def allow_asking_applications(self, allowed: bool) -> None:
+        if self._atspi_focus:
+            self._atspi_focus.set_enabled(allowed)
 
     async def find_wayland(self) -> None:
         """The variables may be left from an earlier login, so the servers have the last word."""
@@ -228,10 +244,10 @@ class _VirtualKeyboardTypist:
                 'The typist "virtual-keyboard" needs a virtual keyboard, which this desktop lacks. '
                 + AUTO_TYPIST
             )
-        focus = find_focus(wayland)
+        focus = host.wayland_focus(wayland)
         # Sway keeps each keyboard's modifiers apart. Others may add the user's to the text.
         keys = keyboard.VirtualKeyboard(wayland, types_while_held=isinstance(focus, SwayFocus))
-        return _typing_on_wayland(host, focus, keys, WaylandClipboard(wayland))
+        return _typing_on_wayland(host, focus, keys, WaylandClipboard(wayland, focus))
 
     async def check(self, host: Host) -> tuple[Check, Check]:
         clipboard = _check_wl_copy("warning", "wl-copy is missing: text is typed, but can't be copied.")
@@ -244,8 +260,10 @@ class _PortalTypist:
         return True
 
     def open(self, host: Host) -> tuple[Focus, Typist, Clipboard]:
-        wayland, keys = _require_wayland(host, "portal"), remote_keyboard.RemoteKeyboard(host.portal)
-        return _typing_on_wayland(host, find_focus(wayland), keys, WaylandClipboard(wayland, REFOCUS_S))
+        wayland = _require_wayland(host, "portal")
+        focus = host.wayland_focus(wayland)
+        keys = remote_keyboard.RemoteKeyboard(host.portal, focus)
+        return _typing_on_wayland(host, focus, keys, WaylandClipboard(wayland, focus, REFOCUS_S))
 
     async def check(self, host: Host) -> tuple[Check, Check]:
         clipboard = _check_wl_copy("failed", "wl-copy is missing, and all text here is pasted.")
@@ -312,7 +330,7 @@ def _require_wayland(host: Host, typist: str) -> Connection:
 def _typing_on_wayland(
     host: Host, focus: Focus, keys: Keyboard, clipboard: WaylandClipboard
 ) -> tuple[Focus, Typist, Clipboard]:
-    host.focus, typist = focus, Typist(keys, clipboard)
+    host.focus, typist = focus, Typist(keys, clipboard, focus)
     host.stack.push_async_callback(typist.close)
     return focus, typist, clipboard
 

@@ -105,6 +105,11 @@ class Linux(Unix):
 
         return offer_shortcut(hotkey)
 
+    def offer_accessibility(self) -> Offer | None:
+        from saykey.desktop.linux.atspi.launcher import offer_accessibility
+
+        return offer_accessibility()
+
     def portaudio_command(self) -> str:
         return next((command for tool, command in _PORTAUDIO_COMMANDS.items() if shutil.which(tool)), "")
 

@@ -11,13 +11,16 @@ from saykey.desktop.hooks import HookedHotkeys, check_hotkey, check_settings, re
 from saykey.desktop.interfaces import Desktop
 from saykey.desktop.macos import main_thread, permissions
 from saykey.desktop.macos.clipboard import MacClipboard
+from saykey.desktop.macos.fields import read_field
 from saykey.desktop.macos.focus import MacFocus
 from saykey.desktop.macos.hook import MacHook
 from saykey.desktop.macos.keyboard import MacKeyboard
 from saykey.desktop.macos.keys import MacKeys
 from saykey.desktop.macos.notifier import MacNotifier
 from saykey.desktop.macos.session import MacSession
+from saykey.desktop.operating_system import FIELDS_OFF
 from saykey.desktop.pystray_tray import PystrayTray
+from saykey.desktop.threaded_fields import ThreadedFields
 from saykey.desktop.typist import Typist
 from saykey.settings.schema import DesktopSettings, Settings
 
@@ -40,7 +43,9 @@ async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -
         stack.push_async_callback(tray.close)
         session = MacSession(hotkeys)
         stack.callback(session.close)
-        yield Desktop(hotkeys, MacFocus(), typist, clipboard, tray, notifier, session, hotkeys.advice)
+        fields = ThreadedFields(read_field)
+        stack.callback(fields.close)
+        yield Desktop(hotkeys, MacFocus(), typist, clipboard, tray, notifier, session, hotkeys.advice, fields)
 
 
 async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Check]:
@@ -57,8 +62,16 @@ async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Che
         Check("tray", "ok", "the menu bar; a full one hides icons behind the notch")
         if AppKit.NSScreen.screens()
         else Check("tray", "warning", "There is no screen, and so no menu bar.", _LOG_IN),
+        _fields() if settings.text.read_field else FIELDS_OFF,
         *permissions.check_permissions(),
     ]
+
+
+def _fields() -> Check:
+    if permissions.may_type():
+        return Check("fields", "ok", "read through the accessibility API")
+    fix = permissions.how_to_allow("Accessibility")
+    return Check("fields", "warning", "It needs the Accessibility permission.", fix)
 
 
 def _with_accessibility(check: Check) -> Check:

@@ -14,7 +14,8 @@ class MacFocus(Focus):
                 return None
             pid, executable = application.processIdentifier(), application.executableURL()
             program = str(executable.lastPathComponent()) if executable else ""
-            return Window(_front_window(pid) or -pid, str(application.bundleIdentifier() or ""), program)
+            bundle = str(application.bundleIdentifier() or "")
+            return Window(_front_window(pid) or -pid, bundle, program, pid)
 
 
 def _front_window(pid: int) -> int | None:

@@ -1,5 +1,6 @@
 """The back ends for Windows, put together for the daemon and checked for the doctor."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -8,9 +9,12 @@ from ctypes.wintypes import HANDLE
 from saykey.checks import Check
 from saykey.desktop.hooks import HookedHotkeys, check_hotkey, check_settings, require_automatic
 from saykey.desktop.interfaces import Desktop
+from saykey.desktop.operating_system import FIELDS_OFF
+from saykey.desktop.threaded_fields import ThreadedFields
 from saykey.desktop.typist import Typist
 from saykey.desktop.windows.api import user32
 from saykey.desktop.windows.clipboard import WindowsClipboard
+from saykey.desktop.windows.fields import check_fields, read_field
 from saykey.desktop.windows.focus import WindowsFocus
 from saykey.desktop.windows.hidden_window import HiddenWindow
 from saykey.desktop.windows.hook import WindowsHook
@@ -39,7 +43,9 @@ async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -
         tray = WindowsTray()
         stack.push_async_callback(tray.close)
         session = WindowsSession(window, hotkeys)
-        yield Desktop(hotkeys, WindowsFocus(), typist, clipboard, tray, tray, session, hotkeys.advice)
+        fields = ThreadedFields(read_field)
+        stack.callback(fields.close)
+        yield Desktop(hotkeys, WindowsFocus(), typist, clipboard, tray, tray, session, hotkeys.advice, fields)
 
 
 async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Check]:
@@ -51,6 +57,8 @@ async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Che
         _typist(keys),
         _clipboard(),
         _tray(),
+        # In a thread, as the microphone's library may have set up COM on this one in another way.
+        await asyncio.to_thread(check_fields) if settings.text.read_field else FIELDS_OFF,
     ]
 
 

@@ -47,14 +47,17 @@ DAEMON = Remote("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedeskto
 class Signal(NamedTuple):
     path: str
     body: tuple[Any, ...]
+    sender: str = ""
 
 
 class Bus:
     """Connects on first use. Callbacks run on the loop, in the order in which messages arrived."""
 
-    def __init__(self, kind: BusKind) -> None:
+    def __init__(self, kind: BusKind, address: str = "") -> None:
+        """`address` is for a bus that the environment does not name."""
         self.unique_name: str | None = None
         self._kind = kind
+        self._address = address
         self._wire: Wire | None = None
         self.objects = Objects()
         self._replies: dict[int, asyncio.Future[Message | None]] = {}
@@ -114,14 +117,14 @@ class Bus:
 
     def subscribe(
         self,
-        sender: str,
+        sender: str | None,
         interface: str,
         member: str,
-        signature: str,
+        signature: str | None,
         on_signal: Callable[[Signal], None],
         first_argument: str | None = None,
     ) -> None:
-        """Hear a signal of this signature from whoever owns `sender`."""
+        """Hear a signal of this signature from whoever owns `sender`. None stands for any."""
         # A signal carries only its sender's unique name, so the rule that is checked here names none.
         rule, local_rule = (
             MatchRule(type="signal", sender=name, interface=interface, member=member)
@@ -134,15 +137,15 @@ class Bus:
         def handle(message: Message) -> None:
             fields = message.header.fields
             if (
-                fields.get(HeaderFields.sender) == self._owners.get(sender)
-                and fields.get(HeaderFields.signature, "") == signature
+                (sender is None or fields.get(HeaderFields.sender) == self._owners.get(sender))
+                and signature in (None, fields.get(HeaderFields.signature, ""))
                 and local_rule.matches(message)
             ):
-                on_signal(Signal(fields[HeaderFields.path], message.body))
+                on_signal(Signal(fields[HeaderFields.path], message.body, fields[HeaderFields.sender]))
 
         self._subscriptions[handle] = rule.serialise()
         self._add_match(rule.serialise())
-        if sender != DAEMON.name:
+        if sender and sender != DAEMON.name:
             self._track(sender)
         self.connect_soon()
 
@@ -197,7 +200,7 @@ class Bus:
         self._tried.set()
 
     async def _keep_connected(self) -> None:
-        address = socket_address(self._kind)
+        address = socket_address(self._kind, self._address)
         if address is None:
             self._note_absence()
             return

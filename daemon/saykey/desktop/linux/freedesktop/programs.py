@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+# What a bus sees in place of a Flatpak application.
+SANDBOX_PROXY = "xdg-dbus-proxy"
+
 
 def program_of(pid: int) -> str:
     """The name of its executable, or "" if it has ended or is another user's."""

@@ -12,7 +12,7 @@ from jeepney.auth import BEGIN, Authenticator
 from jeepney.bus import get_bus
 from jeepney.low_level import calc_msg_size
 
-BusKind = Literal["session", "system"]
+BusKind = Literal["session", "system", "accessibility"]
 
 # Nothing Saykey expects comes near this, and parsing the 128 MB that a peer may send would stall the loop.
 MAX_MESSAGE_BYTES = 256 * 1024
@@ -20,13 +20,13 @@ MAX_UNSENT_BYTES = 4 * 1024 * 1024
 FIXED_HEADER_BYTES = 16
 
 
-def socket_address(kind: BusKind) -> str | None:
+def socket_address(kind: BusKind, given: str = "") -> str | None:
     """A path, or an abstract name that starts with NUL. None where no Unix socket is named."""
     if kind == "session" and not os.environ.get("DBUS_SESSION_BUS_ADDRESS"):
         runtime = os.environ.get("XDG_RUNTIME_DIR")
         return str(Path(runtime, "bus")) if runtime else None
     try:
-        return str(get_bus(kind.upper()))
+        return str(get_bus(given or kind.upper()))
     except (ValueError, RuntimeError):
         return None
 

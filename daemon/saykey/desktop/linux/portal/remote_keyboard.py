@@ -6,7 +6,7 @@ import os
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
-from saykey.desktop.interfaces import DesktopError, TypingError
+from saykey.desktop.interfaces import DesktopError, Focus, TypingError
 from saykey.desktop.linux.freedesktop.keys import modifiers_of
 from saykey.desktop.linux.freedesktop.objects import BusError, Variant
 from saykey.desktop.linux.portal.client import REMOTE_DESKTOP, Portal, Refused
@@ -38,7 +38,8 @@ class RemoteKeyboard(Keyboard):
     types_characters = False
     batch_size = 1
 
-    def __init__(self, portal: Portal) -> None:
+    def __init__(self, portal: Portal, focus: Focus) -> None:
+        self._focus = focus
         self._portal = portal
         self._session: str | None = None
         # Gives what went wrong, or "".
@@ -136,7 +137,8 @@ class RemoteKeyboard(Keyboard):
             if token := _take_token():
                 options["restore_token"] = ("s", token)
         await self._portal.request(REMOTE_DESKTOP, "SelectDevices", "o", session, **options)
-        results = await self._portal.request(REMOTE_DESKTOP, "Start", "os", session, "")
+        async with self._focus.lent():
+            results = await self._portal.request(REMOTE_DESKTOP, "Start", "os", session, "")
         if not results.get("devices", 0) & KEYBOARD:
             raise Refused("The keyboard was left out.")
         self._is_restorable = _keep_token(results.get("restore_token", ""))

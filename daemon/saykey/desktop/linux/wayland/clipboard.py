@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from saykey.desktop.interfaces import CannotLend, Clipboard, Pasted
+from saykey.desktop.interfaces import CannotLend, Clipboard, Focus, Pasted
 from saykey.desktop.linux.wayland.connection import Connection
 from saykey.desktop.linux.wayland.selection import TEXT, Content, Selection
 from saykey.desktop.typist import PASTE_CHORD
@@ -22,7 +22,8 @@ LENT_S = 1.5
 class WaylandClipboard(Clipboard):
     """`refocus_s` is how long an application needs to hear of new content, where wl-copy takes the focus."""
 
-    def __init__(self, connection: Connection, refocus_s: float = 0.0) -> None:
+    def __init__(self, connection: Connection, focus: Focus, refocus_s: float = 0.0) -> None:
+        self._focus = focus
         self._refocus_s = refocus_s
         self._clipboard = Selection(connection.path, primary=False)
         self._primary = Selection(connection.path, primary=True)
@@ -35,7 +36,8 @@ class WaylandClipboard(Clipboard):
     async def copy(self, text: str) -> None:
         async with self._lock:
             await self._last_paste_read()
-            await self._clipboard.write(_as_content(text))
+            async with self._taking_focus():
+                await self._clipboard.write(_as_content(text))
             self._saved.pop(self._clipboard, None)
 
     @asynccontextmanager
@@ -49,13 +51,13 @@ class WaylandClipboard(Clipboard):
                 self._restoring.cancel()
             try:
                 await self._last_paste_read()
-                for selection in selections:
-                    if selection not in self._saved or not await selection.is_ours():
-                        self._saved[selection] = await selection.read()
-                        selection.forget()
-                for selection in selections:
-                    await selection.write(_as_content(text))
-                await asyncio.sleep(self._refocus_s)
+                async with self._taking_focus():
+                    for selection in selections:
+                        if selection not in self._saved or not await selection.is_ours():
+                            self._saved[selection] = await selection.read()
+                            selection.forget()
+                    for selection in selections:
+                        await selection.write(_as_content(text))
                 yield lambda: asyncio.sleep(0)
             finally:
                 self._pasted_at = time.monotonic()
@@ -67,6 +69,12 @@ class WaylandClipboard(Clipboard):
             await self._last_paste_read()
             if self._restoring and self._restoring.cancel():
                 self._restoring = asyncio.create_task(self._restore_later())
+
+    @asynccontextmanager
+    async def _taking_focus(self) -> AsyncIterator[None]:
+        async with self._focus.lent():
+            yield
+            await asyncio.sleep(self._refocus_s)
 
     async def _last_paste_read(self) -> None:
         await asyncio.sleep(self._pasted_at + READING_S - time.monotonic())
@@ -82,7 +90,7 @@ class WaylandClipboard(Clipboard):
 
     async def _restore_later(self) -> None:
         await asyncio.sleep(LENT_S)
-        async with self._lock:
+        async with self._lock, self._taking_focus():
             await self._restore()
 
     async def _restore(self) -> None:

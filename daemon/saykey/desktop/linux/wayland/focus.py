@@ -40,7 +40,7 @@ class SwayFocus(Focus):
         for node in nodes:
             if node["id"] == node_id and "pid" in node:
                 app = node.get("app_id") or node.get("window_properties", {}).get("class") or ""
-                return Window(node_id, app, program_of(node["pid"]))
+                return Window(node_id, app, program_of(node["pid"]), node["pid"])
             nodes += node.get("nodes", []) + node.get("floating_nodes", [])
         return None
 
@@ -57,7 +57,8 @@ class HyprlandFocus(Focus):
     def current(self) -> Window | None:
         with suppress(OSError, ValueError, KeyError), _asking(self._path, b"j/activewindow") as reply:
             window = json.loads(reply.read(MAX_REPLY_BYTES).decode(errors="replace"))
-            return Window(int(window["address"], 16), window["class"], program_of(window["pid"]))
+            pid = window["pid"]
+            return Window(int(window["address"], 16), window["class"], program_of(pid), pid)
         return None
 
 
@@ -71,7 +72,7 @@ def _asking(path: Path, question: bytes) -> Iterator[BinaryIO]:
             yield reply
 
 
-def find_focus(connection: Connection) -> Focus:
+def find_focus(connection: Connection) -> Focus | None:
     pid, uid = connection.compositor_process()
     # A service may not have been given SWAYSOCK, or may have that of an earlier login.
     for path in (connection.path.parent / f"sway-ipc.{uid}.{pid}.sock", Path(os.environ.get("SWAYSOCK", ""))):
@@ -81,4 +82,4 @@ def find_focus(connection: Connection) -> Focus:
         for folder in (runtime_dir(), Path("/tmp")):
             if (path := folder / "hypr" / instance / ".socket.sock").is_socket():
                 return HyprlandFocus(path)
-    return Focus()
+    return None

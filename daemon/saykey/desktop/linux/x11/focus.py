@@ -73,6 +73,6 @@ class X11Focus(Focus):
                 break
             window = parent
         names = window.get_wm_class()
-        pid = window.get_property(self._connection.atom("_NET_WM_PID"), Xatom.CARDINAL, 0, 1)
-        program = program_of(pid.value[0]) if pid and len(pid.value) else ""
-        return Window(window.id, names[1] if names else "", program)
+        found = window.get_property(self._connection.atom("_NET_WM_PID"), Xatom.CARDINAL, 0, 1)
+        pid = found.value[0] if found and len(found.value) else 0
+        return Window(window.id, names[1] if names else "", program_of(pid), pid)

@@ -1,0 +1,1 @@
+"""The focused field and window, through AT-SPI, the accessibility bus."""

@@ -1,0 +1,174 @@
+"""The focused window, where the compositor does not tell but applications do."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from saykey.desktop.interfaces import Focus, Window
+from saykey.desktop.linux.atspi.launcher import LAUNCHER, accessibility_bus
+from saykey.desktop.linux.atspi.node import PREFIX, REGISTRY, Node, State, applications, ask_for_event
+from saykey.desktop.linux.freedesktop.bus import DAEMON, Bus, Remote, Signal
+from saykey.desktop.linux.freedesktop.objects import PROPERTIES, BusError
+from saykey.desktop.linux.freedesktop.programs import SANDBOX_PROXY, program_of
+from saykey.events import within
+
+SHELL = Remote("org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell")
+# How long an application gets to answer, or to get the focus back.
+PATIENCE_S = 1.0
+# A frozen application's answer still counts when it comes.
+THAW_S = 24 * 3600.0
+
+
+class AtspiFocus(Focus):
+    """It follows their events. One that is not on the bus sends none, but the one that was left does."""
+
+    def __init__(self, session: Bus) -> None:
+        self._session = session
+        self._is_enabled = self._is_watching = self._in_overview = False
+        self._following: asyncio.Task[None] | None = None
+        # The window that was last active, and whether it still is.
+        self._last: tuple[Node, Window] | None = None
+        self._is_active = False
+        self._borrowers = 0
+        self._lender: Window | None = None
+        self._changed = asyncio.Event()
+
+    def current(self) -> Window | None:
+        return self._lender if self._borrowers and self._is_enabled else self._window
+
+    @property
+    def _window(self) -> Window | None:
+        return self._last[1] if self._last and self._is_active and not self._in_overview else None
+
+    async def confirm(self) -> None:
+        """A frozen application does not say that it has lost the focus, so it must show that it is alive."""
+        await self._until(lambda: not self._borrowers)
+        if self._last and self._is_active:
+            frame, answered = self._last[0], asyncio.Event()
+            frame.bus.spawn(self._ask_again(frame, answered))
+            if not await within(PATIENCE_S, answered.wait()):
+                self._set_active(frame, False)
+
+    @asynccontextmanager
+    async def lent(self) -> AsyncIterator[None]:
+        self._lender = self.current()
+        self._borrowers += 1
+        try:
+            yield
+            await within(PATIENCE_S, self._until(lambda: self._window == self._lender))
+        finally:
+            self._borrowers -= 1
+            self._changed.set()
+
+    def set_enabled(self, enabled: bool) -> None:
+        if enabled == self._is_enabled:
+            return
+        self._is_enabled = enabled
+        if self._is_watching:
+            self._on_launcher(self._session.owner(LAUNCHER.name))
+            return
+        self._is_watching = True
+        self._session.watch_name(LAUNCHER.name, self._on_launcher)
+        self._session.subscribe(
+            SHELL.name, PROPERTIES, "PropertiesChanged", "sa{sv}as", self._on_shell_change, SHELL.interface
+        )
+
+    async def close(self) -> None:
+        following = self._following
+        self.set_enabled(False)
+        if following:
+            await asyncio.wait([following])
+
+    def _on_shell_change(self, signal: Signal) -> None:
+        """A window may stay active under GNOME's overview, which has the keys."""
+        if shown := signal.body[1].get("OverviewActive"):
+            self._in_overview = shown == ("b", True)
+            self._changed.set()
+
+    def _on_launcher(self, owner: str | None) -> None:
+        if self._following:
+            self._following.cancel()
+        self._last = None
+        self._following = asyncio.create_task(self._follow()) if owner and self._is_enabled else None
+
+    async def _follow(self) -> None:
+        try:
+            bus = await accessibility_bus(self._session)
+        except BusError:
+            return
+        try:
+            # GTK 4.8 sends only the change of state, and Firefox sends that from another object.
+            bus.subscribe(None, PREFIX + "Event.Window", "Activate", None, partial(self._on_event, bus, True))
+            bus.subscribe(
+                None, PREFIX + "Event.Window", "Deactivate", None, partial(self._on_event, bus, False)
+            )
+            bus.subscribe(
+                None,
+                PREFIX + "Event.Object",
+                "StateChanged",
+                None,
+                lambda signal: self._on_event(bus, signal.body[1:2] == (1,), signal),
+                "active",
+            )
+            bus.subscribe(DAEMON.name, DAEMON.interface, "NameOwnerChanged", "sss", self._on_name)
+            bus.watch_name(REGISTRY.name, partial(self._on_registry, bus))
+            await asyncio.Event().wait()
+        finally:
+            await bus.close()
+
+    def _on_registry(self, bus: Bus, owner: str | None) -> None:
+        async def start() -> None:
+            for event in ("window:activate", "window:deactivate", "object:state-changed:active"):
+                await ask_for_event(bus, event)
+            for application in await applications(bus):
+                bus.spawn(look_at(application))
+
+        async def look_at(application: Node) -> None:
+            for frame in await application.children():
+                bus.spawn(self._adopt(frame))
+
+        self._last = None
+        if owner:
+            bus.spawn(start())
+
+    def _on_name(self, signal: Signal) -> None:
+        name, _, owner = signal.body
+        if self._last and self._last[0].name == name and not owner:
+            self._set_active(self._last[0], False)
+
+    def _on_event(self, bus: Bus, is_active: bool, signal: Signal) -> None:
+        node = Node(bus, signal.sender, signal.path)
+        if self._last and self._last[0] == node:
+            self._set_active(node, is_active)
+        elif is_active:
+            bus.spawn(self._adopt(node))
+
+    async def _adopt(self, node: Node) -> None:
+        """Other objects than windows can be active."""
+        if node not in await node.application.children():
+            return
+        pid, name = await node.pid(), await node.application.get("Accessible.Name", "s")
+        program = program_of(pid)
+        if State.ACTIVE in await node.states() and self._is_enabled:
+            window = Window(hash(node[1:]), name, "" if program == SANDBOX_PROXY else program, pid)
+            # In the Shell's own dialogs, Enter runs a command.
+            self._last = None if program == "gnome-shell" else (node, window)
+            self._set_active(node, True)
+
+    async def _ask_again(self, frame: Node, answered: asyncio.Event) -> None:
+        states: set[State] = set()
+        with suppress(BusError):
+            states = await frame.states(THAW_S)
+        self._set_active(frame, State.ACTIVE in states)
+        answered.set()
+
+    def _set_active(self, frame: Node, is_active: bool) -> None:
+        if self._last and self._last[0] == frame:
+            self._is_active = is_active
+        self._changed.set()
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self._changed.clear()
+            await self._changed.wait()
