@@ -122,6 +122,7 @@ class TestFields:
             "Dear Tom,\nThanks.^\nJo": text("Thanks."),
             "Dear [Tom,\nThanks.\nYours], Jo": text("Dear ", ", Jo", True),
             "😀 See <a href=#>this</a> and^ <a href=#>that</a>.": text("😀 See this and", " that."),
+            "😀😀<a href=#>a</a>😀<a href=#>b</a>^": text("😀😀a😀b"),
             "😀 See <a href=#>th^is</a> now": text("😀 See th", "is now"),
         }.items():
             if "rich" in editor.widgets:

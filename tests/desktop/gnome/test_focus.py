@@ -130,6 +130,7 @@ async def test_enter_does_not_reach_a_terminal_when_a_frozen_application_is_left
     backends.typist.prepare()
     await asyncio.to_thread(gnome.answer_consent, allow=True)
     await backends.typist.press(Hotkey("enter"), 1, gate)
+    await eventually(lambda: editor.text, "\n")
     with frozen(editor):
         foot.focus()
         with pytest.raises(TypingError, match="focus moved"):

@@ -40,6 +40,13 @@ def add_terminal():
     add(widgets["terminal"])
 
 
+def settle():
+    """GTK 4 hears late that the last selection has ended, and would then drop the next one."""
+    window.get_display().sync()
+    while GLib.MainContext.default().iteration(False):
+        pass
+
+
 def show(name, before, selected, after):
     global shown
     if name not in widgets:
@@ -50,11 +57,13 @@ def show(name, before, selected, after):
     if name == "text":
         buffer = shown.get_buffer()
         buffer.set_text(whole)
+        settle()
         buffer.select_range(*map(buffer.get_iter_at_offset, span))
     elif name == "terminal":
         shown.feed(whole.encode())
     elif name != "button":
         shown.set_text(whole)
+        settle()
         shown.select_region(*span)
 
 

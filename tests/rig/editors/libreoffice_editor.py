@@ -70,7 +70,7 @@ def text():
 
 
 def is_active():
-    return document.CurrentController.Frame.isActive()
+    return service(context, "awt.Toolkit").ActiveTopWindow is not None
 
 
 for line in sys.stdin:

@@ -7,6 +7,7 @@ from saykey.desktop.linux.freedesktop.bus import DAEMON, Bus, Remote
 
 PREFIX = "org.a11y.atspi."
 ROOT = "/org/a11y/atspi/accessible/root"
+NOTHING = "/org/a11y/atspi/null"
 REGISTRY = Remote(PREFIX + "Registry", "/org/a11y/atspi/registry", PREFIX + "Registry")
 
 

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from saykey.desktop.interfaces import FIELD_CONTEXT, Field
-from saykey.desktop.linux.atspi.node import Node, Role, State
+from saykey.desktop.linux.atspi.node import NOTHING, Node, Role, State
 
 # Stands for a child in rich text: a paragraph, a link or a picture.
 EMBEDDED = "\ufffc"
@@ -100,7 +100,7 @@ async def _side(node: Node, backward: bool, span: _Span | None = None) -> _Side:
     # If the caret is inside a child, the parent's offsets only say which child.
     at = start if backward or start == end else end - 1
     if at < count and await _get_text(node, at, at + 1) == EMBEDDED:
-        child = await _embedded(node, at)
+        child = await _embedded(node, await _children_before(node, at))
         if child and (its_span := await _span(child)):
             inner = await _side(child, backward, its_span)
             if inner.is_whole or await _is_block(child):
@@ -114,22 +114,19 @@ async def _side(node: Node, backward: bool, span: _Span | None = None) -> _Side:
 
 async def _expanded(node: Node, start: int, end: int, backward: bool) -> _Side:
     """With the text of links in their places, from the end next to the caret up to any paragraph."""
-    text = await _get_text(node, start, end)
-    is_wide = len(text) != end - start
-    pieces = re.split(f"({EMBEDDED})", text)
+    pieces = re.split(f"({EMBEDDED})", await _get_text(node, start, end))
+    earlier = await _children_before(node, start) if len(pieces) > 1 else 0
     found: list[str] = []
-    offset, is_whole = end if backward else start, False
-    for piece in reversed(pieces) if backward else pieces:
-        length = len(piece.encode("utf-16-le")) // 2 if is_wide else len(piece)
-        at, offset = (offset - length,) * 2 if backward else (offset, offset + length)
-        if piece == EMBEDDED and (child := await _embedded(node, at)):
+    is_whole, step = False, -1 if backward else 1
+    for number, piece in list(enumerate(pieces))[::step]:
+        if piece == EMBEDDED and (child := await _embedded(node, earlier + number // 2)):
             if is_whole := await _is_block(child):
                 break
             count = await child.get("Text.CharacterCount", "i")
             first, last = (max(0, count - REACH), count) if backward else (0, min(count, REACH))
             piece = (await _expanded(child, first, last, backward)).text or piece
         found.append(piece.replace(PADDING, ""))
-    return _Side("".join(reversed(found) if backward else found), is_whole)
+    return _Side("".join(found[::step]), is_whole)
 
 
 async def _get_text(node: Node, start: int, end: int) -> str:
@@ -140,16 +137,20 @@ async def _get_text(node: Node, start: int, end: int) -> str:
     return str(text)
 
 
-async def _embedded(node: Node, offset: int) -> Node | None:
-    """The child at that offset, if it has text that may be read."""
-    if not await node.offers("Hypertext"):
-        return None
-    if (index := await node.call("Hypertext.GetLinkIndex", "i", "i", offset)) < 0:
+async def _children_before(node: Node, offset: int) -> int:
+    """Not by GetLinkIndex, which in Chromium names the wrong child after an emoji."""
+    return (await _get_text(node, 0, offset)).count(EMBEDDED)
+
+
+async def _embedded(node: Node, index: int) -> Node | None:
+    """That child, if it has text that may be read."""
+    if not await node.offers("Hypertext") or index >= await node.call("Hypertext.GetNLinks", "i"):
         return None
     link = Node(node.bus, *await node.call("Hypertext.GetLink", "(so)", "i", index))
     child = Node(node.bus, *await link.call("Hyperlink.GetObject", "(so)", "i", 0))
-    is_readable = await child.offers("Text") and await child.call("Accessible.GetRole", "u") != Role.PASSWORD
-    return child if is_readable else None
+    if child.path == NOTHING or not await child.offers("Text"):
+        return None
+    return None if await child.call("Accessible.GetRole", "u") == Role.PASSWORD else child
 
 
 async def _is_block(node: Node) -> bool:
