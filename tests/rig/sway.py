@@ -91,6 +91,9 @@ class Sway:
             nodes += node["nodes"] + node["floating_nodes"]
         return None
 
+    def focus(self, title):
+        self.ask(f"[con_id={wait_until(lambda: self.window(title), title, timeout=60)['id']}] focus")
+
     def hold(self, keys):
         """On a keyboard that is not Saykey's. Keys are XKB names, after wtype's modifiers: "ctrl+F9"."""
         *modifiers, key = keys.split("+")

@@ -109,6 +109,11 @@ class Probe:
         window = WindowsFocus().current()
         return window and dataclasses.asdict(window)
 
+    async def field(self):
+        self._desktop.fields.set_enabled(True)
+        field = await self._desktop.fields.read(self._desktop.focus.current())
+        return field and dataclasses.astuple(field)
+
     async def copy(self, text):
         await self._desktop.clipboard.copy(text)
 

@@ -36,8 +36,8 @@ def desktop():
 
 
 @contextmanager
-def opened(desktop, kind, gnome=None):
-    editor = open_editor(desktop, kind, gnome)
+def opened(desktop, kind, compositor=None):
+    editor = open_editor(desktop, kind, compositor)
     yield editor
     editor.close()
 

@@ -172,8 +172,10 @@ def test_session_messages_are_reported_and_the_hotkey_outlives_them(probe, keybo
     reports(probe, "PRESSED", "RELEASED")
 
 
-def test_the_doctor_finds_nothing_wrong(probe):
-    assert probe.checks() == dict.fromkeys(("desktop", "hotkey", "typist", "clipboard", "tray"), "ok")
+def test_the_doctor_finds_nothing_wrong_but_that_wine_lacks_ui_automation(probe):
+    working = dict.fromkeys(("desktop", "hotkey", "typist", "clipboard", "tray"), "ok")
+    assert probe.checks() == working | {"fields": "warning"}
+    assert probe.field() is None
 
 
 def test_the_tray_has_a_menu_and_shows_notifications(windows, probe):

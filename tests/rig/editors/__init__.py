@@ -47,9 +47,9 @@ FIREFOX_PREFERENCES = {
 
 
 class Editor:
-    def __init__(self, desktop, kind, gnome):
+    def __init__(self, desktop, kind, compositor):
         self.kind, self.title, self.widgets = kind, apps._title(kind), KINDS[kind]
-        self._desktop, self._gnome = desktop, gnome
+        self._desktop, self._compositor = desktop, compositor
         self._closing = ExitStack()
         self.process = self._start()
         self._closing.callback(desktop.stop, self.process)
@@ -71,8 +71,8 @@ class Editor:
         return self._ask("is_active")
 
     def focus(self):
-        if self._gnome:
-            self._gnome.focus(self.title)
+        if self._compositor:
+            self._compositor.focus(self.title)
         else:
             apps.App(self._desktop, self.title, self.process).focus()
         wait_until(lambda: self.is_active, f"{self.kind} to know that it has the focus")
@@ -132,7 +132,7 @@ class _Browser(Editor):
             *("chromium", "--no-sandbox", "--no-first-run", "--disable-gpu", "--disable-dev-shm-usage"),
             *("--disable-background-networking", "--no-proxy-server", "--password-store=basic"),
             *("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=700,500"),
-            *(f"--ozone-platform={'wayland' if self._gnome else 'x11'}", f"--user-data-dir={profile}"),
+            *(f"--ozone-platform={'wayland' if self._compositor else 'x11'}", f"--user-data-dir={profile}"),
         )
 
     def _exchange(self, request):
@@ -140,6 +140,6 @@ class _Browser(Editor):
         return self._page.recv(60)
 
 
-def open_editor(desktop, kind, gnome=None):
-    """On X11, or on the `Gnome` rig. Its first widget is empty, and has the focus."""
-    return (_Browser if kind in ("chromium", "firefox") else _Script)(desktop, kind, gnome).show("")
+def open_editor(desktop, kind, compositor=None):
+    """On X11, or on the `Gnome` or `Sway` rig. Its first widget is empty, and has the focus."""
+    return (_Browser if kind in ("chromium", "firefox") else _Script)(desktop, kind, compositor).show("")

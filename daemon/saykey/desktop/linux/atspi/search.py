@@ -19,7 +19,7 @@ MOST_CHILDREN = 200
 ONE_OF_MANY_S = 0.3
 MATCH_ALL, IN_ORDER = 1, 1
 # States, attributes, roles and interfaces, each with how it must match; and whether to invert the whole.
-IS_FOCUSED = ([1 << State.FOCUSED, 0], MATCH_ALL, {}, MATCH_ALL, [], MATCH_ALL, [], MATCH_ALL, False)
+IS_FOCUSED: object = ([1 << State.FOCUSED, 0], MATCH_ALL, {}, MATCH_ALL, [], MATCH_ALL, [], MATCH_ALL, False)
 
 
 async def applications_of(bus: Bus, pid: int) -> list[Node]:

@@ -30,6 +30,13 @@ class _Span(NamedTuple):
     end: int
 
 
+class _Side(NamedTuple):
+    text: str
+    # It has reached the end of a paragraph of rich text, beyond which nothing is read.
+    is_whole: bool = False
+    is_selection: bool = False
+
+
 async def read_field(node: Node) -> Field | None:
     """None if it takes no text."""
     role, states = await node.call("Accessible.GetRole", "u"), await node.states()
@@ -43,11 +50,12 @@ async def read_field(node: Node) -> Field | None:
         return None
     if (span := await _span(node)) is None:
         raise NotReady
-    first = last = node
+    first = last = node, span
     if role == Role.PARAGRAPH and span.start != span.end:
-        first, last = await _last_selected(node, -1), await _last_selected(node, 1)
-    before, after = await _side(first, backward=True), await _side(last, backward=False)
-    return Field("text", before.text[-FIELD_CONTEXT:], after.text[:FIELD_CONTEXT], before.is_selection)
+        first, last = await _last_selected(node, span, -1), await _last_selected(node, span, 1)
+    before, after = await _side(*first, backward=True), await _side(*last, backward=False)
+    has_selection = before.is_selection or after.is_selection
+    return Field("text", before.text[-FIELD_CONTEXT:], after.text[:FIELD_CONTEXT], has_selection)
 
 
 async def _is_masked(node: Node, states: set[State]) -> bool:
@@ -71,7 +79,7 @@ async def _span(node: Node) -> _Span | None:
     return _Span(*ends)
 
 
-async def _last_selected(paragraph: Node, step: int) -> Node:
+async def _last_selected(paragraph: Node, span: _Span, step: int) -> tuple[Node, _Span]:
     """LibreOffice gives the focus to one paragraph, which knows only its own part of the selection."""
     parent = Node(paragraph.bus, *await paragraph.get("Accessible.Parent", "(so)"))
     count = await parent.get("Accessible.ChildCount", "i")
@@ -80,20 +88,11 @@ async def _last_selected(paragraph: Node, step: int) -> Node:
         other = Node(parent.bus, *await parent.call("Accessible.GetChildAtIndex", "(so)", "i", index))
         if not await other.offers("Text") or await other.call("Text.GetNSelections", "i") < 1:
             break
-        paragraph = other
-    return paragraph
+        paragraph, span = other, await _span(other) or span
+    return paragraph, span
 
 
-class _Side(NamedTuple):
-    text: str
-    # It has reached the end of a paragraph of rich text, beyond which nothing is read.
-    is_whole: bool = False
-    is_selection: bool = False
-
-
-async def _side(node: Node, backward: bool, span: _Span | None = None) -> _Side:
-    if (span := span or await _span(node)) is None:
-        raise NotReady
+async def _side(node: Node, span: _Span, backward: bool) -> _Side:
     start, end = span
     count = await node.get("Text.CharacterCount", "i")
     inner = _Side("", is_selection=start != end)
@@ -102,7 +101,7 @@ async def _side(node: Node, backward: bool, span: _Span | None = None) -> _Side:
     if at < count and await _get_text(node, at, at + 1) == EMBEDDED:
         child = await _embedded(node, await _children_before(node, at))
         if child and (its_span := await _span(child)):
-            inner = await _side(child, backward, its_span)
+            inner = await _side(child, its_span, backward)
             if inner.is_whole or await _is_block(child):
                 return inner._replace(is_whole=True)
             start, end = at, at + 1
