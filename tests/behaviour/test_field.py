@@ -41,6 +41,22 @@ def test_text_fits_the_field(user, field, heard, expected):
     assert (user.text, user.notices) == (expected, [])
 
 
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("It is over.", " We left."),
+        ("Then ", "we left."),
+        ("Then", " we left."),
+        ("Hi\n", "We left."),
+        ("r", "We left."),
+    ],
+)
+def test_where_nothing_can_be_read_the_last_keys_give_a_guess(user, typed, expected):
+    user.types(typed)
+    user.dictates("We left.")
+    assert user.text == typed + expected
+
+
 def test_several_phrases_and_dictations_go_into_one_gap(user):
     user.clicks_into("It is ^clean.")
     user.dictates("Small.", " and|And.")

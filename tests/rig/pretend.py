@@ -224,8 +224,8 @@ class User:
         self.waits_until(task.done)
         return task.result()
 
-    def key(self, action, hotkey=""):
-        event = KeyEvent(action, self.now, hotkey)
+    def key(self, action, hotkey="", typed=""):
+        event = KeyEvent(action, self.now, hotkey, typed)
         self.does(lambda: self.screen.on_key and self.screen.on_key(event))
 
     def presses_key(self, hotkey="dictate"):
@@ -248,7 +248,8 @@ class User:
 
     def types(self, text):
         self.screen.put(text)
-        self.key(KeyAction.OTHER_INPUT)
+        for each in text:
+            self.key(KeyAction.OTHER_INPUT, typed="a" if each.isalpha() else each if each in " .," else "")
 
     def clicks_into(self, text, kind="text"):
         """^ is the caret, or [ and ] are around the selection."""

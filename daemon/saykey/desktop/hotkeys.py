@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from string import ascii_lowercase
 
 from saykey.desktop.interfaces import DesktopError, KeyAction, KeyEvent
 from saykey.settings.hotkey import Hotkey
@@ -12,6 +13,7 @@ Codes = frozenset[int]
 
 _WRAP_MS = 1 << 32
 _FRESH_S = 0.05
+_CHARACTERS = dict.fromkeys(ascii_lowercase, "a") | {"space": " ", ".": ".", ",": ","}
 
 
 class EventClock:
@@ -88,12 +90,14 @@ class HotkeyTracker:
         self.holds: dict[str, Hold] = {}
         self.down: set[int] = set()
         self._swallowed: set[int] = set()
-        self._modifiers = self._escape = self._super = Codes()
+        self._modifiers = self._escape = self._super = self._shift = Codes()
+        self._characters: dict[int, str] = {}
 
     def bind(self, layout: Layout, bindings: Mapping[str, Binding]) -> None:
         """A hold that is under way still ends with the keys that began it."""
         self.bindings, self._modifiers = bindings, layout.modifiers
-        self._escape = frozenset(layout.codes("escape"))
+        self._escape, self._shift = frozenset(layout.codes("escape")), frozenset(layout.codes("shift"))
+        self._characters = {code: kind for name, kind in _CHARACTERS.items() for code in layout.codes(name)}
         self._super = frozenset(layout.codes("super") if layout.super_is_desktops else ())
 
     def close(self) -> None:
@@ -121,7 +125,8 @@ class HotkeyTracker:
         elif name:
             self.begin_hold(name, code, when)
         elif code not in self._modifiers:
-            self.other_input(when, is_idle=bool(self._super & self.down))
+            action = KeyAction.IDLE_INPUT if self._super & self.down else KeyAction.OTHER_INPUT
+            self.report(KeyEvent(action, when, typed=self._character_of(code)))
         # A modifier on the way to a hotkey is no input, or a chord could not be tapped twice.
         elif not any(code in binding.own for binding in self._in_play()):
             self.other_input(when, is_idle=True)
@@ -156,7 +161,17 @@ class HotkeyTracker:
         self.down |= held
 
     def other_input(self, when: float, is_idle: bool) -> None:
-        self.report(KeyEvent(KeyAction.IDLE_INPUT if is_idle else KeyAction.OTHER_INPUT, when))
+        self.report(
+            KeyEvent(
+                KeyAction.IDLE_INPUT if is_idle else KeyAction.OTHER_INPUT,
+                when,
+                typed=None if is_idle else "",
+            )
+        )
+
+    def _character_of(self, code: int) -> str:
+        kind, held = self._characters.get(code, ""), self._modifiers & self.down
+        return kind if not held or (kind == "a" and held <= self._shift) else ""
 
     def _in_play(self) -> Iterable[Binding]:
         return [hold.binding for hold in self.holds.values()] or self.bindings.values()

@@ -47,6 +47,9 @@ class KeyEvent:
     time: float
     # Its name, for PRESSED and RELEASED.
     hotkey: str = ""
+    # What it typed, for the guess where a field can't be read: "a" for any letter, a space, "." or ",".
+    # Empty for other input, and None for input that changes nothing.
+    typed: str | None = field(default="", repr=False, compare=False)
 
 
 class HotkeySource:

@@ -25,6 +25,8 @@ class Caret:
         self._doubt = ""
         self._last_reading: Field | None = None
         self._is_private = False
+        # The kinds of the last few keys that the user typed in a row.
+        self._keys = ""
 
     @property
     def moved(self) -> bool:
@@ -33,6 +35,9 @@ class Caret:
     def note_input(self, time: float) -> None:
         if self._moved_at is None:
             self._moved_at = time
+
+    def note_typed(self, kind: str) -> None:
+        self._keys = self._keys[-2:] + kind if kind else ""
 
     def ignore_input_since(self, time: float) -> None:
         if self._moved_at is not None and self._moved_at > time:
@@ -51,7 +56,11 @@ class Caret:
         if is_readable and not (is_trusted and field == self._last_reading and self.draft.prose.phrases):
             self._compare(field, is_trusted)
         elif self.moved:
-            self.start_afresh("You have typed or clicked since, so nothing was erased.")
+            # A letter or two may be a shortcut, such as "r" to reply.
+            is_text = (len(self._keys) > 2 or self._keys.strip("a ")) and not is_private
+            self.start_afresh(
+                "You have typed or clicked since, so nothing was erased.", self._keys if is_text else ""
+            )
         elif self._doubt:
             self._raise_floor(len(self.draft.text), self._doubt)
         if window is None:
@@ -65,7 +74,7 @@ class Caret:
             _after_last_cluster(self.draft.text, self.draft.floor),
             "Applications erase some of its characters differently, so nothing was erased.",
         )
-        self.window, self._moved_at, self._doubt = window, None, ""
+        self.window, self._moved_at, self._doubt, self._keys = window, None, "", ""
 
     def start_afresh(self, refusal: str = _NOTHING, before: str = "", held: str | None = None) -> None:
         self.refusal = refusal if self.draft.prose.phrases else _NOTHING

@@ -90,6 +90,8 @@ class DictationController:
             self._keys_down.discard(event.hotkey)
         elif event.action is not KeyAction.IDLE_INPUT:
             self._delivery.note_input(event.time)
+        if not event.hotkey and event.typed is not None:
+            self._delivery.caret.note_typed(event.typed)
         if self._is_available or event.action is KeyAction.ESCAPE:
             self._obey(self._gestures.of(event, self._listening is not None), event.time, event.hotkey)
         if event.hotkey:

@@ -8,7 +8,7 @@ SENTENCE_ENDS = ".!?…。！？"
 MARKS = f"{SENTENCE_ENDS},;:，、；："
 OPENERS = "([{¿¡“«„"
 _CLOSING = re.compile(rf"\s?[{MARKS}]+\Z")
-_OPENING = re.compile(rf"\s?[{MARKS}]+")
+_OPENING = re.compile(rf"(?!\s?\.\d)\s?[{MARKS}]+")
 _FIRST_WORD = re.compile(r"\w+")
 
 

@@ -69,8 +69,8 @@ def _after_filler(filler: Heard, heard: Heard) -> Heard:
 
 def _joined(first: Heard, second: Heard) -> Heard:
     body, held = split_guessed_mark(first.text, first.language)
-    text = second.text.lstrip(".… ")
-    mark = "" if body.endswith(".") else mark_between(held, second.bridge)
+    text = re.sub(r"^(\.\.+|…) *", "", second.text)
+    mark = "" if body.endswith(".") else mark_between(body, held, second.bridge, first.language)
     capital = ends_sentence(mark) or has_capital(text, second.bridge, second.language)
     return Heard(f"{body}{mark}{PAUSE}{with_capital(text, capital)}", first.language, first.bridge)
 

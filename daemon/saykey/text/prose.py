@@ -55,7 +55,7 @@ class Prose:
 
     def written(self, new: Text, place: Place) -> "Prose":
         tail, text = self.text[-_TAIL:], new.text
-        if new.as_item and (_LINE_START.search(tail) or (tail.endswith(":") and "\n" in text)):
+        if new.as_item and (_LINE_START.search(tail) or _follows_item(tail, new.as_item)):
             text = new.as_item
         if not place.has_lines and "\n" in text:
             lines = text.split("\n") if new.is_snippet or not place.plain else _plain(text, new).split("\n")
@@ -64,7 +64,8 @@ class Prose:
             text = text.lstrip(".… ") or text
         if not text:
             return self
-        new = replace(new, text=text)
+        # An item begins a sentence, whatever was heard across the pause.
+        new = replace(new, text=text, bridge=None if text == new.as_item else new.bridge)
         mark = "" if new.joined else self._seam(new, tail, place)
         if not new.is_snippet:
             text = self._styled(new, tail + mark, place)
@@ -99,14 +100,18 @@ class Prose:
         return rest.startswith(('"', "“", "«", "„")) and rest[1:].lstrip()[:1].isupper()
 
     def _seam(self, new: Text, tail: str, place: Place) -> str:
-        has_mark = split_closing_mark(tail)[1] or ends_sentence(tail) or tail.endswith(tuple(OPENERS))
+        has_mark = split_closing_mark(tail)[1] or ends_sentence(tail) or _OPEN_ENDING.search(tail)
         # The dot of "p.m." does for a full stop, but for no other mark.
         if self.held and ends_with_abbreviation(tail, new.language) and not opening_mark(new.text):
             return self.held
         if self.held is None or opening_mark(new.text) or has_mark:
             return ""
         asks = new.text.startswith(tuple(_SPANISH_PAIRS)) and not _unclosed(tail)
-        mark = self.held if new.text.startswith("\n") or asks else mark_between(self.held, new.bridge)
+        mark = (
+            self.held
+            if new.text.startswith("\n") or asks
+            else mark_between(tail, self.held, new.bridge, new.language)
+        )
         return "" if place.plain and not mark.strip(FULL_STOPS) else _paired(mark, tail)
 
     def _styled(self, new: Text, tail: str, place: Place) -> str:
@@ -124,6 +129,11 @@ class Prose:
             heard = re.search(r"\w", bridge or "")
             return with_capital(text, heard[0].isupper(), keep) if heard else text
         return with_capital(text, has_capital(text, bridge, language, tail + place.after), keep)
+
+
+def _follows_item(before: str, item: str) -> bool:
+    number = item.partition(".")[0]
+    return number.isdigit() and bool(re.search(rf"(?<!\S){int(number) - 1}\. ", before))
 
 
 def _starts_sentence(before: str) -> bool:

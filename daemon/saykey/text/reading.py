@@ -16,10 +16,12 @@ from saykey.text.commands.literal import apply_literals
 from saykey.text.commands.marks import apply_marks
 from saykey.text.forms import write_forms
 from saykey.text.forms.addresses import write_addresses
-from saykey.text.forms.lists import write_item
-from saykey.text.forms.numbers import mend_glued_points, read_numbers
+from saykey.text.forms.lists import write_items
+from saykey.text.forms.numbers import read_numbers
+from saykey.text.forms.ungluing import mend_glued_points
 from saykey.text.matching import Phrases
 from saykey.text.repairs import apply_repairs
+from saykey.text.seams import is_a_whole_sentence
 from saykey.text.spelling import respelled
 from saykey.text.tidying import drop_fillers, drop_stutters, drop_word
 from saykey.text.tokens import Tokens, text_of, tokenise
@@ -66,6 +68,7 @@ class Reader:
         apply_marks(tokens, language, options.spoken_punctuation, options.commands)
         if is_tidied:
             drop_stutters(tokens, language)
+        _mend_last_comma(tokens, language)
         as_said = Tokens(tokens)
         apply_repairs(tokens, language, not options.verbatim, options.commands)
         unrepaired = replace(self._written(as_said), bridge=bridge) if as_said != tokens else None
@@ -108,12 +111,10 @@ class Reader:
             apply_cases(tokens, language)
         if not (options.written_forms and language.has_forms):
             return self._text(tokens)
-        for index in reversed(range(len(tokens))):
-            if tokens[index].is_break:
-                write_item(tokens, index + 1, language)
         as_item = Tokens(tokens)
-        is_item = write_item(as_item, 0, language)
-        text = self._in_forms(tokens)
+        write_items(as_item, language, starts_line=True)
+        write_items(tokens, language, starts_line=False)
+        is_item, text = as_item != tokens, self._in_forms(tokens)
         return replace(text, as_item=self._in_forms(as_item).text) if is_item else text
 
     def _in_forms(self, tokens: Tokens) -> Text:
@@ -144,6 +145,13 @@ class Reader:
             keep_case=frozenset(map(first_word, own)),
             joined=not tokens.at(0).spaced,
         )
+
+
+def _mend_last_comma(tokens: Tokens, language: spoken.Language) -> None:
+    """Parakeet sometimes ends a whole sentence with one."""
+    last = tokens.at(len(tokens) - 1)
+    if last.mark == "," and not last.firm and is_a_whole_sentence(tokens, language.grammar):
+        tokens.change(len(tokens) - 1, mark=".")
 
 
 def _once(table: object, name: str, make: Callable[[], T]) -> T:

@@ -4,8 +4,10 @@ import re
 
 from saykey.text.casing import ends_sentence, first_word, opening_mark, split_closing_mark
 from saykey.text.dictionary import is_common_word
-from saykey.text.spoken import built_in, ends_with_abbreviation
-from saykey.text.tokens import Token, Tokens
+from saykey.text.spoken import Grammar, built_in, ends_with_abbreviation
+from saykey.text.tokens import Token, Tokens, tokenise
+
+_SHORTEST_SENTENCE = 5
 
 
 def split_guessed_mark(text: str, language: str) -> tuple[str, str]:
@@ -15,8 +17,16 @@ def split_guessed_mark(text: str, language: str) -> tuple[str, str]:
     return (f"{body}.", mark[1:]) if is_its_own else (body, mark)
 
 
-def mark_between(held: str, bridge: str | None) -> str:
-    """`held` is how the phrase before the pause ended, when it was heard alone."""
+def is_a_whole_sentence(tokens: Tokens, grammar: Grammar) -> bool:
+    """Whether the last sentence can stand alone, as "when we came" and "dear Anna and Tom" can't."""
+    sentence = tokens[tokens.sentence_start(len(tokens) - 1) :]
+    openings = (grammar.conditions, grammar.conjunctions, grammar.prepositions, grammar.greetings)
+    is_opening = any(sentence[0].key in each for each in openings) if sentence else True
+    return bool(grammar.articles) and len(sentence) >= _SHORTEST_SENTENCE and not is_opening
+
+
+def mark_between(before: str, held: str, bridge: str | None, language: str) -> str:
+    """`held` is how the text `before` the pause ended, when it was heard alone."""
     if not (bridge and bridge.strip()):
         return held
     heard = opening_mark(bridge)
@@ -25,6 +35,9 @@ def mark_between(held: str, bridge: str | None) -> str:
     # The whole phrase tells a question from a statement better than its last seconds do.
     # In Chinese, a bridge has a comma whenever it can't tell.
     agrees = ends_sentence(heard) or (held, heard) == ("？", "，")
+    # A comma between two whole sentences is a splice.
+    grammar, opening = built_in(language).grammar, tokenise(bridge.removeprefix(heard)).at(0)
+    agrees |= heard == "," and grammar.is_pronoun(opening) and is_a_whole_sentence(tokenise(before), grammar)
     return held if agrees and ends_sentence(held) and ".." not in held else heard
 
 

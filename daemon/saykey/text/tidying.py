@@ -2,6 +2,7 @@
 
 from saykey.text.casing import MARKS, ends_sentence
 from saykey.text.dictionary import is_common_word
+from saykey.text.forms.integers import number_of
 from saykey.text.spoken import Language
 from saykey.text.tokens import EDGE, Tokens
 
@@ -12,11 +13,15 @@ def drop_fillers(tokens: Tokens, language: Language) -> None:
     def drop(index: int) -> None:
         while found := language.tidying.fillers.find(tokens, index):
             word = tokens[index].text
-            # "ER" in capitals is a place, and "uh huh" is an answer.
-            is_answer = tokens.following(found[1]).key in ("huh", "oh")
-            if (len(word) > 1 and word.isupper()) or is_answer or "-" in word:
+            # "ER" in capitals is a place, "uh huh" an answer, and "10 um" a length.
+            is_answer = "-" in word or tokens.following(found[1]).key in ("huh", "oh")
+            is_unit = word == "um" and tokens.preceding(index).text[:1].isdigit() and not tokens[index].paused
+            if (len(word) > 1 and word.isupper()) or is_answer or is_unit:
                 return
             drop_word(tokens, index, found[1], language)
+            # It may have kept two numbers apart.
+            if language.has_forms and number_of([tokens.at(index).key], language):
+                tokens.change(index, paused=True)
 
     tokens.scan(drop)
 
@@ -44,10 +49,7 @@ def _is_in_mid_clause(tokens: Tokens, start: int, end: int, language: Language) 
         return False
     if after.key in grammar.conjunctions or after.key in grammar.conditions:
         return False
-    return not (
-        grammar.is_content(before)
-        and (after.key.partition("'")[0] in grammar.pronouns or after.text[:1].isupper())
-    )
+    return not (grammar.is_content(before) and (grammar.is_pronoun(after) or after.text[:1].isupper()))
 
 
 def drop_stutters(tokens: Tokens, language: Language) -> None:
@@ -103,11 +105,22 @@ def _is_stutter(tokens: Tokens, start: int, length: int, language: Language) -> 
         is_spelled = (
             len(first.text) == 1 == len(tokens[start + 2].text) and tokens[start + 2].key != first.key
         )
-        if is_spelled or (is_named and not opens_clause):
+        if is_spelled or (is_named and not opens_clause) or before.key in tidying.before_no_stutter:
             return False
         return first.key in tidying.stutters or (opens_clause and first.key in tidying.opening_stutters)
     # "Again and again and again".
-    if grammar.is_content(first) or before.key == last.key:
+    if (
+        grammar.is_content(first)
+        or before.key == last.key
+        or _ends_as_it_began(tokens, start, length, language)
+    ):
         return False
     is_unfinished = last.key in grammar.articles or last.key in grammar.prepositions
-    return not last.mark or opens_clause or is_unfinished
+    # "If it fails, it fails with a timeout".
+    is_condition = before.key in grammar.conditions or (before.key in grammar.conjunctions and last.mark)
+    return is_unfinished or not (is_condition or (last.mark and not opens_clause))
+
+
+def _ends_as_it_began(tokens: Tokens, start: int, length: int, language: Language) -> bool:
+    is_linked = tokens[start + length - 1].key in language.grammar.conjunctions
+    return is_linked and tokens[start + 2 * length].key == tokens[start].key

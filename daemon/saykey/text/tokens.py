@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 # Stands in a phrase for a space at which the speaker paused. Recognised text has no control characters.
 PAUSE = "\t"
+CURRENCIES = ("$", "€", "£", "¥")
 _LEADS, _TRAILS = f"{OPENERS}\"'‘»", f"{MARKS})]}}\"'”“’»«"
 # Chinese and Japanese have no spaces, so each of their letters is a token.
 _WIDE_MARKS = "，、；：。！？"
@@ -111,9 +112,8 @@ class Tokens(list[Token]):
     def drop(self, start: int, end: int) -> None:
         """The token after them takes their place: their quote, their pause, or their sentence's capital."""
         first, after = self[start], self.at(end)
-        self.change(
-            end, lead=first.lead + after.lead, spaced=first.spaced, paused=first.paused or after.paused
-        )
+        lead = first.lead.rstrip("".join(CURRENCIES) if after.lead else "") + after.lead
+        self.change(end, lead=lead, spaced=first.spaced, paused=first.paused or after.paused)
         del self[start:end]
         if self.at(start - 1).ends_sentence and first.text[:1].isupper():
             self.capitalise(start, True)

@@ -140,6 +140,15 @@ async def test_events_that_waited_out_a_stall_keep_their_own_times(user, keys):
     assert began <= user.heard[0].time <= time.monotonic()
 
 
+@needs_every_key
+async def test_other_input_tells_only_what_kind_of_character_it_typed(user):
+    await user.binds(dictate="f8")
+    await user.plays(
+        "b +shift_l c -shift_l space +ctrl_l b -ctrl_l enter", "other idle other other idle other other"
+    )
+    assert [event.typed for event in user.heard] == ["a", None, "a", " ", None, "", ""]
+
+
 async def test_each_hotkey_is_reported_by_its_name_alone(user):
     await user.binds(dictate="f8", translate="shift+f8", third="f7")
     for keys, name in (("shift+f8", "translate"), ("f8", "dictate"), ("f7", "third")):

@@ -28,6 +28,10 @@ from tests.rig.writing import cases, dictated
     Are you sure. | Question mark. => Are you sure?
     Write the word literal comma here. => Write the word comma here.
     It says literal new line twice. => It says new line twice.
+    I will send it next week period => I will send it next week.
+    Here is the plan colon rest and fluids. => Here is the plan: rest and fluids.
+    The dose open paren see above close paren is unchanged. => The dose (see above) is unchanged.
+    Hello Anna New, paragraph, thanks. => Hello Anna⏎⏎Thanks.
     [fr]
     Bonjour Marie virgule à la ligne pouvez-vous venir point d'interrogation => Bonjour Marie,⏎Pouvez-vous venir ?
     Il est parti point à la ligne merci. => Il est parti.⏎Merci.
@@ -42,6 +46,9 @@ from tests.rig.writing import cases, dictated
     Ich glaube Komma dass es passt Punkt kommst du auch Fragezeichen. => Ich glaube, dass es passt. Kommst du auch?
     Kannst du das machen Fragezeichen => Kannst du das machen?
     Ich rufe dich morgen an Punkt => Ich rufe dich morgen an.
+    Ich nehme an Komma dass er kommt Punkt => Ich nehme an, dass er kommt.
+    Er sagte Anführungszeichen auf ja Anführungszeichen zu und ging. => Er sagte „ja“ und ging.
+    Er sagte Anführungszeichen auf ja Anführungszeichen zu. => Er sagte „ja“.
     Hallo Anna, neuer Absatz, vielen Dank. => Hallo Anna,⏎⏎Vielen Dank.
 """)
 def test_marks_and_breaks_work_in_running_speech(language, heard, written):
@@ -90,6 +97,20 @@ def test_marks_and_breaks_work_in_running_speech(language, heard, written):
     No space is needed.
     There are no caps on spending.
     We prefer snake case for names.
+    This is our busiest period.
+    There is a cooling off period.
+    It covers the 2024 to 2025 period.
+    Convert the keys to snake case before saving.
+    Rename all fields to camel case please.
+    Make the heading all caps and bold.
+    Nurse placed new line in the left arm.
+    Print each item on its own new line.
+    Fix missing semicolon on line 12.
+    Replace semicolon with comma.
+    History of perforated colon in 2019.
+    We have one open quote with them.
+    Can you close quote 4521?
+    Sodium is low. Correct sodium to 135.
     [fr]
     La mise au point est faite.
     De mon point de vue, c'est un bon point.
@@ -98,6 +119,9 @@ def test_marks_and_breaks_work_in_running_speech(language, heard, written):
     Il reste deux points à régler.
     Nous avons gagné deux points.
     Il manque une virgule.
+    Je préfère qu'on annule ça.
+    C'est un très bon point.
+    L'erreur est à la ligne 12.
     [es]
     Está en coma desde ayer.
     Es importante que coma antes.
@@ -105,10 +129,16 @@ def test_marks_and_breaks_work_in_running_speech(language, heard, written):
     Llegó a las tres en punto.
     Quedan dos puntos por resolver.
     Abrimos una nueva línea de crédito.
+    Ana borra eso cada día.
+    Tienes un excelente punto.
+    Lo revisamos punto por punto.
     [de]
     Der wichtigste Punkt ist die Sicherheit.
     Das ist ein guter Punkt.
     Dahinter steht ein großes Fragezeichen.
+    Das ist ein sehr wichtiger Punkt.
+    Guter Punkt.
+    Er redet ohne Punkt und Komma.
     Füge eine neue Zeile ein.
     Lösch das, wenn du willst.
 """)
@@ -143,6 +173,7 @@ def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
     Give fifty milligrams. | Correct fifty to fifteen. => Give 15 mg.
     Ask Jon today. | Correct Jon to J O H N. => Ask John today.
     Ask Jon today. | Correct Jon to John. | Undo that. => Ask Jon today.
+    This is all caps urgent. => This is URGENT.
     You must all caps never do it. => You must NEVER do it.
     It is all caps on very very bad all caps off today. => It is VERY VERY BAD today.
     This is urgent. | All caps that. => This is URGENT.
@@ -161,6 +192,7 @@ def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
     [es]
     Es muy bueno hoy. | Borra la última palabra. => Es muy bueno.
     [de]
+    Gut. Wir brauchen z. B. Papier. | Streich das. => Gut.
     Gut. Schlecht. | Streich das. | Rückgängig machen. => Gut. Schlecht.
 """)
 def test_commands_edit_the_text(language, heard, written):

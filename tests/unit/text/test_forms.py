@@ -66,6 +66,22 @@ from tests.rig.writing import cases, dictated
     Call os dot path dot join. => Call os.path.join.
     Get version one point two point three. => Get version 1.2.3.
     Open localhost colon 8080. => Open localhost:8080.
+    The budget is 250 thousand dollars. => The budget is $250,000.
+    Give 5 thousand units, or one point five thousand. => Give 5,000 units, or 1.5 thousand.
+    Give zero point. | Five milligrams. => Give 0.5 mg.
+    Give lorazepam 2. |+ .5 milligrams. => Give lorazepam 2.5 mg.
+    Give point five to one milligram. => Give 0.5 to 1 mg.
+    Temperature is one oh one point four, sodium one thirty eight point five. => Temperature is 101.4, sodium 138.5.
+    Give oh point five milligrams. => Give 0.5 mg.
+    The creatinine is point nine. => The creatinine is 0.9.
+    Ping one ninety two dot one sixty eight dot one dot one. => Ping 192.168.1.1.
+    It measures two by three centimeters. => It measures 2 by 3 cm.
+    Check vitamin B twelve and A one C. => Check vitamin B12 and A1C.
+    Number one, stop aspirin. Number two, start heparin. => 1. Stop aspirin. 2. Start heparin.
+    Number one, stop aspirin. | Number two, start heparin. => 1. Stop aspirin. 2. Start heparin.
+    Open tilde slash dot config slash saykey and the dot env file. => Open ~/.config/saykey and the .env file.
+    Type slash help now. => Type /help now.
+    Her last visit was in May, => Her last visit was in May.
     [en-GB]
     My favorite color costs five pounds fifty. => My favourite colour costs £5.50.
     We saw Pearl Harbor in color. => We saw Pearl Harbor in colour.
@@ -80,6 +96,8 @@ from tests.rig.writing import cases, dictated
     Appelez le zéro six, douze, trente-quatre, cinquante-six, soixante-dix-huit. => Appelez le 06 12 34 56 78.
     Écrivez à jean point dupont arobase exemple point fr. => Écrivez à jean.dupont@exemple.fr.
     La tension est à quatorze sur neuf. => La tension est à 14/9.
+    Vers 09h30 heure locale. => Vers 9 h 30 heure locale.
+    Appelez le 06-12-34-56-78. => Appelez le 06 12 34 56 78.
     [es]
     Son doce mil quinientos pedidos. => Son 12.500 pedidos.
     Son quinientos ochenta y cuatro euros con veinte céntimos. => Son 584,20 €.
@@ -87,6 +105,11 @@ from tests.rig.writing import cases, dictated
     Toma cero coma cinco miligramos. => Toma 0,5 mg.
     El cuatro de marzo de dos mil veintiséis a las tres treinta. => El 4 de marzo de 2026 a las 3:30.
     Escribe a ventas arroba ejemplo punto com para pedirlo. => Escribe a ventas@ejemplo.com para pedirlo.
+    Son 20 mil pesos. => Son 20.000 pesos.
+    Tome cero, coma, cinco miligramos. => Tome 0,5 mg.
+    Cuesta doce con cincuenta euros. => Cuesta 12,50 €.
+    Va del cinco al diez por ciento. => Va del 5 al 10 %.
+    Abrimos entre las nueve y diez. => Abrimos entre las 9 y 10.
     [es-MX]
     Pesa dos punto cinco kilogramos, no 0,5 gramos. => Pesa 2.5 kg, no 0.5 g.
     [de]
@@ -95,6 +118,8 @@ from tests.rig.writing import cases, dictated
     Am vierten März zweitausendsechsundzwanzig um fünfzehn Uhr dreißig. => Am 4. März 2026 um 15:30 Uhr.
     Er fährt um 15.30 Uhr ab, oder um drei Uhr. => Er fährt um 15:30 Uhr ab, oder um 3 Uhr.
     Schreib an anna Punkt weber at beispiel Punkt de. => Schreib an anna.weber@beispiel.de.
+    Ramipril fünf Milligramm eins null eins. => Ramipril 5 mg 1-0-1.
+    Gib zweieinhalb Milligramm. => Gib 2,5 mg.
     [de-CH]
     Die große Straße hat 12.500 Fenster. => Die grosse Strasse hat 12’500 Fenster.
 """)
@@ -133,16 +158,28 @@ def test_written_forms(language, heard, written):
     We may slash prices, and shops slash costs.
     The results underscore the need.
     Add a dash of salt.
+    We raised a quarter million dollars.
+    Give lorazepam point, five milligrams.
+    Let's meet at ten to five.
+    It was in the nineteen nineties.
+    Many early dot com companies failed.
+    The cells are 10 um across.
+    When we got to the station,
+    That is the million dollar question.
     We have 5G and version 1.2.3.
     [fr]
     Mille mercis pour un livre neuf.
     Prenez deux virgule trois virgule quatre.
+    Donner un gramme cinq par jour.
+    Il mesure un mètre quatre-vingts.
     Il a attendu deux heures à une heure tardive.
     [es]
     Mil gracias, uno de ellos vino.
+    Tome dos con cinco miligramos.
     Toma un metro a las tres y media.
     [de]
     Tausend Dank, gib auf einen Hund acht.
+    Geben Sie Komma fünf Milligramm.
     Wir achten auf die erste Zeile.
 """)
 def test_what_could_be_read_two_ways_stays_as_said(language, heard, written):

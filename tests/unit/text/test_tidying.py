@@ -25,9 +25,20 @@ from tests.rig.writing import cases, dictated
     Send it to Tom, no wait, to Ann. => Send it to Ann.
     Send it to Tom, no wait, Sarah. => Send it to Sarah.
     Send the report to Ann, no wait, the invoice. => Send the invoice to Ann.
+    Paint it red, no wait, dark blue. => Paint it dark blue.
     Paint it red, no wait, blue. => Paint it blue.
     I'll send it today. No wait, I'll send it tomorrow. => I'll send it tomorrow.
     On Monday, no wait, Tuesday, no wait, Friday. => On Friday.
+    Give forty, uh, two times a day. => Give forty two times a day.
+    Give two hundred, uh, fifty milligrams. => Give 250 mg.
+    It costs $20, no wait, $30. => It costs $30.
+    Give 5 milligrams, sorry, micrograms. => Give 5 mcg.
+    Pain in the left knee, no wait, right knee. => Pain in the right knee.
+    Due March 4th, no wait, the 5th. => Due March 5th.
+    Send it to John, I mean Jane. => Send it to Jane.
+    She has no fever scratch that a low fever. => She has a low fever.
+    Start amoxicillin 500 mg scratch that doxycycline 100 mg. => Start doxycycline 100 mg.
+    She was started on metoprolol scratch that atenolol. => She was started on atenolol.
     [fr]
     Je pense que, euh, nous devons partir. => Je pense que nous devons partir.
     Il est dans le dans le dossier. => Il est dans le dossier.
@@ -50,6 +61,7 @@ def test_speech_is_tidied(language, heard, written):
     Log in in the morning.
     If you can, you can.
     It rang again and again and again today.
+    It happened over and over and over again.
     No, no, no, thank you, thank you.
     Take vitamin A a few times.
     After World War I, I think it changed.
@@ -61,6 +73,14 @@ def test_speech_is_tidied(language, heard, written):
     The store is closed. No wait, the sign says open.
     I went to the store. No wait, the bus is late.
     Is it Tuesday or rather Wednesday?
+    If it fails, it fails with a timeout.
+    If you can you can leave early.
+    Ask the person I spoke to to get it.
+    We raised 2 million, no wait, 3.
+    BP is 120/80, sorry, 90.
+    If I said Monday, I mean Tuesday.
+    No fees, no wait, no hassle.
+    I missed Ann, sorry John.
     [fr]
     Nous nous sommes vus.
     [es]

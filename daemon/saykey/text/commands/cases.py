@@ -38,6 +38,8 @@ def _obey(tokens: Tokens, start: int, name: str, end: int, language: Language) -
         return False
     if tokens[end - 1].ends_sentence and not is_alone:
         return False
+    if not _can_take(tokens, end, name, language):
+        return False
     tokens.drop(start, end)
     if name == "upper_on":
         _upper_until_off(tokens, start, language)
@@ -53,6 +55,15 @@ def _obey(tokens: Tokens, start: int, name: str, end: int, language: Language) -
     elif not language.commands.cases.find(tokens, start):
         tokens.change(start, text=word.text.upper() if name == "upper" else word.text.lower(), fixed=True)
     return True
+
+
+def _can_take(tokens: Tokens, index: int, name: str, language: Language) -> bool:
+    """Not in "convert it to snake case before saving", nor in "make it all caps and bold"."""
+    grammar, word = language.grammar, tokens.at(index)
+    if name in _IDENTIFIERS:
+        is_several = _identifier_end(tokens, index, language) > index + 1 or not word.text[1:].islower()
+        return is_several and (grammar.is_content(word) or word.key in grammar.auxiliaries)
+    return name != "upper" or not (word.key in grammar.conjunctions or word.key in grammar.prepositions)
 
 
 def _upper_until_off(tokens: Tokens, index: int, language: Language) -> None:

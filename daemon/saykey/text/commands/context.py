@@ -1,12 +1,15 @@
 """Whether words that could be a command were meant as one. In doubt, they were not."""
 
 import re
+from dataclasses import dataclass
+from functools import cached_property
 
 from saykey.text.casing import ends_sentence
+from saykey.text.forms.context import is_dose
 from saykey.text.spoken import Grammar, Language, Neighbours
 from saykey.text.tokens import EDGE, Token, Tokens
 
-_LONGEST_NOUN_PHRASE = 4
+_LONGEST_NOUN_PHRASE = 5
 
 
 def is_ordinary(tokens: Tokens, start: int, end: int, neighbours: Neighbours, grammar: Grammar) -> bool:
@@ -22,91 +25,160 @@ def starts_sentence(tokens: Tokens, index: int, grammar: Grammar) -> bool:
     return before.ends_sentence or (tokens[index].paused and not is_open)
 
 
-def is_mark(
-    tokens: Tokens, start: int, end: int, mark: str, language: Language, dictates_marks: bool
-) -> bool:
-    """For punctuation words and line breaks. `dictates_marks`: the phrase has others, beyond doubt."""
-    grammar, commands = language.grammar, language.commands
-    if not grammar.articles:
-        # With no grammar to go by, a line break must stand apart.
-        return "\n" not in mark or (tokens.is_set_off(start) and tokens.is_set_off(end))
-    neighbours = commands.neighbours_of("".join(each.key for each in tokens[start:end]))
-    before, after = tokens.preceding(start), tokens.following(end)
-    breaks_next = tokens.at(end).is_break or bool(commands.breaks.find(tokens, end))
-    if breaks_next or commands.marks.find(tokens, end):
-        after = EDGE
-    if before.key in neighbours.cues:
-        return True
-    if before.key in grammar.articles or (before.key.endswith("'s") and not grammar.may_open(before)):
-        return False
-    if dictates_marks and breaks_next:
-        return True
-    article = _article_before(tokens, start, grammar)
-    is_cut_off = after is EDGE or after.paused or _has_opening_capital(after, grammar)
-    if before.key in neighbours.before or _is_described(tokens, start, article, neighbours, grammar):
-        return False
-    is_followed = not is_cut_off and (after.key in neighbours.after or after.key in commands.after_nouns)
-    if is_followed and not (dictates_marks and article is None and not grammar.is_content(after)):
-        return False
-    if _is_in_a_number(tokens, start, end, mark, language):
-        return False
-    is_closed = is_cut_off or grammar.may_open(after)
-    is_last = end == len(tokens) or (tokens[end - 1].ends_sentence and not breaks_next)
-    if before.key in grammar.determiners:
-        # "Thanks for this comma we", but "delete that comma."
-        return is_closed and not neighbours.is_noun and not (is_last and not ends_sentence(mark.strip()))
-    if not neighbours.is_noun:
-        return is_closed or before.key not in grammar.prepositions
-    if tokens.at(start - 1).mark == "," == tokens[end - 1].mark and (
-        tokens.at(start - 1).key in neighbours.before or tokens.at(end).key in neighbours.after
-    ):
-        return False
-    if tokens.at(start - 1).ends_sentence:
-        is_alone = len(tokens) == end - start or breaks_next
-        return (is_closed if start else is_cut_off) if ends_sentence(mark) else is_alone
-    is_heading = tokens.at(start - 2).ends_sentence and grammar.is_content(before)
-    if neighbours.is_plural:
-        return not is_last and (is_closed or is_heading)
-    if article is not None and tokens.preceding(article).key in neighbours.before_article:
-        return False
-    return is_closed or (article is None and grammar.is_content(before))
+@dataclass
+class MarkWords:
+    """The words for a mark or a line break, where they stand in a phrase."""
 
+    tokens: Tokens
+    start: int
+    end: int
+    mark: str
+    language: Language
 
-def _article_before(tokens: Tokens, index: int, grammar: Grammar) -> int | None:
-    """Where the article is, if this word may be the noun that it belongs to."""
-    for position in range(index, max(0, index - _LONGEST_NOUN_PHRASE), -1):
-        word = tokens.preceding(position)
-        if word.key in grammar.articles or word.key in grammar.determiners or word.key.startswith("l'"):
-            return position - 1
-        if not (grammar.is_content(word) and (grammar.has_compounds or _is_adjective(word, grammar))):
-            break
-    return None
-
-
-def _is_described(
-    tokens: Tokens, index: int, article: int | None, neighbours: Neighbours, grammar: Grammar
-) -> bool:
-    """As in "a big question mark" and "the Victorian period"."""
-    if article is None or article == index - 1:
-        return False
-    if tokens[index - 1].key in grammar.adjectives:
-        return neighbours.is_noun or all(
-            each.key in grammar.adjectives for each in tokens[article + 1 : index]
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return self.language.commands.neighbours_of(
+            "".join(each.key for each in self.tokens[self.start : self.end])
         )
-    is_likely = neighbours.is_noun if grammar.has_compounds else tokens[article].key in grammar.articles
-    return is_likely and _is_adjective(tokens[index - 1], grammar)
 
+    def are_meant(self, dictates_marks: bool) -> bool:
+        """`dictates_marks`: the phrase has other spoken marks, beyond doubt."""
+        grammar, before = self._grammar, self._before
+        if not grammar.articles:
+            # With no grammar to go by, a line break must stand apart.
+            return "\n" not in self.mark or all(map(self.tokens.is_set_off, (self.start, self.end)))
+        if before.key in self.neighbours.cues:
+            return True
+        if before.key in grammar.articles or (before.key.endswith("'s") and not grammar.may_open(before)):
+            return False
+        if dictates_marks and self._is_before_break:
+            return True
+        if self._is_described() or self._is_followed(dictates_marks) or self._is_in_a_number():
+            return False
+        if before.key in grammar.determiners:
+            # "Thanks for this comma we", but "delete that comma."
+            is_object = self.neighbours.is_noun or (self._is_last and not ends_sentence(self.mark.strip()))
+            return self._is_closed and not is_object
+        if before.key in grammar.conjunctions:
+            return self._is_closed and not self._is_last and self.mark == ","
+        if self.neighbours.is_noun:
+            return self._is_no_noun()
+        is_object = self._is_last and self.mark in (",", ";")
+        return before.key not in grammar.prepositions or (self._is_closed and not is_object)
 
-def _is_adjective(token: Token, grammar: Grammar) -> bool:
-    return token.key in grammar.adjectives or bool(re.fullmatch(grammar.adjective, token.text))
+    @property
+    def _grammar(self) -> Grammar:
+        return self.language.grammar
 
+    @property
+    def _before(self) -> Token:
+        return self.tokens.preceding(self.start)
 
-def _has_opening_capital(token: Token, grammar: Grammar) -> bool:
-    return token.text[:1].isupper() and not (grammar.nouns_have_capitals and grammar.is_content(token))
+    @cached_property
+    def _is_before_break(self) -> bool:
+        return self.tokens.at(self.end).is_break or bool(
+            self.language.commands.breaks.find(self.tokens, self.end)
+        )
 
+    @cached_property
+    def _after(self) -> Token:
+        """The word that runs on from them: none after a mark or a pause, or if a sentence begins there."""
+        after, grammar = self.tokens.following(self.end), self._grammar
+        is_command = self._is_before_break or self.language.commands.marks.find(self.tokens, self.end)
+        is_noun = (grammar.nouns_have_capitals or len(after.text) == 1) and grammar.is_content(after)
+        return EDGE if is_command or after.paused or (after.text[:1].isupper() and not is_noun) else after
 
-def _is_in_a_number(tokens: Tokens, start: int, end: int, mark: str, language: Language) -> bool:
-    """A decimal point must never turn into a mark that leaves its digits to be read alone."""
-    if not (tokens[start].key in language.numbers.points and tokens.at(end).number):
-        return False
-    return bool(tokens.at(start - 1).number) or (ends_sentence(mark) and tokens.runs_on(end))
+    @property
+    def _is_closed(self) -> bool:
+        """Whether what follows can begin a sentence, or a clause after a comma."""
+        is_clause = self.mark == "," and self._after.key in self._grammar.conjunctions
+        return self._after is EDGE or is_clause or self._grammar.may_open(self._after)
+
+    @property
+    def _is_last(self) -> bool:
+        return self.end == len(self.tokens) or (
+            self.tokens[self.end - 1].ends_sentence and not self._is_before_break
+        )
+
+    @property
+    def _follows_first_word(self) -> bool:
+        return self.tokens.at(self.start - 2).ends_sentence and self._grammar.is_content(self._before)
+
+    @cached_property
+    def _article(self) -> int | None:
+        """Where the article is, if they may be the noun that it belongs to."""
+        grammar = self._grammar
+        for index in range(self.start, max(0, self.start - _LONGEST_NOUN_PHRASE), -1):
+            word = self.tokens.preceding(index)
+            if word.key in grammar.articles or word.key in grammar.determiners or word.key.startswith("l'"):
+                return index - 1
+            is_noun = self.neighbours.has_compounds and (
+                grammar.is_content(word) or self.tokens[index].number
+            )
+            if not (is_noun or word.key in grammar.adverbs or self._is_adjective(word)):
+                break
+        return None
+
+    def _is_adjective(self, token: Token) -> bool:
+        grammar = self._grammar
+        is_like_one = grammar.is_content(token) and re.fullmatch(grammar.adjective, token.text)
+        return token.key in grammar.adjectives or bool(is_like_one)
+
+    def _is_described(self) -> bool:
+        """As in "a big question mark", "the trial period" and "fix missing semicolon on line 12"."""
+        before, grammar, neighbours, article = self._before, self._grammar, self.neighbours, self._article
+        if before.key in neighbours.before:
+            return True
+        if article is None or article == self.start - 1:
+            is_counted = self.tokens.preceding(self.start - 1).number
+            if before.key in neighbours.described_by and (is_counted or not self._is_closed):
+                return True
+            is_imperative = self._follows_first_word and not grammar.may_open(before) and self.mark != ","
+            is_object = is_imperative or (
+                before.text.islower() and self._is_adjective(before) and self.mark != ","
+            )
+            return is_object and self._after.key in grammar.prepositions and self.mark != "\n\n"
+        if before.key in neighbours.described_by or before.key in grammar.adjectives:
+            return True
+        # A pattern is weak evidence: in "kannst du das machen Fragezeichen", "machen" fits it.
+        is_likely = neighbours.is_noun or (
+            grammar.nouns_have_capitals and self.tokens[article].key in grammar.articles
+        )
+        return is_likely and self._is_adjective(before)
+
+    def _is_followed(self, dictates_marks: bool) -> bool:
+        """As in "a new line of credit", "period pain" and "à la ligne 12"."""
+        after, neighbours = self._after, self.neighbours
+        if neighbours.takes_numbers and (after.number or (len(after.text) == 1 and after.text.isupper())):
+            return not self.tokens.is_set_off(self.start) or self.start == 0
+        may_begin_sentence = dictates_marks and self._article is None and not self._grammar.is_content(after)
+        return (
+            after.key in neighbours.after or after.key in self.language.commands.after_nouns
+        ) and not may_begin_sentence
+
+    def _is_in_a_number(self) -> bool:
+        """A decimal point must never turn into a mark that leaves its digits to be read alone."""
+        tokens, number = self.tokens, self.tokens.at(self.end).number
+        if not (number and tokens[self.start].key in self.language.numbers.points):
+            return False
+        may_be_fraction = (
+            len(number.whole) < 3 and not number.fraction and is_dose(tokens, self.end + 1, self.language)
+        )
+        is_numbered = ends_sentence(self.mark) and tokens.runs_on(self.end)
+        return bool(tokens.at(self.start - 1).number) or may_be_fraction or is_numbered
+
+    def _is_no_noun(self) -> bool:
+        """For words such as "period" and "colon", which are more often nouns."""
+        tokens, neighbours, previous = self.tokens, self.neighbours, self.tokens.at(self.start - 1)
+        is_listed = previous.key in neighbours.before or tokens.at(self.end).key in neighbours.after
+        if previous.mark == "," == tokens[self.end - 1].mark and is_listed:
+            return False
+        if previous.ends_sentence and ends_sentence(self.mark):
+            return self._is_closed if self.start else self._after is EDGE
+        if previous.ends_sentence:
+            return len(tokens) == self.end - self.start or self._is_before_break
+        if neighbours.is_plural:
+            return not self._is_last and (self._is_closed or self._follows_first_word)
+        if self._article is not None and neighbours.has_compounds:
+            return self._is_closed and tokens.preceding(self._article).key not in neighbours.before_article
+        return self._is_closed or self._grammar.is_content(self._before)

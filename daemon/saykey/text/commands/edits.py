@@ -43,8 +43,9 @@ def may_scratch(tokens: Tokens, start: int, end: int, language: Language) -> boo
 
 
 def _is_a_verb(tokens: Tokens, index: int, language: Language) -> bool:
-    grammar, before = language.grammar, tokens.preceding(index).key
-    return before in grammar.before_verbs or (before in grammar.auxiliaries and not tokens[index].paused)
+    grammar, before = language.grammar, tokens.preceding(index)
+    has_subject = before.key.rpartition("'")[2] in grammar.before_verbs
+    return has_subject or (before.key in grammar.auxiliaries and not tokens[index].paused)
 
 
 def _command_at(tokens: Tokens, start: int, language: Language, write: Write) -> tuple[Command, int] | None:
@@ -63,7 +64,10 @@ def _command_at(tokens: Tokens, start: int, language: Language, write: Write) ->
         if is_meant := opens and end - words_start <= _LONGEST_CORRECTION:
             is_meant = bool(changes := tuple(_changes(tokens[words_start:end], language, write)))
     elif name == "scratch" and grammar.articles:
-        is_closed = tokens.is_set_off(end) or grammar.may_open(tokens[end])
+        # "Ana borra eso cada día" has no pause on either side.
+        is_closed = tokens.is_set_off(end) or (
+            grammar.may_open(tokens[end]) and _is_no_subject(tokens, start)
+        )
         is_meant = is_closed and may_scratch(tokens, start, end, language)
     elif name in ("delete_word", "upper"):
         neighbours = language.commands.neighbours_of("delete_word")
@@ -77,6 +81,10 @@ def _command_at(tokens: Tokens, start: int, language: Language, write: Write) ->
     if not is_meant:
         return None
     return Command(cast(CommandName, name), write(Tokens(tokens[start:end])), word, changes), end
+
+
+def _is_no_subject(tokens: Tokens, index: int) -> bool:
+    return tokens.is_set_off(index) or index - tokens.sentence_start(index) > 2
 
 
 def _is_the_end(tokens: Tokens, index: int, language: Language) -> bool:
@@ -104,6 +112,13 @@ def _changes(words: list[Token], language: Language, write: Write) -> Iterator[t
     for index in reversed(range(1, len(words) - 1)):
         if words[index].key in language.commands.into:
             wrong, right = _bare(words[:index]), _bare(words[index + 1 :])
+            # "Correct sodium to 135" is an order for the ward.
+            if (
+                right[0].number
+                and not any(each.number for each in wrong)
+                and language.grammar.is_content(wrong[-1])
+            ):
+                continue
             spelled, end = _spelled(right, 0, may_be_whole=False)
             written = spelled.capitalize() if spelled and end == len(right) else write(Tokens(right)).text
             yield write(Tokens(wrong)).text, written

@@ -1,13 +1,14 @@
 """Punctuation words and line breaks."""
 
 from saykey.text.casing import MARKS, OPENERS
-from saykey.text.commands.context import is_mark
+from saykey.text.commands.context import MarkWords
 from saykey.text.dictionary import is_common_word
 from saykey.text.spoken import Language
 from saykey.text.tokens import Token, Tokens
 
 _LONGEST_GREETING = 5
 _SHORTEST_SENTENCE = 4
+_CLOSERS = ")”»“"
 _SPANISH_OPENERS = {"?": "¿", "!": "¡"}
 
 
@@ -18,11 +19,12 @@ def apply_marks(tokens: Tokens, language: Language, marks: bool, breaks: bool) -
     def apply(index: int, nouns: bool) -> None:
         nonlocal dictates_marks
         while found := (
-            (breaks and commands.breaks.find(tokens, index)) or (marks and commands.marks.find(tokens, index))
+            (breaks and commands.breaks.find(tokens, index, across=","))
+            or (marks and commands.marks.find(tokens, index))
         ):
             mark, end = found
-            is_noun = commands.neighbours_of("".join(each.key for each in tokens[index:end])).is_noun
-            if is_noun > nouns or not is_mark(tokens, index, end, mark, language, dictates_marks):
+            words = MarkWords(tokens, index, end, mark, language)
+            if words.neighbours.is_noun > nouns or not _is_meant(words, dictates_marks):
                 return
             dictates_marks |= bool(mark.strip("\n"))
             _write(tokens, index, end, mark, language)
@@ -33,16 +35,33 @@ def apply_marks(tokens: Tokens, language: Language, marks: bool, breaks: bool) -
     _tidy_lines(tokens, language)
 
 
+def _is_meant(words: MarkWords, dictates_marks: bool) -> bool:
+    """A closing bracket or quote is meant if one is open. "One open quote" is about a price."""
+    tokens, sign = words.tokens, words.mark.strip()
+    if _opens(sign, words.language):
+        return tokens.preceding(words.start).key != words.language.numbers.one and words.are_meant(
+            dictates_marks
+        )
+    if sign and sign in _CLOSERS:
+        is_open = any(each.lead.strip("¿¡") for each in tokens[: words.start])
+        return is_open or (tokens.is_set_off(words.end) and words.are_meant(dictates_marks))
+    return words.are_meant(dictates_marks)
+
+
+def _opens(sign: str, language: Language) -> bool:
+    return bool(sign) and sign in OPENERS and (sign, language.code) != ("“", "de")
+
+
 def _write(tokens: Tokens, start: int, end: int, mark: str, language: Language) -> None:
     """The recogniser puts marks and capitals of its own around the words, and those go."""
     last, sign = tokens[end - 1], mark.rstrip("\n")
     is_in_title_case = end - start > 1 and last.text.istitle() and not language.grammar.nouns_have_capitals
     del tokens[start:end]
-    if sign.strip() and sign.strip() in OPENERS and start < len(tokens):
+    if _opens(sign.strip(), language) and start < len(tokens):
         if not tokens.at(start - 1).firm and tokens.at(start - 1).mark == ",":
             tokens.change(start - 1, mark="")
         tokens.change(start, lead=sign + tokens[start].lead)
-    elif sign.strip() and sign.strip() in OPENERS:
+    elif _opens(sign.strip(), language):
         tokens.append(Token("", lead=sign, firm=True))
     elif sign:
         start += _close(tokens, start, sign, language)
@@ -54,7 +73,7 @@ def _write(tokens: Tokens, start: int, end: int, mark: str, language: Language) 
         tokens.capitalise(start + 1, True)
     elif tokens.at(start - 1).ends_sentence:
         tokens.capitalise(start, start > 0 or tokens.at(start).text[:1].isupper())
-    elif sign.strip() in ")”»" and last.mark:
+    elif sign.strip() in _CLOSERS and last.mark:
         tokens.change(start - 1, mark=tokens[start - 1].mark + last.mark, firm=False)
     else:
         _lower(tokens, start, language)

@@ -4,64 +4,18 @@ import re
 from dataclasses import dataclass
 
 from saykey.text.spoken import Language
-from saykey.text.tokens import EDGE, Tokens
+from saykey.text.tokens import Tokens
 
-# These end a name in any language.
-_ENDINGS = {
-    *[
-        "com",
-        "org",
-        "net",
-        "edu",
-        "gov",
-        "io",
-        "dev",
-        "app",
-        "ai",
-        "info",
-        "biz",
-        "eu",
-        "uk",
-        "fr",
-        "ch",
-        "mx",
-        "nz",
-        "nl",
-        "co",
-    ],
-    *[
-        "py",
-        "js",
-        "ts",
-        "tsx",
-        "jsx",
-        "md",
-        "txt",
-        "json",
-        "toml",
-        "yaml",
-        "yml",
-        "html",
-        "css",
-        "csv",
-        "pdf",
-        "rs",
-        "sh",
-        "cpp",
-        "java",
-        "xml",
-        "png",
-        "jpg",
-        "docx",
-        "xlsx",
-    ],
-    *["sql", "ini", "cfg", "conf", "log", "zip", "exe", "env", "lock"],
-}
+_ENDING = re.compile(
+    "com|org|net|edu|gov|io|dev|app|ai|info|biz|eu|uk|fr|ch|mx|nz|nl|co|py|[jt]sx?|md|txt|json|toml|ya?ml|html"
+    "|css|csv|pdf|rs|sh|cpp|java|xml|png|jpg|docx|xlsx|sql|ini|cfg|conf|log|zip|exe|env|lock"
+)
 # These are words too.
-_UNSURE_ENDINGS = {*["de", "es", "it", "us", "me", "be", "at", "ca", "au", "in", "ar", "cl", "go", "c", "h"]}
-_MAIL_HOSTS = re.compile(r"(gmail|outlook|hotmail|yahoo|icloud|proton\w*|gmx|aol|orange|web)\.")
-_ROOTS = {"home", "etc", "usr", "var", "tmp", "opt", "mnt"}
+_UNSURE_ENDING = re.compile("de|es|it|us|me|be|at|ca|au|in|ar|cl|go|c|h")
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.[^\W\d]{2,}")
+_MAIL_HOST = re.compile(r"(gmail|outlook|hotmail|yahoo|icloud|proton\w*|gmx|aol)\.")
+_ROOT = re.compile("home|etc|usr|var|tmp|opt|mnt")
+_HIDDEN_FILE = re.compile("env|git|gitignore|bashrc|venv|ssh|config")
 
 
 @dataclass(frozen=True)
@@ -74,164 +28,165 @@ class _Part:
 
 
 def write_addresses(tokens: Tokens, language: Language) -> None:
-    if language.has_forms:
-        tokens.scan(lambda index: _write(tokens, index, language))
+    def write(start: int) -> None:
+        parts = _parts_at(tokens, start, language)
+        for count in range(len(parts), 0, -1):
+            if _is_name(tokens, parts[:count], language):
+                text = _text_of(parts[:count])
+                tokens.join(start, parts[count - 1].end, text.lower() if "@" in text else text, fixed=True)
+                return
+
+    tokens.scan(write)
 
 
-def _write(tokens: Tokens, start: int, language: Language) -> None:
-    addresses = language.addresses
-    # A name has a sign within its first few words.
-    if not (
-        addresses.prefixes.find(tokens, start)
-        or any(addresses.joiners.find(tokens, start + at) for at in range(4))
-    ):
-        return
-    parts = _parts_at(tokens, start, language)
-    for count in range(len(parts), 0, -1):
-        if _is_name(tokens, parts[:count], language):
-            text = "".join(each.sign + each.text for each in parts[:count])
-            tokens.join(start, parts[count - 1].end, text.lower() if "@" in text else text, fixed=True)
-            return
+def _text_of(parts: list[_Part]) -> str:
+    return "".join(each.sign + each.text for each in parts)
 
 
 def _parts_at(tokens: Tokens, start: int, language: Language) -> list[_Part]:
-    addresses = language.addresses
+    """All the words from there on that have a sign between them."""
+    joiners = language.addresses.joiners
     sign, index = (
-        addresses.prefixes.find(tokens, start) or addresses.joiners.find(tokens, start) or ("", start)
+        language.addresses.prefixes.find(tokens, start) or joiners.find(tokens, start) or ("", start)
     )
     parts: list[_Part] = []
-    while (index == start or tokens.runs_on(index)) and (part := _part_at(tokens, index, sign, language)):
-        parts.append(part)
-        if not (tokens.runs_on(part.end) and (found := addresses.joiners.find(tokens, part.end))):
+    while index == start or tokens.runs_on(index):
+        # "Slash dot config".
+        if sign.endswith("/") and (dot := joiners.find(tokens, index)) and dot[0] == ".":
+            sign, index = f"{sign}.", dot[1]
+        if not tokens.at(index).text[:1].isalnum() or joiners.find(tokens, index):
+            break
+        parts.append(part := _part_at(tokens, index, sign, language))
+        if not (tokens.runs_on(part.end) and (found := joiners.find(tokens, part.end))):
             break
         sign, index = found
     return parts
 
 
-def _part_at(tokens: Tokens, start: int, sign: str, language: Language) -> _Part | None:
-    token, end = tokens.at(start), start + 1
-    if not token.text[:1].isalnum() or language.addresses.joiners.find(tokens, start):
-        return None
+def _part_at(tokens: Tokens, start: int, sign: str, language: Language) -> _Part:
+    token, end = tokens[start], start + 1
     known = language.addresses.parts.find(tokens, start)
     if known and (sign == "." or known[1] > end):
         return _Part(sign, known[0], start, known[1])
-    if token.number and token.number.integer >= 0:
-        return _Part(sign, token.number.whole, start, end)
-    # Letters: "M D", but not the "I" of "dot c I think".
+    # Letters, as in "M D".
     while (
-        len(token.text) == 1 == len(tokens.following(end).text)
-        and tokens[end].text.isupper() == token.text.isupper()
+        len(token.text) == 1 == len((letter := tokens.following(end)).text)
+        and letter.text.isupper() == token.text.isupper()
     ):
         end += 1
     text = "".join(each.text for each in tokens[start:end])
-    # "Anna ninety-nine at".
-    number, joiner = tokens.following(end).number, language.addresses.joiners.find(tokens, end + 1)
-    if number and number.integer >= 0 and joiner and joiner[0] == "@" and language.grammar.is_content(token):
-        text, end = text + number.whole, end + 1
-    is_styled = (
-        text.istitle() or end > start + 1 or (text.isupper() and ((sign in ".-" and sign) or len(text) < 4))
+    is_styled = end > start + 1 or text[1:].islower() or len(text) < 4 or (sign == "." and text.isupper())
+    text = text.lower() if is_styled else text
+    if token.number and token.number.integer >= 0:
+        text, end = "", start
+    # Digits, as in "one ninety-two dot" and "anna ninety-nine at".
+    digits, stop = "", end
+    while (stop == start or tokens.runs_on(stop)) and (number := tokens[stop].number) and number.integer >= 0:
+        digits, stop = digits + number.whole, stop + 1
+    joiner = language.addresses.joiners.find(tokens, stop)
+    is_mailbox = joiner and joiner[0] == "@" and language.grammar.is_content(token)
+    return (
+        _Part(sign, text + digits, start, stop) if is_mailbox or not text else _Part(sign, text, start, end)
     )
-    return _Part(sign, text.lower() if is_styled or text[1:].islower() else text, start, end)
 
 
 def _is_name(tokens: Tokens, parts: list[_Part], language: Language) -> bool:
-    grammar, first = language.grammar, parts[0]
-    signs = [each.sign for each in parts]
-    text = "".join(each.sign + each.text for each in parts)
+    first, signs, text = parts[0], [each.sign for each in parts], _text_of(parts)
     if len(first.sign) > 1:
         return "@" not in signs and (":" not in signs or "://" in first.sign)
     if first.sign:
-        return _has_leading_sign(tokens, parts, language)
-    if len(parts) == 1 or (signs[1] == "/" and parts[1].text in _ROOTS and "." not in first.text):
+        return "@" not in signs and ":" not in signs and _has_leading_sign(tokens, parts, language)
+    if len(parts) == 1 or (
+        signs[1] == "/" and "." not in first.text and _is_root(tokens, parts[1], language)
+    ):
         return False
     if "@" in signs:
-        return _is_mail(tokens, parts, text, language)
+        return _is_mail(tokens, parts, language)
     if ":" in signs:
-        port = parts[signs.index(":")]
-        return port.text.isdigit() and (
-            first.text == "localhost" or bool(_HOST.fullmatch(text.partition(":")[0]))
-        )
-    is_long = len(parts) > 2 and len(set(signs[1:])) == 1 and signs[1] == "_"
-    if not (grammar.is_content(tokens[first.start]) or is_long or text == "and/or"):
-        return False
+        host = text.partition(":")[0]
+        return parts[signs.index(":")].text.isdigit() and (host == "localhost" or bool(_HOST.fullmatch(host)))
+    if text == "and/or" or (len(parts) > 2 and set(signs[1:]) == {"_"}):
+        return True
+    return language.grammar.is_content(tokens[first.start]) and _are_joined(tokens, parts, language)
+
+
+def _is_root(tokens: Tokens, part: _Part, language: Language) -> bool:
+    """Whether a path begins with it, as in "cd slash home" and "type slash help"."""
     return (
-        all(_joins(tokens, parts, at, language) for at in range(1, len(parts))) or is_long or text == "and/or"
+        bool(_ROOT.fullmatch(part.text)) or tokens.at(part.start - 2).key in language.addresses.before_paths
     )
 
 
-def _joins(tokens: Tokens, parts: list[_Part], at: int, language: Language) -> bool:
-    """Whether the word for the sign before this part is meant as the sign."""
-    left, right, grammar = parts[at - 1], parts[at], language.grammar
+def _are_joined(tokens: Tokens, parts: list[_Part], language: Language) -> bool:
+    return all(_is_joined(tokens, parts, at, language) for at in range(1, len(parts)))
+
+
+def _is_joined(tokens: Tokens, parts: list[_Part], at: int, language: Language) -> bool:
+    """Whether the word before this part is meant as its sign."""
+    left, right = parts[at - 1], parts[at]
     said = "".join(each.key for each in tokens[left.end : right.start])
     neighbours = language.commands.neighbours_of(said)
-    has_ending = any(_is_ending(tokens, each, parts, language) for each in parts[at:])
-    is_in_address = has_ending or any(_HOST.fullmatch(each.text) for each in parts)
-    is_in_address |= any(_is_ending(tokens, each, parts, language) for each in parts[1:at])
-    if right.sign == "." and _is_ending(tokens, right, parts, language):
-        return not (at == 1 and left.text in grammar.adjectives)
+    if _is_ending(tokens, right, parts, language):
+        # "The early dot com companies".
+        is_noun = (
+            tokens.following(right.end).key in neighbours.after or left.text in language.grammar.adjectives
+        )
+        return not (len(parts) == 2 and is_noun)
+    is_in_address = any(
+        _is_ending(tokens, each, parts, language) or _HOST.fullmatch(each.text) for each in parts
+    )
     if right.sign == "." and language.commands.marks.find(tokens, left.end):
         # The word is also a full stop.
-        return has_ending and (parts[0].text == "www" or (len(parts) - at == 2 and right.text in _ENDINGS))
+        is_before_last = at == len(parts) - 2 and _ENDING.fullmatch(right.text)
+        return is_in_address and at < len(parts) - 1 and bool(parts[0].text == "www" or is_before_last)
     if right.sign == "-" and said not in language.addresses.hyphens:
         return is_in_address or "/" in [each.sign for each in parts]
-    if is_in_address:
-        return True
     is_ordinary = left.text in neighbours.before or right.text in neighbours.after or neighbours.is_noun
-    is_content = (
-        grammar.is_content(tokens[right.start]) or at < len(parts) - 1 or not tokens.runs_on(right.end)
-    )
-    return is_content and not is_ordinary
+    is_last_word = at == len(parts) - 1 and tokens.runs_on(right.end)
+    is_content = language.grammar.is_content(tokens[right.start])
+    return is_in_address or (not is_ordinary and (is_content or not is_last_word))
 
 
 def _is_ending(tokens: Tokens, part: _Part, parts: list[_Part], language: Language) -> bool:
-    if part.sign != ".":
-        return False
     stands_out = part is not parts[-1] or parts[0].text == "www" or not tokens.runs_on(part.end)
-    is_full_stop = language.commands.marks.find(tokens, part.start - 1)
-    return part.text in _ENDINGS or (part.text in _UNSURE_ENDINGS and (stands_out or not is_full_stop))
+    is_sure = stands_out or not language.commands.marks.find(tokens, part.start - 1)
+    return part.sign == "." and bool(
+        _ENDING.fullmatch(part.text) or (_UNSURE_ENDING.fullmatch(part.text) and is_sure)
+    )
 
 
 def _has_leading_sign(tokens: Tokens, parts: list[_Part], language: Language) -> bool:
     """A path from the root, a flag of one letter, or a hidden file."""
-    first, signs = parts[0], [each.sign for each in parts]
-    before = tokens.at(first.start - 2)
-    if "@" in signs or ":" in signs or (before.key in language.grammar.articles and first.sign != "/"):
-        return False
+    first, said, before = parts[0], tokens[parts[0].start], tokens.at(parts[0].start - 2)
     if first.sign == "/":
-        is_path = first.text in _ROOTS or first.text == "api" or signs.count("/") > 1
-        return is_path and all(_joins(tokens, parts, at, language) for at in range(1, len(parts)))
+        is_path = _is_root(tokens, first, language) or first.text == "api" or _text_of(parts).count("/") > 1
+        return is_path and _are_joined(tokens, parts, language)
     if first.sign == "-":
-        said = tokens[first.start]
-        is_letters = len(said.text) == 1 and not said.number and len(parts) == 1 and before is not EDGE
-        return is_letters and (
-            language.grammar.is_content(said) or not tokens.runs_on(first.end) or first.end > first.start + 1
+        # "Dash a" and "dash I" may be how a sentence goes on.
+        is_letter = (
+            language.grammar.is_content(said) or not tokens.runs_on(first.start + 1) or len(first.text) > 1
         )
-    return first.sign == "." and first.text in ("env", "gitignore", "bashrc", "venv", "git", "ssh")
+        follows_command = not before.ends_sentence and before.key not in language.grammar.articles
+        return len(parts) == len(said.text) == 1 and not said.number and is_letter and follows_command
+    return first.sign == "." and bool(_HIDDEN_FILE.fullmatch(first.text))
 
 
-def _is_mail(tokens: Tokens, parts: list[_Part], text: str, language: Language) -> bool:
+def _is_mail(tokens: Tokens, parts: list[_Part], language: Language) -> bool:
     """Not "the details are at example.com", nor "I work at example.com"."""
-    mailbox, _, host = text.partition("@")
-    addresses, first = language.addresses, parts[0]
-    if not _HOST.fullmatch(host) or not re.fullmatch(r"[\w.-]+", mailbox):
+    mailbox, _, host = _text_of(parts).partition("@")
+    addresses, first, last = language.addresses, parts[0], parts[-1]
+    has_ending = last.sign != "." or _ENDING.fullmatch(last.text) or _UNSURE_ENDING.fullmatch(last.text)
+    if not (has_ending and _HOST.fullmatch(host) and re.fullmatch(r"[\w.-]+", mailbox)):
         return False
-    ending = host.rpartition(".")[2]
-    if parts[-1].sign == "." and ending not in _ENDINGS and ending not in _UNSURE_ENDINGS:
-        return False
-    # Only "at" is an everyday word.
-    if (
-        tokens[next(each for each in parts if each.sign == "@").start - 1].key != "at"
-        or language.code != "en"
-    ):
+    # Only in English is the sign an everyday word.
+    if not addresses.before_mailbox:
         return True
     if re.search(r"[._\d]", mailbox):
-        return not (_HOST.fullmatch(mailbox) and mailbox.rpartition(".")[2] in _ENDINGS)
+        return not ("." in mailbox and _ENDING.fullmatch(mailbox.rpartition(".")[2]))
     if not language.grammar.is_content(tokens[first.start]):
         return False
-    before = tokens.preceding(first.start)
-    is_announced = before.key in addresses.before_mailbox and not addresses.mail.isdisjoint(
-        tokens.keys_before(first.start, 8)
-    )
+    is_announced = tokens.preceding(first.start).key in addresses.before_mailbox
+    is_mail = is_announced and addresses.mail & tokens.keys_before(first.start, 8)
+    is_alone = first.start == 0 and last.end == len(tokens)
     is_verb = mailbox in addresses.no_mailbox or re.fullmatch(r"\w{3,}ed", mailbox)
-    is_alone = first.start == 0 and parts[-1].end == len(tokens)
-    return bool(_MAIL_HOSTS.match(host)) or ((is_announced or is_alone) and not is_verb)
+    return bool(_MAIL_HOST.match(host) or ((is_mail or is_alone) and not is_verb))

@@ -42,8 +42,7 @@ class Grammar(Struct):
     # Adjectives that come before their noun, by name and by pattern.
     adjectives: Words = _words()
     adjective: str = "(?!)"
-    # Whether a noun may describe the next, as in "the trial period".
-    has_compounds: bool = False
+    adverbs: Words = _words()
     nouns_have_capitals: bool = False
     # What begins a greeting or a farewell.
     greetings: Words = _words()
@@ -54,6 +53,9 @@ class Grammar(Struct):
     def is_function_word(self, key: str) -> bool:
         kinds = (self.articles, self.determiners, self.prepositions, self.conjunctions, self.conditions)
         return any(key in kind for kind in (*kinds, self.pronouns, self.auxiliaries, self.before_verbs))
+
+    def is_pronoun(self, token: Token) -> bool:
+        return any(part in self.pronouns for part in token.key.split("'"))
 
     def is_content(self, token: Token) -> bool:
         return token.text[:1].isalnum() and not self.is_function_word(_elided(token.key))
@@ -69,6 +71,12 @@ class Neighbours(Struct):
 
     before: Words = _words()
     after: Words = _words()
+    # These count only after an article: "a week period", but not "see you next week period".
+    described_by: Words = _words()
+    # Another noun may describe it, as in "the audit period".
+    has_compounds: bool = False
+    # A number or a letter may name it, as in "à la ligne 12".
+    takes_numbers: bool = False
     # It is more often a noun than a command, so it needs evidence.
     is_noun: bool = False
     # It can stand without an article, so the lack of one is no evidence.
@@ -97,7 +105,9 @@ class Commands(Struct):
     after_nouns: Words = _words()
 
     def __post_init__(self) -> None:
-        self.neighbours = {_squeezed(name): each for name, each in self.neighbours.items()}
+        self.neighbours = {
+            _squeezed(name): each for key, each in self.neighbours.items() for name in key.split(" | ")
+        }
 
     def neighbours_of(self, name: str) -> Neighbours:
         return self.neighbours.get(_squeezed(name)) or Neighbours()
@@ -108,6 +118,8 @@ class Tidying(Struct):
     # Never rightly doubled; and never at the start of a clause.
     stutters: Words = _words()
     opening_stutters: Words = _words()
+    # As in "who I spoke to to get it".
+    before_no_stutter: Words = _words()
     corrections: Lexicon[str] = _lexicon()
     # These correct only a number, a day or a month.
     weak_corrections: Lexicon[str] = _lexicon()
@@ -133,11 +145,14 @@ class Numbers(Struct):
     large: Words = _words()
     vague: Words = _words()
     points: Words = _words()
+    # These may be a point, or join two amounts.
+    unsure_points: Words = _words()
     # Whether "point five" is a number.
     has_bare_point: bool = False
     # As in "at this point".
     before_noun_point: Lexicon[str] = _lexicon()
     halves: Lexicon[str] = _lexicon()
+    half_ending: str = ""
     fractions: Words = _words()
     # These take digits: "page 3" and "pulse 110", but not "type one more".
     labels: Words = _words()
@@ -146,6 +161,10 @@ class Numbers(Struct):
     # Near one of these, digits are a string.
     codes: Words = _words()
     not_phones: Words = _words()
+    # Whether "one zero one" is a scheme of doses, 1-0-1.
+    has_schemes: bool = False
+    # A pattern for names such as B12.
+    lettered: str = "(?!)"
     list_items: Words = _words()
     bullets: Lexicon[str] = _lexicon()
     after_no_item: Words = _words()
@@ -158,6 +177,8 @@ class Quantities(Struct):
     # With no symbol, the unit stays a word after its digits.
     units: Lexicon[str] = _lexicon()
     per: Words = _words()
+    # Symbols that a fraction may follow, as in "un mètre quatre-vingts".
+    divided: list[str] = field(default_factory=list)
     currencies: Lexicon[str] = _lexicon()
     cents: Words = _words()
     before_cents: Words = _words()
@@ -172,11 +193,16 @@ class Dates(Struct):
     unsure_months: Words = _words()
     of: Words = _words()
     before_years: Words = _words()
+    # These come before times and counts as often.
+    near_years: Words = _words()
     before_times: Words = _words()
     # Near one of these, "at 7.45" is a time.
     appointments: Words = _words()
     after_times: Words = _words()
     hours: Words = _words()
+    # Whether those are never a duration.
+    hours_tell_time: bool = False
+    before_minutes: Words = _words()
     half_days: Lexicon[str] = _lexicon()
 
 
@@ -191,6 +217,7 @@ class Addresses(Struct):
     mail: Words = _words()
     before_mailbox: Words = _words()
     no_mailbox: Words = _words()
+    before_paths: Words = _words()
 
 
 class Notation(Struct):

@@ -1,0 +1,66 @@
+"""Parts a number from what the recogniser wrote onto it."""
+
+import re
+from dataclasses import replace
+
+from saykey.text.forms.integers import number_of
+from saykey.text.spoken import Language
+from saykey.text.tokens import Token, Tokens
+
+_GLUED = re.compile(r"([$€£¥]?)(\d[\d.,:]*)([^\W\d]\D*|[%€])?")
+_GLUED_POINT = re.compile(r"([^\W\d]{2,})?\.(\d+)(\D*)")
+
+
+def mend_glued_points(tokens: Tokens, language: Language) -> None:
+    """Recognisers write "lorazepam point five milligrams" as "lorazepam.5 mg", which reads as 5 mg."""
+
+    def mend(index: int) -> None:
+        token, point = tokens[index], language.notation.decimal
+        if token.fixed or not (found := _GLUED_POINT.fullmatch(token.text)):
+            return
+        word, digits, suffix = found.groups("")
+        after = Tokens([Token(suffix) if suffix else tokens.following(index + 1), *tokens[index + 2 :][:2]])
+        # Without a unit, "backup.1" is a file and ".22" a rifle.
+        if not (language.quantities.units.find(after, 0) or len(token.text) == 2):
+            return
+        number = replace(token, text=f"0{point}{digits}{suffix}")
+        if word:
+            tokens[index : index + 1] = [
+                replace(token, text=word, mark=""),
+                replace(number, lead="", spaced=True),
+            ]
+        elif token.paused and (whole := tokens.preceding(index).text).isdigit():
+            tokens.join(index - 1, index + 1, f"{whole}{point}{digits}{suffix}")
+        else:
+            tokens[index] = number
+
+    tokens.scan(mend)
+
+
+def unglue(tokens: Tokens, index: int, language: Language) -> None:
+    """As in "$5", "50mg" and "seven-year-old"."""
+    token = tokens[index]
+    if token.fixed or not (parts := _in_digits(token, language) or _in_words(token, language)):
+        return
+    symbol, number, rest = parts
+    tokens[index] = replace(token, lead=token.lead + symbol, text=number, mark="" if rest else token.mark)
+    if rest:
+        tokens.insert(index + 1, Token(rest, mark=token.mark, spaced=False))
+
+
+def _in_digits(token: Token, language: Language) -> tuple[str, ...]:
+    if not (found := _GLUED.fullmatch(token.text)):
+        return ()
+    rest = Tokens([Token(found[3] or "")])
+    is_unit = language.quantities.units.find(rest, 0) or language.dates.half_days.find(rest, 0)
+    return found.groups("") if found[3] in (None, "€") or (is_unit and found[3] != "G") else ()
+
+
+def _in_words(token: Token, language: Language) -> tuple[str, ...]:
+    words = token.text.split("-")
+    for at in range(1, len(words)):
+        rest = Tokens([Token("-".join(words[at:]))])
+        is_unit = language.numbers.age.find(rest, 0) or language.quantities.units.find(rest, 0)
+        if is_unit and number_of([each.lower() for each in words[:at]], language):
+            return "", "-".join(words[:at]), f"-{rest[0].text}"
+    return ()
