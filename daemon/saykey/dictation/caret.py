@@ -23,7 +23,6 @@ class Caret:
         self._moved_at: float | None = None
         # Why the caret may have moved, though it probably has not. Spacing can risk that, and erasing can't.
         self._doubt = ""
-        self._last_reading: Field | None = None
         self._is_private = False
         # The kinds of the last few keys that the user typed in a row.
         self._keys = ""
@@ -51,9 +50,7 @@ class Caret:
         if window != self.window:
             self.start_afresh("The window has changed since the text was typed, so nothing was erased.")
         is_trusted = window == self.window and not (self.moved or self._doubt)
-        # A field that shows nothing of what was typed into it is slow, or hides its text.
-        is_readable = field.kind == "text" and field.before is not None
-        if is_readable and not (is_trusted and field == self._last_reading and self.draft.prose.phrases):
+        if field.kind == "text" and field.before is not None and not (is_trusted and self._is_behind(field)):
             self._compare(field, is_trusted)
         elif self.moved:
             # A letter or two may be a shortcut, such as "r" to reply.
@@ -78,7 +75,7 @@ class Caret:
 
     def start_afresh(self, refusal: str = _NOTHING, before: str = "", held: str | None = None) -> None:
         self.refusal = refusal if self.draft.prose.phrases else _NOTHING
-        self.draft, self._last_reading = Draft.after(before, held), None
+        self.draft = Draft.after(before, held)
 
     def end_dictation(self) -> None:
         self.draft.end_dictation()
@@ -90,6 +87,12 @@ class Caret:
         if not self._hotkeys.sees_other_input:
             self._doubt = "Saykey can neither see your typing nor read this field, so nothing was erased."
 
+    def _is_behind(self, field: Field) -> bool:
+        """Whether it lacks what was typed last. It may be slow, hide its text, or give only one paragraph."""
+        text, before = self.draft.text, field.before or ""
+        is_earlier = not before or (before in text and not text.endswith(before))
+        return is_earlier and bool(self.draft.prose.phrases) and not field.has_selection
+
     def _compare(self, field: Field, is_trusted: bool) -> None:
         """Keep what Saykey knows of its own text, if that is still what the field shows."""
         draft, before = self.draft, field.before or ""
@@ -97,17 +100,13 @@ class Caret:
             each[-len(before) :].translate(_AUTOCORRECTED).lower() for each in (before, draft.text)
         )
         agreed = len(os.path.commonprefix([seen[::-1], known[::-1]]))
-        # Some applications give only the caret's paragraph.
-        agrees = (
-            agreed == min(len(seen), len(known)) > 0 if before else is_trusted and draft.text.endswith("\n")
-        )
+        agrees = agreed == min(len(seen), len(known)) > 0
         if field.has_selection or not agrees or (len(before) > agreed and not draft.prose.phrases):
             held = draft.prose.held if is_trusted and self._hotkeys.sees_other_input and before else None
             self.start_afresh("The text at the caret has changed since, so nothing was erased.", before, held)
         elif not is_trusted:
             self._raise_floor(len(draft.text) - agreed, "It is too far back, so nothing was erased.")
         self.draft.place = replace(self.draft.place, after=field.after)
-        self._last_reading = field
 
     def _raise_floor(self, floor: int, refusal: str) -> None:
         if floor > self.draft.floor:
