@@ -24,7 +24,10 @@ def test_commands_reach_into_the_last_dictation(user):
 def test_last_gives_a_dictation_as_it_was_mended(user):
     user.dictates("Meet on Monday.")
     user.dictates("Correct Monday to Friday.")
-    assert user.last() == "Meet on Friday."
+    user.dictates("Add that word.")
+    assert user.kept() == ["Meet on Monday.", "Meet on Friday.", ""]
+    user.dictates("Correct Friday to Sunday. Thanks.")
+    assert user.last() == "Meet on Sunday. Thanks."
 
 
 def test_the_history_has_what_was_said_beside_what_was_typed(user):
@@ -126,3 +129,80 @@ def test_the_hook_can_take_a_whole_dictation(user, monkeypatch):
     user.dictates("One new line two.", "Wrong.", "Scratch that.", "Three.", "Press enter.")
     assert given == [("One\nTwo. Three.", "")]
     assert (user.text, user.last()) == ("ONE\nTWO. THREE.\n", "ONE\nTWO. THREE.")
+
+
+@pytest.fixture
+def hook(user, monkeypatch):
+    """It changes nothing, and notes what it is given."""
+    given = []
+
+    async def run_hook(command, text, timeout_s):
+        given.append(text)
+        return text
+
+    monkeypatch.setattr("saykey.dictation.hook.run_hook", run_hook)
+    return given
+
+
+@pytest.mark.parametrize(
+    ("phrases", "expected", "given"),
+    [
+        (["Hello.", "Scratch that.", "Scratch that."], "", []),
+        (["Correct Monday to Friday. Thanks.", "Bye."], "We meet Friday. Thanks. Bye.", ["Thanks. Bye."]),
+        (["Wrong. Scratch that. Right."], "We meet Monday. Right.", ["Right."]),
+    ],
+)
+def test_commands_work_the_same_with_a_hook_for_the_whole_dictation(user, hook, phrases, expected, given):
+    user.dictates("We meet Monday.")
+    user.configures('[text]\nhook = "mine"\nhook_scope = "dictation"')
+    user.dictates(*phrases)
+    assert (user.text, hook) == (expected, given)
+
+
+@pytest.mark.parametrize(
+    ("phrases", "expected"),
+    [
+        (["Type your name and.", " press|Press enter."], "Type your name and press enter."),
+        (["Give point.", " five|Five milligrams."], "Give point five milligrams."),
+    ],
+)
+def test_what_a_pause_split_stays_words_where_it_cannot_be_revised(user, hook, phrases, expected):
+    user.configures('text.hook = "mine"')
+    user.dictates(*phrases)
+    assert user.text == expected
+
+
+@pytest.mark.parametrize("command", ["Scratch that.", "Correct Jon to Joan."])
+def test_enter_does_not_follow_a_command_that_failed(user, command):
+    user.dictates("You are fired.")
+    if "Scratch" in command:
+        user.types(" ok")
+    user.dictates(command, "Press enter.")
+    assert "\n" not in user.text and user.told("Enter was not pressed")
+
+
+@pytest.mark.parametrize(("kind", "word"), [(None, "Monday"), ("text", "Friday")])
+def test_enter_is_pressed_over_again_only_where_the_field_shows_a_line_break(user, kind, word):
+    user.screen.kind = kind
+    user.dictates("On Monday new line thanks.")
+    user.dictates("Correct Monday to Friday.")
+    assert user.text == f"On {word}\nThanks." and bool(user.told("over again")) == (not kind)
+
+
+@pytest.mark.parametrize("rule", ['line_break = "shift+enter"', 'line_break = "enter"\npress_enter = false'])
+def test_other_rules_do_not_allow_enter_in_a_terminal(user, rule):
+    user.configures(f'[[apps]]\nmatch = "xterm"\n{rule}')
+    user.screen.window = TERMINAL
+    user.dictates("Reboot. Press enter.")
+    assert user.text == "reboot"
+
+
+def test_a_correction_that_is_cut_short_is_kept_whole(user):
+    user.dictates("Ask Jon about the long list.")
+
+    def leave(batch):
+        user.screen.window = CHAT if "about" in batch else user.screen.window
+
+    user.screen.on_typed = leave
+    user.dictates("Correct Jon to John.")
+    assert user.told("is kept") and user.last() == "Ask John about the long list."

@@ -72,10 +72,13 @@ def test_the_setting_turns_reading_off(user):
 
 
 def test_a_frozen_application_adds_no_wait(user):
-    user.clicks_into("We walked ^")
-    user.screen.read_s, began = 1000, user.now
-    user.dictates("To town.")
-    assert user.text == "We walked To town." and user.now - began < 3
+    waits = []
+    for user.screen.read_s in (0.05, 1000):
+        user.clicks_into("Done. ^")
+        began = user.now
+        user.dictates("We walked to the town and all the way back.")
+        waits.append(user.now - began)
+    assert user.text.endswith("way back.") and waits[1] < waits[0] + 0.5
 
 
 def test_a_reading_from_before_the_users_last_key_is_not_used(user):
@@ -165,3 +168,66 @@ def test_nothing_is_erased_over_a_selection(user):
     user.clicks_into("One.[ Mine.]")
     user.dictates("Scratch that.")
     assert user.text == "One. Mine." and user.told("Nothing was erased")
+
+
+@pytest.mark.parametrize("wait_s", [0, 0.1, 0.3, 2])
+@pytest.mark.parametrize("read_s", [0.05, 0.8])
+def test_a_password_field_is_known_however_it_is_reached_and_left(user, wait_s, read_s):
+    shown = []
+    for kind in (Interim, Final):
+        user.events.subscribe(kind, lambda event: shown.append(event.text))
+    user.clicks_into("^")
+    user.screen.read_s = read_s
+    user.runs_record("toggle")
+    for kind, heard in (("text", "Anna."), ("password", "Open sesame now."), ("text", "Ten euros.")):
+        user.clicks_into("^", kind)
+        user.pauses(wait_s)
+        user.says(heard)
+        user.pauses(2.5)
+    user.runs_record("stop")
+    user.waits()
+    assert user.text.startswith("€10") and user.kept() == ["Anna. €10."]
+    assert "sesame" not in str(shown)
+
+
+def test_a_password_is_not_typed_into_the_next_field(user):
+    user.clicks_into("^", "password")
+    user.holds_key()
+    user.says("Open sesame.")
+    user.releases_key()
+    user.clicks_into("Note: ^")
+    user.waits()
+    assert (user.text, user.kept()) == ("Note: ", []) and user.told("out of a password field")
+
+
+def test_nothing_is_erased_if_the_field_took_only_part_of_the_text(user):
+    user.clicks_into("Order 12345 for^")
+    user.dictates("Anna and Tom Smith.")
+    user.screen.fields[user.screen.window] = "Order 12345 for Anna"
+    user.dictates("Scratch that.")
+    assert user.text == "Order 12345 for Anna" and user.told("Nothing was erased")
+
+
+def test_the_same_words_elsewhere_are_not_taken_for_saykeys(user):
+    user.clicks_into("^")
+    user.dictates("Thanks.")
+    user.clicks_into("Many thanks.^")
+    user.dictates("Scratch that.")
+    assert user.text == "Many thanks."
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [("Delete last word.", "One. Two is Three."), ("Question mark.", "One. Two is it? Three.")],
+)
+def test_a_command_in_a_gap_keeps_the_space(user, command, expected):
+    user.clicks_into("One. ^Three.")
+    user.dictates("Two is it.")
+    user.dictates(command)
+    assert user.text == expected
+
+
+def test_a_request_that_begins_with_correct_is_typed(user):
+    user.clicks_into("The dose is wrong. ^")
+    user.dictates("Correct the dose to match the chart.")
+    assert user.text == "The dose is wrong. Correct the dose to match the chart."

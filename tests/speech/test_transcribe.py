@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import subprocess
+import sys
 import termios
 from contextlib import suppress
 
@@ -42,6 +43,23 @@ def encoded(path, codec, rate, layout):
         frame.rate = rate
         container.mux([*stream.encode(frame), *stream.encode(None)])
     return path
+
+
+def test_dictation_applies_commands_and_the_hook_and_a_transcript_has_none(tmp_path):
+    install_model("parakeet")
+    audio = sound("morning", 1.2, "paragraph", 1.2, "window", 1.2, "scratch", 1.2, "report")
+    file, config = saved(tmp_path / "note.wav", audio), tmp_path / "config.toml"
+    hook = f'{sys.executable} -c "import sys; print(sys.stdin.read().upper())"'
+    config.write_text(f"model = 'parakeet'\ntext = {{ hook = '{hook}', hook_scope = 'dictation' }}")
+    text = json.loads(saykey("transcribe", "--config", config, "--dictation", "--json", file).stdout)["text"]
+    assert text == "GOOD MORNING.\n\nPLEASE SEND THE REPORT TODAY."
+    assert (
+        saykey("transcribe", "--config", config, "--dictation", file).stdout == text.replace("\n", "⏎") + "\n"
+    )
+    assert (
+        said("paragraph", "window", "scratch", "report")
+        == words(saykey("transcribe", "--config", config, file).stdout)[-14:]
+    )
 
 
 def test_every_format_at_any_rate_and_channel_count(tmp_path):

@@ -8,6 +8,8 @@ from saykey.desktop.interfaces import Field, HotkeySource, Window
 from saykey.text.draft import Draft
 
 _NOTHING = "There is nothing to erase."
+_CHANGED = "The text at the caret has changed since, so nothing was erased."
+_TOO_FAR = "It is too far back, so nothing was erased."
 # Applications make these changes as one types.
 _AUTOCORRECTED = str.maketrans("’‘“”„«»\u00a0\u202f–", '\'\'"""""  -')
 _LONGEST_ERASURE = 5000
@@ -50,7 +52,11 @@ class Caret:
         if window != self.window:
             self.start_afresh("The window has changed since the text was typed, so nothing was erased.")
         is_trusted = window == self.window and not (self.moved or self._doubt)
-        if field.kind == "text" and field.before is not None and not (is_trusted and self._is_behind(field)):
+        self.draft.unseen = len(self.draft.text)
+        is_readable = field.kind == "text" and field.before is not None
+        if is_readable and is_trusted and self._is_behind(field):
+            self._raise_floor(len(self.draft.text) if field.before else 0, _CHANGED)
+        elif is_readable:
             self._compare(field, is_trusted)
         elif self.moved:
             # A letter or two may be a shortcut, such as "r" to reply.
@@ -64,9 +70,7 @@ class Caret:
             refusal = "This desktop does not tell which window has focus, so nothing was erased."
             self._raise_floor(len(self.draft.text), refusal)
             self.refusal = refusal
-        self._raise_floor(
-            len(self.draft.text) - _LONGEST_ERASURE, "It is too far back, so nothing was erased."
-        )
+        self._raise_floor(len(self.draft.text) - _LONGEST_ERASURE, _TOO_FAR)
         self._raise_floor(
             _after_last_cluster(self.draft.text, self.draft.floor),
             "Applications erase some of its characters differently, so nothing was erased.",
@@ -101,11 +105,14 @@ class Caret:
         )
         agreed = len(os.path.commonprefix([seen[::-1], known[::-1]]))
         agrees = agreed == min(len(seen), len(known)) > 0
-        if field.has_selection or not agrees or (len(before) > agreed and not draft.prose.phrases):
+        # The same words may stand elsewhere, so text before them that Saykey has not seen is a bad sign.
+        has_more = len(before) > agreed and not (is_trusted and draft.prose.phrases)
+        if field.has_selection or not agrees or has_more:
             held = draft.prose.held if is_trusted and self._hotkeys.sees_other_input and before else None
-            self.start_afresh("The text at the caret has changed since, so nothing was erased.", before, held)
-        elif not is_trusted:
-            self._raise_floor(len(draft.text) - agreed, "It is too far back, so nothing was erased.")
+            self.start_afresh(_CHANGED, before, held)
+        else:
+            draft.unseen -= agreed
+            self._raise_floor(0 if is_trusted else draft.unseen, _TOO_FAR)
         self.draft.place = replace(self.draft.place, after=field.after)
 
     def _raise_floor(self, floor: int, refusal: str) -> None:

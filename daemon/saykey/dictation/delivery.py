@@ -21,6 +21,7 @@ KEPT = (
     "is kept: run `saykey last`, or choose Copy last in the tray. "
     "`saykey history` and the tray's Recent have earlier ones."
 )
+_REPEATS_ENTER = "Enter would be pressed over again, which here could send a message twice."
 
 
 @dataclass
@@ -37,8 +38,10 @@ class Phrase:
     # It is for a password field, and is kept nowhere.
     is_private: bool = False
     typed: bool = False
-    # The whole of an earlier dictation, if this phrase only mended that.
+    # The whole of an earlier dictation, if this phrase mended that.
     mended: str = ""
+    # A command in it was refused, or not understood.
+    is_in_doubt: bool = False
 
 
 class Delivery:
@@ -64,7 +67,7 @@ class Delivery:
 
     def note_input(self, time: float) -> None:
         self.caret.note_input(time)
-        self.field.note_change()
+        self.field.note_change(may_have_moved=True)
 
     def set_keys_down(self, are_down: bool) -> None:
         if are_down and not self._typist.types_while_held:
@@ -107,7 +110,8 @@ class Delivery:
         try:
             async with self.turn:
                 self._events.changed()
-                await self.field.read(phrase.window)
+                await self._read_afresh(phrase.window)
+                phrase.is_private = self.field.is_password(phrase.window)
                 await self._type(phrase, settings, cancelled)
                 self.caret.end_dictation()
         except SaykeyError as error:
@@ -119,17 +123,21 @@ class Delivery:
         caret, window = self.caret, self.focus.current()
         async with self._keyboard:
             await self._gate(window, cancelled)()
-            await self.field.read(window)
+            await self._read_afresh(window)
             caret.arrive(window, self.field.latest(window))
             draft = replace(caret.draft)
             draft.erase_phrase()
-            if draft.refused:
+            if draft.outcome.refused:
                 raise SaykeyError(caret.refusal)
             gate = self._gate(window, cancelled, needs_caret=True)
             try:
                 await self._show(draft, window, settings, gate, gate)
             finally:
                 caret.doubt_unseen_input()
+
+    async def _read_afresh(self, window: Window | None) -> None:
+        self.field.note_change(may_have_moved=True)
+        await self.field.catch_up(window)
 
     def _gate(self, window: Window | None, cancelled: asyncio.Event, needs_caret: bool = False) -> Gate:
         """What every batch of keys must pass. It waits while a key is down, and raises to stop."""
@@ -164,7 +172,7 @@ class Delivery:
                 raise error from None
 
     def _report(self, phrase: Phrase, error: Exception) -> None:
-        if not phrase.utterance.has_text:
+        if not (phrase.utterance.has_text or phrase.mended):
             self._events.notify("The command was not carried out", str(error))
             return
         some = isinstance(error, TypingError) and error.sent
@@ -175,6 +183,12 @@ class Delivery:
         caret, window, gate = self.caret, phrase.window, self._gate(phrase.window, cancelled)
         # First, as the user may move the caret during the wait.
         await gate()
+        if phrase.is_private:
+            await self.field.catch_up(window)
+        if phrase.is_private != self.field.is_password(window):
+            raise TypingError(
+                f"The focus moved {'out of' if phrase.is_private else 'into'} a password field."
+            )
         caret.arrive(window, self.field.latest(window), phrase.is_private)
         rule, draft = self.rule_of(window, settings), replace(caret.draft)
         has_lines = isinstance(rule.line_break, Hotkey)
@@ -182,12 +196,15 @@ class Delivery:
         draft.write(phrase.utterance)
         if phrase.is_last:
             draft.close()
-        await self._show(draft, window, settings, gate, self._gate(window, cancelled, needs_caret=True))
-        phrase.mended = draft.mended_dictation
-        if draft.refused:
-            self._events.notify("Nothing was erased", caret.refusal)
-        if draft.taught:
-            self._events.publish(WordTaught(draft.taught))
+        outcome, at_caret = draft.outcome, self._gate(window, cancelled, needs_caret=True)
+        phrase.mended, phrase.is_in_doubt = draft.mended_dictation, outcome.refused or outcome.unclear
+        await self._show(draft, window, settings, at_caret if phrase.is_private else gate, at_caret)
+        if outcome.refused:
+            self._events.notify(
+                "Nothing was erased", _REPEATS_ENTER if outcome.repeats_enter else caret.refusal
+            )
+        if outcome.taught:
+            self._events.publish(WordTaught(outcome.taught))
 
     async def _show(
         self, draft: Draft, window: Window | None, settings: Settings, gate: Gate, erasing_gate: Gate
@@ -235,14 +252,14 @@ class Delivery:
         window = self.caret.window
         rule = self.rule_of(window, settings)
         if not is_whole:
-            raise SaykeyError("Some of the dictation was not typed.")
+            raise SaykeyError("Some of the dictation was not typed, or a command was not carried out.")
         if window is None:
             raise SaykeyError("This desktop does not tell which window has focus.")
-        if not (rule.press_enter or isinstance(rule.line_break, Hotkey)):
+        if not rule.press_enter:
             raise SaykeyError(
                 "It could run a command here. To allow it, set press_enter = true under [[apps]]."
             )
         await self._typist.press(Hotkey("enter"), 1, self._gate(window, cancelled, needs_caret=True))
         # It may have sent the text, or run it.
         self.caret.start_afresh()
-        self.field.note_change()
+        self.field.note_change(may_have_moved=True)

@@ -78,6 +78,7 @@ class Dictation:
         self._phrases: list[Phrase] = []
         # The audio before this position may have been spoken into a password field.
         self._private_until = -1
+        self._next_reading = 0
         # None marks the end.
         self._undelivered: asyncio.Queue[Phrase | Lull | None] = asyncio.Queue()
         self._heard_sound = self._has_missed = False
@@ -140,7 +141,9 @@ class Dictation:
         if self.state is State.TENTATIVE:
             self.recovery.begin(self._stream.undecoded)
             self._delivery.prepare()
-            self._delivery.field.look(self._windows[-1][1])
+            # The focus may have moved unseen since the last reading.
+            self._delivery.field.note_change(may_have_moved=True)
+            self._delivery.field.look(self._window)
             for message in self._warnings:
                 self._events.notify("Microphone", message)
         self._become(state)
@@ -187,9 +190,13 @@ class Dictation:
     def _public_phrases(self) -> list[Phrase]:
         return [phrase for phrase in self._phrases if self.is_confirmed and not phrase.is_private]
 
+    @property
+    def _window(self) -> Window | None:
+        return self._windows[-1][1]
+
     def _is_private(self, position: int) -> bool:
         """Whether what was said from there on may be a password. If so, no audio is stored any more."""
-        if self._delivery.field.latest(self._windows[-1][1]).kind == "password":
+        if self._delivery.field.is_password(self._window):
             self._private_until = self._stream.position
             self.recovery.discard()
         return position <= self._private_until
@@ -225,7 +232,10 @@ class Dictation:
 
     def _hear(self, block: Block) -> None:
         stream, limits, before = self._stream, self._settings.hotkey, self._stream.position
-        stream.previews = not self._is_private(stream.decoded_until) and self._events.is_wanted(Interim)
+        is_public = self._delivery.field.is_current(self._window) and not self._is_private(
+            stream.decoded_until
+        )
+        stream.previews = is_public and self._events.is_wanted(Interim)
         stream.feed(block.pcm)
         peak = peak_of(block.pcm)
         self._heard_sound |= peak > 0
@@ -238,8 +248,7 @@ class Dictation:
         # The focus now says nothing of audio that has been waiting.
         if before // _FOCUS_INTERVAL != stream.position // _FOCUS_INTERVAL and not is_late(block.time):
             self._follow_focus()
-        if before // _FIELD_INTERVAL != stream.position // _FIELD_INTERVAL and stream.has_speech_left:
-            self._delivery.field.look(self._windows[-1][1])
+        self._follow_field()
         self._events.publish(Level(peak))
         if not before:
             self._events.changed()
@@ -256,8 +265,17 @@ class Dictation:
             )
 
     def _follow_focus(self) -> None:
-        if (window := self._delivery.focus.current()) != self._windows[-1][1]:
+        if (window := self._delivery.focus.current()) != self._window:
             self._windows.append((self._stream.position, window))
+
+    def _follow_field(self) -> None:
+        """Only during speech: as it begins, and again as the user or the application may change the field."""
+        stream, field = self._stream, self._delivery.field
+        if stream.has_speech_left and (
+            stream.position >= self._next_reading or not field.is_current(self._window)
+        ):
+            field.look(self._window)
+            self._next_reading = stream.position + _FIELD_INTERVAL
 
     def _warn(self, message: str) -> None:
         if message not in self._warnings:
@@ -280,6 +298,8 @@ class Dictation:
             for language in user_languages(self._settings.language):
                 self._loop.call_later(_SETTLED_S, self._interpreter.prepare, language)
             async for event in self._stream:
+                if isinstance(event, Final | Missed):
+                    await self._delivery.field.catch_up(self._window)
                 if isinstance(event, Final):
                     is_private = self._add_phrase(event).is_private
                 else:
@@ -337,12 +357,13 @@ class Dictation:
             for _, phrases in groupby(waiting, lambda phrase: phrase.window):
                 await self._type(*phrases)
             is_whole = self._is_all_typed and self._decoded.is_set() and not self._has_missed
+            is_whole &= not any(phrase.is_in_doubt for phrase in self._phrases)
             await delivery.end_dictation(self._settings, self._cancelled, is_whole)
 
     async def _type(self, phrase: Phrase, *rest: Phrase) -> None:
         """The `rest` become part of the first."""
         options = self._settings.text
-        if rest:
+        if options.hook and options.hook_scope == "dictation":
             phrase.utterance = as_one(each.utterance for each in (phrase, *rest))
         for each in rest:
             each.utterance = Utterance(())

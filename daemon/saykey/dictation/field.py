@@ -3,6 +3,10 @@
 import asyncio
 
 from saykey.desktop.interfaces import Field, Fields, Window
+from saykey.events import within
+
+# A reader gives up before this.
+_PATIENCE_S = 1.0
 
 
 class FieldWatcher:
@@ -10,36 +14,49 @@ class FieldWatcher:
         self._fields = fields
         self._task: asyncio.Task[None] | None = None
         self._window: Window | None = None
-        self._field: Field | None = None
-        # Counts what may have changed the text: the user's input, and Saykey's own.
-        self._changes = 0
-
-    def look(self, window: Window | None) -> None:
-        """Start a reading, unless one is under way."""
-        if not self._task or self._task.done():
-            self._task = asyncio.create_task(self.read(window))
-
-    async def read(self, window: Window | None) -> None:
-        changes = self._changes
-        field = await self._fields.read(window)
-        # An application that stops answering still has its password field in focus.
-        if field or window != self._window:
-            self._window, self._field = window, field
-        if not field or changes != self._changes:
-            self._forget_text()
+        self._field = Field()
+        # These count what may have changed the text, and what may have moved the focus as well.
+        self._changes = self._moves = 0
+        self._read_after_moves = -1
 
     def latest(self, window: Window | None) -> Field:
         """It has text only if nothing is known to have changed that since."""
-        return self._field if self._field and window == self._window else Field()
+        return self._field if window == self._window else Field()
 
-    def note_change(self) -> None:
-        self._changes += 1
-        self._forget_text()
+    def is_current(self, window: Window | None) -> bool:
+        """Whether the field has been asked for since the focus last may have moved."""
+        return window == self._window and self._read_after_moves == self._moves
+
+    def is_password(self, window: Window | None) -> bool:
+        return self.is_current(window) and self._field.kind == "password"
+
+    def look(self, window: Window | None) -> asyncio.Task[None]:
+        """Start a reading, unless one is under way."""
+        if not self._task or self._task.done():
+            self._task = asyncio.create_task(self._read(window))
+        return self._task
+
+    async def catch_up(self, window: Window | None) -> None:
+        """Returns at once, unless the user has only just moved the focus."""
+        # The reading that is under way may be from before that.
+        for _ in range(2):
+            if not self.is_current(window):
+                await asyncio.wait([self.look(window)])
+
+    def note_change(self, may_have_moved: bool = False) -> None:
+        self._changes, self._moves = self._changes + 1, self._moves + may_have_moved
+        self._field = Field(self._field.kind)
 
     def forget(self) -> None:
         if self._task:
             self._task.cancel()
-        self._field = self._task = None
+        self._task = None
+        self.note_change(may_have_moved=True)
 
-    def _forget_text(self) -> None:
-        self._field = self._field and Field(self._field.kind)
+    async def _read(self, window: Window | None) -> None:
+        changes, moves, was_current = self._changes, self._moves, self.is_current(window)
+        field = await within(_PATIENCE_S, self._fields.read(window))
+        # An application that stops answering still has its password field in focus.
+        kind = field.kind if field else self._field.kind if was_current else "text"
+        self._field = field if field and changes == self._changes else Field(kind)
+        self._window, self._read_after_moves = window, moves

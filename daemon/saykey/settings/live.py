@@ -73,6 +73,8 @@ class LiveConfig:
     async def reload(self) -> None:
         async with self._file:
             settings = await asyncio.to_thread(self._load, self._given_path, dict(self._flags))
-            if self._apply and settings != self.settings:
+            # Writing a key at its default value can change what it means.
+            is_changed = settings != self.settings or settings.text.written != self.settings.text.written
+            if self._apply and is_changed:
                 self._apply(settings)
             self.settings, self.problem = settings, None

@@ -117,16 +117,28 @@ class TextSettings(Struct, frozen=True, dict=True):
     replacements: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        vars(self)["asks_for_no_fillers"] = self.remove_fillers is True
+        vars(self)["_written"] = {
+            "spoken_punctuation": self.spoken_punctuation,
+            "remove_fillers": self.remove_fillers,
+        }
         # Whoever has turned commands off wants no spoken marks either, unless they say so.
         for name, default in (("spoken_punctuation", self.commands), ("remove_fillers", True)):
             if getattr(self, name) is _UNWRITTEN:
                 force_setattr(self, name, default)
 
     @property
+    def written(self) -> dict[str, bool | None]:
+        """The keys that mean more if the user has written them, each with what was written."""
+        return dict(vars(self)["_written"])
+
+    @property
     def removes_fillers_everywhere(self) -> bool:
         """Files and streams keep their fillers, unless the user has written otherwise."""
-        return bool(vars(self)["asks_for_no_fillers"]) and not self.verbatim
+        return bool(self.written["remove_fillers"]) and not self.verbatim
+
+    @property
+    def asks_for_marks(self) -> bool:
+        return bool(self.written["spoken_punctuation"])
 
 
 class SpokenWords(Struct, frozen=True, dict=True):
@@ -146,7 +158,7 @@ class AppRule(Struct, frozen=True):
     line_break: Annotated[Hotkey | Literal["", "none"], Parsed(_parse_line_break)] = ""
     language: Annotated[str | tuple[str, ...], Parsed(lambda text: text and parse_language(text), True)] = ""
     style: Literal["", "prose", "plain"] = ""
-    press_enter: bool = False
+    press_enter: bool = _UNWRITTEN
 
 
 class FeedbackSettings(Struct, frozen=True):

@@ -116,7 +116,11 @@ def to_plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         plain = {key: to_plain(item) for key, item in value.items()}
         # In TOML, `apps = []` would keep `[[apps]]` from being added below it.
-        return {key: item for key, item in plain.items() if item != {} and (item != [] or key != "apps")}
+        return {
+            key: item
+            for key, item in plain.items()
+            if item not in ({}, None) and (item != [] or key != "apps")
+        }
     if isinstance(value, list | tuple):
         return [to_plain(item) for item in value]
     if isinstance(value, float):

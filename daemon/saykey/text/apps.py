@@ -23,7 +23,7 @@ def _names(app: str, program: str) -> set[str]:
 
 
 def rule_for(app: str, program: str, rules: Sequence[AppRule], is_terminal: bool = False) -> AppRule:
-    """Of the rules that match, the first to set a key decides it. `line_break` is always decided."""
+    """The first matching rule to set a key decides it. `line_break` and `press_enter` always get a value."""
     names = _names(app, program)
     is_terminal = is_terminal or any(_TERMINALS.search(name) for name in names)
     line_break = Hotkey("enter") if names and not is_terminal else "none"
@@ -38,5 +38,9 @@ def rule_for(app: str, program: str, rules: Sequence[AppRule], is_terminal: bool
             for name in names
             for wanted in rule.match
         ):
-            chosen |= {key: value for key, value in asdict(rule).items() if value}
+            chosen |= {key: value for key, value in asdict(rule).items() if value or value is False}
+    may_press = chosen["line_break"] == Hotkey("enter") or (
+        chosen["line_break"] != "none" and not is_terminal
+    )
+    chosen.setdefault("press_enter", may_press)
     return AppRule(**chosen)  # type: ignore[arg-type]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from os.path import commonprefix
 
 from saykey.text import editing
 from saykey.text.casing import opening_mark, split_closing_mark
@@ -9,6 +10,22 @@ from saykey.text.prose import Place, Prose
 from saykey.text.utterance import Command, Text, Utterance
 
 _MOST_UNDONE = 20
+# In words. A longer sentence that begins with "correct" is more likely a request to somebody else.
+_SHORT_CORRECTION = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of an utterance, besides its text."""
+
+    # A command found nothing that it may change, or would have pressed Enter over again.
+    refused: bool = False
+    repeats_enter: bool = False
+    # What looked like a command was typed as words.
+    unclear: bool = False
+    taught: str = ""
+    # Where an earlier dictation begins, if it was mended.
+    mended_from: int | None = None
 
 
 @dataclass
@@ -19,11 +36,11 @@ class Draft:
     place: Place = Place()  # noqa: RUF009
     # This much of the text can't be erased.
     floor: int = 0
+    # This much has not been seen in the field, so an Enter in it may have sent a message or run a command.
+    unseen: int = 0
     # "Press enter", which is a command only if nothing more is said.
     enter: Text | None = None
-    # What came of the last utterance: a command found nothing that it may change; a word to learn.
-    refused: bool = False
-    taught: str = ""
+    outcome: Outcome = Outcome()
     _is_dictating: bool = False
     _mended: str = ""
     _earlier: tuple[Prose, ...] = ()
@@ -41,19 +58,18 @@ class Draft:
 
     @property
     def mended_dictation(self) -> str:
-        """The last dictation, if a later one has only mended it."""
-        is_mended = self._mended and self.prose.dictations and not self._is_dictating
-        return self.text[self.prose.dictations[-1] :].strip() if is_mended else ""
+        start = self.outcome.mended_from
+        return "" if start is None else self.prose.closed(self.place).text[start:].strip()
 
     def write(self, utterance: Utterance) -> None:
         recent, count = self._recent, len(utterance.revises)
         if utterance.revision and tuple(each for each, _ in recent[-count:]) == utterance.revises:
             revised = replace(recent[-count][1], place=self.place, _recent=recent[:-count])
             revised.write(utterance.revision)
-            if revised.text.startswith(self.text[: self.floor]):
-                vars(self).update(vars(revised), floor=self.floor)
+            if self._is_allowed(revised.prose) and not self._repeats_enter(revised.prose):
+                vars(self).update(vars(revised), floor=self.floor, unseen=self.unseen)
                 return
-        self.refused, self.taught = False, ""
+        self.outcome = Outcome()
         self._recent = (*recent[-1:], (utterance, replace(self, _recent=())))
         for step in utterance.steps:
             if self.enter and not (isinstance(step, Command) and step.name in ("stop", "enter")):
@@ -73,95 +89,109 @@ class Draft:
         self.enter, self._is_dictating = None, False
 
     def erase_phrase(self) -> None:
-        self.refused, self._recent = False, ()
+        self.outcome = Outcome()
         self._change(editing.without_last_phrase(self.prose))
+        self.close()
 
     def _write(self, text: Text, unrepaired: Text | None = None) -> None:
         prose = self.prose
         self._remember(prose)
-        # A spoken mark takes the place of the one that the recogniser guessed.
-        body, mark = split_closing_mark(prose.text[-4:])
-        if opening_mark(text.text) and text.joined and mark and prose.phrases:
-            end = len(prose.text) - len(mark)
-            prose = replace(prose, text=prose.text[:end]) if end >= self.floor and body else prose
+        if (
+            text.joined
+            and opening_mark(text.text)
+            and self._is_allowed(bare := editing.without_last_mark(prose))
+        ):
+            prose = bare
         if not (self._is_dictating and prose.dictations):
-            prose, self._is_dictating = (
-                replace(prose, dictations=(*prose.dictations[-19:], len(prose.text))),
-                True,
-            )
+            prose = replace(prose, dictations=(*prose.dictations[-_MOST_UNDONE:], len(prose.text)))
         if unrepaired:
             self._remember(prose.written(unrepaired, self.place))
-        self.prose, self._mended = prose.written(text, self.place), ""
+        self.prose, self._mended, self._is_dictating = prose.written(text, self.place), "", True
 
     def _obey(self, command: Command) -> None:
         prose, language = self.prose, command.said.language
-        last_word = next(reversed(editing.own_words(prose)), None)
+        span = next(reversed(editing.own_words(prose)), None)
+        last_word = prose.text[slice(*span)] if span else ""
         match command.name:
             case "enter":
                 self.enter = command.said
-            case "teach":
-                self.taught = (
-                    command.word or self._mended or (prose.text[slice(*last_word)] if last_word else "")
-                )
-                self.refused |= not self.taught
-            case "undo":
+            case "teach" if word := command.word or self._mended or last_word:
+                self._note(taught=word)
+            case "undo" if self._earlier:
                 self._undo()
+            case "teach" | "undo":
+                self._note(refused=True)
             case "scratch":
                 self._change(editing.without_last_sentence(prose, language, self.place.plain))
             case "delete_word":
                 self._change(editing.without_last_word(prose, split_closing_mark(command.said.text)[1]))
             case "upper":
-                self._change(
-                    last_word and editing.replaced(prose, last_word, prose.text[slice(*last_word)].upper())
-                )
+                self._change(span and editing.replaced(prose, span, last_word.upper()))
             case "spell" | "respell":
                 self._spell(command)
             case "correct":
                 self._correct(command)
 
     def _undo(self) -> None:
-        if self._earlier and self._is_allowed(self._earlier[-1]):
-            self.prose, self._earlier, self._mended = self._earlier[-1], self._earlier[:-1], ""
-        else:
-            self.refused = True
+        *earlier, last = self._earlier
+        if self._change(last):
+            self._earlier = tuple(earlier)
 
     def _spell(self, command: Command) -> None:
         prose, said, word = self.prose, command.said, command.word.capitalize()
         mark = split_closing_mark(said.text)[1]
         span = editing.misspelled(prose, word, said.language) if command.name == "respell" else None
-        if span:
-            old = prose.text[slice(*span)]
-            word = word.upper() if old.isupper() and len(old) > 1 else word.lower() if old.islower() else word
-            changed = editing.replaced(prose, span, word)
-            # The sentence goes on, or ends, as the command did.
-            changed = replace(changed, held=mark) if prose.held in (",", "") else changed
-            self._change(changed, word)
-        else:
+        if not span:
             self._write(Text(word + mark, said.language, keep_case=frozenset({word})))
             self._mended = word
+            return
+        old = prose.text[slice(*span)]
+        word = word.upper() if old.isupper() and len(old) > 1 else word.lower() if old.islower() else word
+        changed = editing.replaced(prose, span, word)
+        # The sentence goes on, or ends, as the command did.
+        self._mend(replace(changed, held=mark) if prose.held in (",", "") else changed, word)
 
     def _correct(self, command: Command) -> None:
-        """If the last dictation has no such words, "correct sodium to 135" is a sentence."""
-        prose = self.prose
-        start = prose.dictations[-1] if prose.dictations else 0
+        """If the last dictation has no such words, it is a sentence."""
+        prose, is_short = self.prose, len(command.said.text.split()) <= _SHORT_CORRECTION
+        # Words that Saykey did not type are found too, so that the user hears why they stay.
+        start = prose.dictations[-1] if prose.dictations else 0 if is_short else len(prose.text)
         for wrong, right in command.changes:
             if span := editing.find(prose, wrong, start):
-                self._change(editing.replaced(prose, span, right), right)
+                self._mend(editing.replaced(prose, span, right), right)
                 return
+        self._note(unclear=is_short and bool(prose.dictations))
         self._write(command.said)
 
-    def _change(self, changed: Prose | None, mended: str = "") -> None:
-        if changed and self._is_allowed(changed):
-            self._remember(self.prose)
-            self.prose, self._mended = changed, mended
-        else:
-            self.refused = True
+    def _mend(self, changed: Prose, words: str) -> None:
+        if self._change(changed):
+            self._mended = words
+            if changed.dictations and not self._is_dictating:
+                self._note(mended_from=changed.dictations[-1])
+
+    def _change(self, changed: Prose | None) -> bool:
+        if not (changed and self._is_allowed(changed)):
+            self._note(refused=True)
+            return False
+        if self._repeats_enter(changed):
+            self._note(refused=True, repeats_enter=True)
+            return False
+        self._remember(self.prose)
+        self.prose, self._mended = changed, ""
+        return True
 
     def _is_allowed(self, changed: Prose) -> bool:
         return changed.text.startswith(self.text[: self.floor])
 
+    def _repeats_enter(self, changed: Prose) -> bool:
+        kept = len(commonprefix([self.text[: self.unseen], changed.text]))
+        return "\n" in self.text[kept : self.unseen] and "\n" in changed.text[kept:]
+
     def _remember(self, prose: Prose) -> None:
         self._earlier = (*self._earlier[1 - _MOST_UNDONE :], prose)
+
+    def _note(self, **facts: object) -> None:
+        self.outcome = replace(self.outcome, **facts)  # type: ignore[arg-type]
 
 
 def draft_of(utterances: Iterable[Utterance]) -> Draft:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from saykey.text.casing import MARKS, SENTENCE_ENDS, with_capital
+from saykey.text.casing import MARKS, SENTENCE_ENDS, split_closing_mark, with_capital
 from saykey.text.prose import Prose
 from saykey.text.spoken import built_in, ends_with_abbreviation
 from saykey.text.tokens import Token
@@ -13,6 +13,7 @@ Span = tuple[int, int]
 _WORD = re.compile(r"[$€£¥]?\w(?:\S*[\w%])?")
 _SENTENCE_END = re.compile(rf"""[{SENTENCE_ENDS}]["'”’)]*(?: »)?(?=\s)|[。！？]|\n""")
 _ITEM = re.compile(r"(?:^|\n)\d+\.\Z")
+_TAIL = 24
 _SPELLING_REACH = 8
 _ALIKE = 0.5
 
@@ -30,7 +31,7 @@ def without_last_sentence(prose: Prose, language: str, plain: bool) -> Prose | N
         return prose.cut(start + breaks.start())
     end = len(prose.text.rstrip(f"{MARKS} \"'”’»)"))
     for found in _SENTENCE_END.finditer(prose.text, start, end):
-        before, after = prose.text[: found.end()][-24:], prose.text[found.end() :].lstrip()
+        before, after = prose.text[: found.end()][-_TAIL:], prose.text[found.end() :].lstrip()
         is_abbreviation = ends_with_abbreviation(before, language) and not (
             before.endswith(".m.") and after[:1].isupper()
         )
@@ -47,6 +48,12 @@ def without_last_word(prose: Prose, mark: str) -> Prose | None:
     shorter = prose.cut(max(len(before), prose.dictations[-1]))
     is_open = prose.held is not None and shorter.dictations == prose.dictations and before[-1:].isalnum()
     return replace(shorter, held=mark) if is_open else shorter
+
+
+def without_last_mark(prose: Prose) -> Prose:
+    """For a spoken mark, which takes the place of the one that the recogniser guessed."""
+    tail = prose.text[-_TAIL:]
+    return replace(prose, text=prose.text.removesuffix(tail) + split_closing_mark(tail.rstrip(" "))[0])
 
 
 def own_words(prose: Prose) -> list[Span]:

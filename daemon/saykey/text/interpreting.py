@@ -34,30 +34,35 @@ class Interpreter:
         Reader(language, self._settings).dictation("A 1")
 
     def read(self, heard: Heard) -> Utterance:
-        reader, options = Reader(heard.language, self._settings), self._settings.text
+        reader = Reader(heard.language, self._settings)
         if self._recent and not self._recent[-1][1].steps:
             heard = _after_filler(self._recent.pop()[0], heard)
-        alone = reader.dictation(heard.text, heard.bridge)
-        # A hook gets each phrase once, so none is revised.
-        if heard.bridge is None or (options.hook and options.hook_scope == "phrase"):
+        if heard.bridge is None:
             self._recent = []
-        best, count = (heard, alone), 0
-        joined, apart = heard, _gist(alone)
-        for back, (earlier, utterance) in enumerate(reversed(self._recent[-2:]), 1):
+        alone = reader.dictation(heard.text, heard.bridge)
+        count, whole, revision = self._revision(reader, heard, alone)
+        kept, revises = self._recent[: len(self._recent) - count], self._recent[len(self._recent) - count :]
+        self._recent = [*kept[-1:], (whole, revision)]
+        if not count:
+            return alone
+        # If the earlier phrase can't be erased, half a number or a command stays as it was said.
+        alone = reader.dictation(heard.text, heard.bridge, is_continued=True)
+        return replace(alone, revision=revision, revises=tuple(utterance for _, utterance in revises))
+
+    def _revision(self, reader: Reader, heard: Heard, alone: Utterance) -> tuple[int, Heard, Utterance]:
+        """How many earlier phrases read differently together with this one, and how they read."""
+        best, joined, apart = (0, heard, alone), heard, _gist(alone)
+        for back, (earlier, utterance) in enumerate(reversed(self._recent), 1):
             joined, apart = _joined(earlier, joined), _gist(utterance) + apart
-            if earlier.language != heard.language or len(joined.text.split()) > _LONGEST_REVISION:
-                break
-            if not _can_revise(utterance) or not _can_revise(alone, is_new=True):
+            is_alike = earlier.language == heard.language and len(joined.text.split()) <= _LONGEST_REVISION
+            if not (is_alike and _can_revise(utterance) and _can_revise(alone, is_new=True)):
                 break
             together = reader.dictation(joined.text, joined.bridge)
             if (gist := _gist(together)) != apart:
-                best, count, apart = (joined, together), back, gist
+                best, apart = (back, joined, together), gist
             if len(earlier.text.split()) > _SHORT_PHRASE:
                 break
-        revises = tuple(utterance for _, utterance in self._recent[len(self._recent) - count :])
-        result = replace(alone, revision=best[1], revises=revises) if count else alone
-        self._recent = [*self._recent[: len(self._recent) - count][-1:], best]
-        return result
+        return best
 
 
 def _after_filler(filler: Heard, heard: Heard) -> Heard:

@@ -81,11 +81,11 @@ class Prose:
 
     def closed(self, place: Place) -> "Prose":
         """The dictation, or the sentence, is over."""
-        if self.held is None:
-            return self
-        text = self.text + ("" if self._goes_on(place.after) else _paired(self.held, self.text[-_TAIL:]))
-        if place.after[:1].isalnum() or place.after.startswith(tuple(OPENERS)):
-            text += "" if _OPEN_ENDING.search(text[-2:]) else _separator(text[-_TAIL:], place.after)
+        mark = self.held if self.held and not self._goes_on(place.after) else ""
+        text = self.text + _paired(mark, self.text[-_TAIL:])
+        is_before_word = place.after[:1].isalnum() or place.after.startswith(tuple(OPENERS))
+        if self.phrases and is_before_word and not _OPEN_ENDING.search(text[-2:]):
+            text += _separator(text[-_TAIL:], place.after)
         return replace(self, text=text, held=None)
 
     def _goes_on(self, after: str) -> bool:

@@ -25,10 +25,11 @@ from saykey.text.seams import is_a_whole_sentence
 from saykey.text.spelling import respelled
 from saykey.text.tidying import drop_fillers, drop_stutters, drop_word
 from saykey.text.tokens import Tokens, text_of, tokenise
-from saykey.text.utterance import Text, Utterance
+from saykey.text.utterance import Command, Text, Utterance
 
 # Stands for a replacement while a phrase is cut into tokens. Recognised text has no control characters.
 _REPLACED = "\x01"
+_ADDRESS = re.compile(r"[@/\\._]")
 _NO_MORE_WORDS = SpokenWords()
 
 T = TypeVar("T")
@@ -51,7 +52,8 @@ class Reader:
             drop_fillers(tokens, self._language)
         return replace(self._text(tokens), bridge=bridge)
 
-    def dictation(self, heard: str, bridge: str | None = None) -> Utterance:
+    def dictation(self, heard: str, bridge: str | None = None, is_continued: bool = False) -> Utterance:
+        """`is_continued`: its first words belong to the phrase before it, so they stay words."""
         options, language, tokens = self._options, self._language, self._tokens(heard)
         is_tidied = options.remove_fillers and not options.verbatim
         has_forms = options.written_forms and language.has_forms
@@ -63,9 +65,11 @@ class Reader:
             return Utterance((replace(snippet, bridge=bridge),))
         if language.has_forms:
             read_numbers(tokens, language)
+        if is_continued and tokens:
+            tokens.change(0, number=None)
         if has_forms:
             write_addresses(tokens, language)
-        apply_marks(tokens, language, options.spoken_punctuation, options.commands)
+        apply_marks(tokens, language, options.spoken_punctuation, options.commands, options.asks_for_marks)
         if is_tidied:
             drop_stutters(tokens, language)
         _mend_last_comma(tokens, language)
@@ -77,6 +81,8 @@ class Reader:
         else:
             steps = [self._written(tokens)]
         steps = [step for step in steps if not isinstance(step, Text) or step.text]
+        if is_continued and steps and isinstance(steps[0], Command):
+            steps[0] = steps[0].said
         if steps and isinstance(steps[0], Text):
             steps[0] = replace(steps[0], bridge=bridge)
         return Utterance(tuple(steps), unrepaired if len(steps) == 1 else None)
@@ -130,7 +136,12 @@ class Reader:
         language = self._language
         for index, token in enumerate(tokens if language.region else ()):
             is_name = token.text[:1].isupper() and not tokens.at(index - 1).ends_sentence
-            is_own = token.fixed or token.text in self._vocabulary or (is_name and language.code == "en")
+            is_own = (
+                token.fixed
+                or bool(_ADDRESS.search(token.text))
+                or token.text in self._vocabulary
+                or (is_name and language.code == "en")
+            )
             if not is_own and (text := respelled(token.text, language.code, language.region)) != token.text:
                 tokens.change(index, text=text)
         own = (each.text for each in tokens if each.fixed or each.text in self._vocabulary)

@@ -10,7 +10,7 @@ from typing import Literal
 from saykey.text.commands.edits import may_scratch
 from saykey.text.dictionary import is_common_word
 from saykey.text.spoken import Language
-from saykey.text.tokens import Tokens
+from saykey.text.tokens import CURRENCIES, Tokens
 
 _VALUES = ("number", "unit", "day", "month")
 _WORDS = {"word", "name"}
@@ -60,8 +60,10 @@ def _cue_at(
     if not corrections or tokens.preceding(index).key in tidying.before_no_correction:
         return None
     if found := tidying.corrections.find(tokens, index, across=",."):
-        # "No fees, no wait, no hassle".
-        return None if tokens.at(found[1]).key == tokens[index].key else _Cue("strong", index, found[1])
+        # "No fees, no wait, no hassle", and "sorry no one came".
+        is_negation = tokens[found[1] - 1].key == tidying.negation and not tokens.is_set_off(found[1])
+        is_listed = tokens.at(found[1]).key == tokens[index].key
+        return None if is_negation or is_listed else _Cue("strong", index, found[1])
     if not (found := tidying.weak_corrections.find(tokens, index)):
         return None
     # "If I said Monday, I mean Tuesday".
@@ -71,7 +73,8 @@ def _cue_at(
 
 
 def _repair(tokens: Tokens, cue: _Cue, language: Language) -> bool:
-    if tokens[cue.start - 1].is_break or not tokens.at(cue.end).text.strip():
+    first = tokens.at(cue.end)
+    if tokens[cue.start - 1].is_break or not first.text.strip() or first.key in language.numbers.points:
         return False
     start, end = max(tokens.sentence_start(cue.start - 1), cue.start - _REACH), cue.end + 1
     while tokens.runs_on(end) and not language.tidying.corrections.find(tokens, end, across=","):
@@ -86,6 +89,10 @@ def _repair(tokens: Tokens, cue: _Cue, language: Language) -> bool:
     match = max(
         (_match(wrong[at:], right) for at in reversed(range(len(wrong)))), key=lambda each: each.score
     )
+    # "2 tablets of 50 mg, sorry, 3" does not say which.
+    is_bare_number = match.count == 1 < len(match.wrong) and right[0].kind == "number"
+    if is_bare_number and sum(each.kind == "number" for each in wrong) > 1:
+        return False
     if not (match.score and _is_plain(tokens, match, cue, language)):
         is_noun_phrase = len(wrong) > 1 and wrong[-2].kind in ("article", "preposition")
         match = _Match([_last_words(wrong[-1], len(right[0].words) if is_noun_phrase else 1)], right, 1, 0)
@@ -170,6 +177,9 @@ def _is_plain(tokens: Tokens, match: _Match, cue: _Cue, language: Language) -> b
         return (is_value or is_name) and is_tail and differs and not any(verbs) and len(rest) <= 1
     if tokens.at(wrong[0].start - 1).ends_sentence and wrong[0].words == right[0].words and not rest:
         return True
+    # After a full stop, more than a detail is a sentence of its own.
+    if is_apart and more and (rest or any(verbs) or more[0].kind == "word") and match.score < 5:
+        return False
     if any(verbs[:1]) or not (is_value or tokens.is_set_off(cue.start) or cue.kind == "scratch"):
         return False
     if rest:
@@ -207,6 +217,8 @@ def _splice(tokens: Tokens, match: _Match, cue: _Cue, language: Language) -> Non
         closing = tokens[end - 1]
         tokens.change(end - 1, mark="", firm=False)
         tokens[end:end] = [*rest[:-1], replace(rest[-1], mark=closing.mark, firm=closing.firm)]
+    if match.right[1:] and match.right[1].kind == "unit":
+        tokens.change(start, lead=tokens[start].lead.rstrip("".join(CURRENCIES)))
     was_lower = not tokens[start].text[:1].isupper()
     tokens.drop(start, cue.end)
     if was_lower and (tokens[start].number or is_common_word(tokens[start].text, language.code)):

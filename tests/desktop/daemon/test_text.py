@@ -46,12 +46,12 @@ def test_a_terminal_gets_a_line_break_only_by_a_rule(user):
     user.saykey.start(model="small", settings=plural)
     user.dictates("report", 1.2, "paragraph")
     user.waits_for_saykey()
-    reads(user, REPORT)
-    rule = '[[apps]]\nmatch = "xterm"\nline_break = "enter"\nstyle = "plain"\nmethod = "paste"'
+    reads(user, "please send the report today")
+    rule = '[[apps]]\nmatch = "xterm"\nline_break = "enter"\nmethod = "paste"'
     user.saykey.configure(f'model = "small"\nlanguage = "en"\n{plural}{rule}')
     user.saykey.wait_for(language="en")
     user.dictates("window", 1.2, "paragraph")
-    reads(user, f"{REPORT} the kitchen window is open\n\n")
+    reads(user, "please send the report today the kitchen window is open\n\n")
 
 
 def test_vocabulary_replacements_fillers_spoken_marks_and_the_hook(user):

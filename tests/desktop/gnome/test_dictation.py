@@ -9,7 +9,9 @@ from saykey.desktop.linux.backends import check_desktop, offer_shortcut
 from saykey.desktop.linux.freedesktop.gnome_shortcut import MEDIA_KEYS, OURS, remove_shortcut
 from saykey.settings.schema import Settings
 from tests.desktop.contract.stages import move_into
+from tests.desktop.contract.test_fields import opened
 from tests.rig.desktop import wait_until
+from tests.rig.fitting import check_fitting
 from tests.rig.speech import CORPUS
 from tests.rig.wayland_user import WaylandUser
 
@@ -81,5 +83,7 @@ def test_the_shortcut_dictates_into_a_terminal_and_a_gtk_application(gnome):
             heard = user.saykey.cli("last").stdout.strip()
             assert "è" in heard
             wait_until(lambda: window.text.endswith(heard), lambda: f"{heard!r} in {window.text!r}")  # noqa: B023
+    with opened(gnome.desktop, "gtk3", gnome) as editor:
+        check_fitting(user, editor, dictates, lambda: None)
     remove_shortcut()
     user.close()

@@ -26,6 +26,8 @@ from tests.rig.writing import cases, dictated
     It is cheap, open paren, for now, close paren. => It is cheap (for now).
     Thanks for your time period new paragraph yours comma => Thanks for your time.⏎⏎Yours,
     Are you sure. | Question mark. => Are you sure?
+    Thanks for your help with this ~ period => Thanks for your help with this.
+    I will see you then period => I will see you then.
     Write the word literal comma here. => Write the word comma here.
     It says literal new line twice. => It says new line twice.
     I will send it next week period => I will send it next week.
@@ -110,6 +112,12 @@ def test_marks_and_breaks_work_in_running_speech(language, heard, written):
     History of perforated colon in 2019.
     We have one open quote with them.
     Can you close quote 4521?
+    The potassium is low. Correct potassium to above 4.
+    Sodium is low. Correct sodium to normal slowly.
+    He had a fainting spell, EKG, CBC normal.
+    After a dry spell, U.S. sales rose.
+    There is simply no space upstairs.
+    Last period 3 weeks ago.
     Sodium is low. Correct sodium to 135.
     [fr]
     La mise au point est faite.
@@ -120,6 +128,8 @@ def test_marks_and_breaks_work_in_running_speech(language, heard, written):
     Nous avons gagné deux points.
     Il manque une virgule.
     Je préfère qu'on annule ça.
+    Pouvez-vous annuler ça ?
+    Il arrive à la ligne d'arrivée.
     C'est un très bon point.
     L'erreur est à la ligne 12.
     [es]
@@ -129,6 +139,7 @@ def test_marks_and_breaks_work_in_running_speech(language, heard, written):
     Llegó a las tres en punto.
     Quedan dos puntos por resolver.
     Abrimos una nueva línea de crédito.
+    ¿Puedes borrar eso?
     Ana borra eso cada día.
     Tienes un excelente punto.
     Lo revisamos punto por punto.
@@ -137,6 +148,8 @@ def test_marks_and_breaks_work_in_running_speech(language, heard, written):
     Das ist ein guter Punkt.
     Dahinter steht ein großes Fragezeichen.
     Das ist ein sehr wichtiger Punkt.
+    Bitte lösch das.
+    Er muss alles klein halten.
     Guter Punkt.
     Er redet ohne Punkt und Komma.
     Füge eine neue Zeile ein.
@@ -152,6 +165,8 @@ def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
     One is fine. | Two is. |+ Wrong. | Scratch that. | Three is fine. => One is fine. Three is fine.
     I saw Dr. Lee at 3 p.m. on Monday. | Scratch that. =>
     I sent the report. Scratch that. The meeting is on Monday. => The meeting is on Monday.
+    Take 20 mg at night. | Scratch that. | Three days of rest is enough. => Three days of rest is enough.
+    Give 2 milligrams. | Correct two to point five. => Give 0.5 mg.
     I hate it. Scratch that. Thanks. => Thanks.
     Done. New paragraph. | Scratch that. => Done.
     Keep this. Not this. | Scratch that. | Undo that. => Keep this. Not this.

@@ -73,6 +73,8 @@ from tests.rig.writing import cases, dictated
     Give point five to one milligram. => Give 0.5 to 1 mg.
     Temperature is one oh one point four, sodium one thirty eight point five. => Temperature is 101.4, sodium 138.5.
     Give oh point five milligrams. => Give 0.5 mg.
+    Give lorazepam.5 mg/kg, or clonazepam.25 twice daily. => Give lorazepam 0.5 mg/kg, or clonazepam 0.25 twice daily.
+    Give 200. |+ 50 milligrams. => Give 250 mg.
     The creatinine is point nine. => The creatinine is 0.9.
     Ping one ninety two dot one sixty eight dot one dot one. => Ping 192.168.1.1.
     It measures two by three centimeters. => It measures 2 by 3 cm.
@@ -84,6 +86,7 @@ from tests.rig.writing import cases, dictated
     Her last visit was in May, => Her last visit was in May.
     [en-GB]
     My favorite color costs five pounds fifty. => My favourite colour costs £5.50.
+    Open color.py and write to anna@theater.org.
     We saw Pearl Harbor in color. => We saw Pearl Harbor in colour.
     [fr]
     Il y a mille deux cent cinquante commandes. => Il y a 1 250 commandes.
@@ -119,6 +122,7 @@ from tests.rig.writing import cases, dictated
     Er fährt um 15.30 Uhr ab, oder um drei Uhr. => Er fährt um 15:30 Uhr ab, oder um 3 Uhr.
     Schreib an anna Punkt weber at beispiel Punkt de. => Schreib an anna.weber@beispiel.de.
     Ramipril fünf Milligramm eins null eins. => Ramipril 5 mg 1-0-1.
+    Zimmer zwei null drei. => Zimmer 203.
     Gib zweieinhalb Milligramm. => Gib 2,5 mg.
     [de-CH]
     Die große Straße hat 12.500 Fenster. => Die grosse Strasse hat 12’500 Fenster.
@@ -166,6 +170,12 @@ def test_written_forms(language, heard, written):
     The cells are 10 um across.
     When we got to the station,
     That is the million dollar question.
+    The number of falls per month was 2, 0, 1.
+    Account balances were 250, 300, 1200.
+    Give zero point five two times a day.
+    Take metformin five hundred two times a day.
+    In phase two fifty patients came.
+    Airlines slash fares in winter.
     We have 5G and version 1.2.3.
     [fr]
     Mille mercis pour un livre neuf.
@@ -180,6 +190,7 @@ def test_written_forms(language, heard, written):
     [de]
     Tausend Dank, gib auf einen Hund acht.
     Geben Sie Komma fünf Milligramm.
+    Gib Digoxin Komma 125 mg.
     Wir achten auf die erste Zeile.
 """)
 def test_what_could_be_read_two_ways_stays_as_said(language, heard, written):

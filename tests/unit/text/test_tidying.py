@@ -31,6 +31,8 @@ from tests.rig.writing import cases, dictated
     On Monday, no wait, Tuesday, no wait, Friday. => On Friday.
     Give forty, uh, two times a day. => Give forty two times a day.
     Give two hundred, uh, fifty milligrams. => Give 250 mg.
+    Give lorazepam 1 milligram, no wait, point five. => Give lorazepam 0.5 mg.
+    It is $50, no wait, 60 euros. => It is €60.
     It costs $20, no wait, $30. => It costs $30.
     Give 5 milligrams, sorry, micrograms. => Give 5 mcg.
     Pain in the left knee, no wait, right knee. => Pain in the right knee.
@@ -77,6 +79,9 @@ def test_speech_is_tidied(language, heard, written):
     If you can you can leave early.
     Ask the person I spoke to to get it.
     We raised 2 million, no wait, 3.
+    Take 2 tablets of 50 mg, sorry, 3.
+    I called 3 times, sorry no one answered.
+    Glucose 250, correction 4 units.
     BP is 120/80, sorry, 90.
     If I said Monday, I mean Tuesday.
     No fees, no wait, no hassle.

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from saykey.text.casing import ends_sentence
 from saykey.text.forms.context import is_dose
-from saykey.text.spoken import Grammar, Language, Neighbours
+from saykey.text.spoken import Grammar, Language, Neighbours, elided
 from saykey.text.tokens import EDGE, Token, Tokens
 
 _LONGEST_NOUN_PHRASE = 5
@@ -15,6 +15,10 @@ _LONGEST_NOUN_PHRASE = 5
 def is_ordinary(tokens: Tokens, start: int, end: int, neighbours: Neighbours, grammar: Grammar) -> bool:
     """Whether the word on either side shows it to be part of the sentence."""
     before, after = tokens.preceding(start), tokens.following(end)
+    if neighbours.needs_pause and not tokens.is_set_off(start):
+        return True
+    # "There is simply no space".
+    before = tokens.preceding(start - 1) if before.key.endswith("ly") else before
     return before.key in neighbours.before or before.key in grammar.articles or after.key in neighbours.after
 
 
@@ -55,11 +59,11 @@ class MarkWords:
             return True
         if self._is_described() or self._is_followed(dictates_marks) or self._is_in_a_number():
             return False
-        if before.key in grammar.determiners:
+        if before.key in grammar.determiners and not self.tokens[self.start].paused:
             # "Thanks for this comma we", but "delete that comma."
             is_object = self.neighbours.is_noun or (self._is_last and not ends_sentence(self.mark.strip()))
             return self._is_closed and not is_object
-        if before.key in grammar.conjunctions:
+        if before.key in grammar.connectives:
             return self._is_closed and not self._is_last and self.mark == ","
         if self.neighbours.is_noun:
             return self._is_no_noun()
@@ -153,7 +157,7 @@ class MarkWords:
             return not self.tokens.is_set_off(self.start) or self.start == 0
         may_begin_sentence = dictates_marks and self._article is None and not self._grammar.is_content(after)
         return (
-            after.key in neighbours.after or after.key in self.language.commands.after_nouns
+            after.key in neighbours.after or elided(after.key) in self.language.commands.after_nouns
         ) and not may_begin_sentence
 
     def _is_in_a_number(self) -> bool:
@@ -162,7 +166,7 @@ class MarkWords:
         if not (number and tokens[self.start].key in self.language.numbers.points):
             return False
         may_be_fraction = (
-            len(number.whole) < 3 and not number.fraction and is_dose(tokens, self.end + 1, self.language)
+            len(number.whole) <= 3 and not number.fraction and is_dose(tokens, self.end + 1, self.language)
         )
         is_numbered = ends_sentence(self.mark) and tokens.runs_on(self.end)
         return bool(tokens.at(self.start - 1).number) or may_be_fraction or is_numbered

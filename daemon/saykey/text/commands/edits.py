@@ -11,7 +11,8 @@ from saykey.text.utterance import Command, CommandName, Text
 
 Write = Callable[[Tokens], Text]
 _LONGEST_CORRECTION = 12
-_LETTERS = re.compile(r"[^\W\d_](?:[-.][^\W\d_])*")
+_LETTERS = re.compile(r"[^\W\d_](?:-[^\W\d_])*")
+_RUN_TOGETHER = re.compile(r"(?:[^\W\d_]\.?)+")
 
 
 def split_at_edits(tokens: Tokens, language: Language, write: Write) -> Iterator[Text | Command]:
@@ -37,6 +38,10 @@ def may_scratch(tokens: Tokens, start: int, end: int, language: Language) -> boo
     is_conditional = (
         tokens[tokens.sentence_start(start)].key in grammar.conditions and tokens.at(start - 1).mark
     )
+    before = tokens.at(start - 1)
+    is_after_value = before.number or before.key in grammar.days or before.key in grammar.months
+    if neighbours.needs_pause and not (tokens.is_set_off(start) or is_after_value):
+        return False
     if is_followed or (is_conditional and tokens[end - 1].ends_sentence and not tokens[start].paused):
         return False
     return not _is_a_verb(tokens, start, language)
@@ -95,7 +100,7 @@ def _spelled(tokens: Tokens, start: int, may_be_whole: bool) -> tuple[str, int]:
     """The word that is spelled from there on, and where it ends. Recognisers may run letters together."""
     end = start
     while _LETTERS.fullmatch((token := tokens.at(end)).text) or (
-        token.text.isalpha() and token.text.isupper()
+        may_be_whole and _RUN_TOGETHER.fullmatch(token.text) and token.text.isupper()
     ):
         # "I" and "a" may begin what is said next.
         is_next_word = tokens.following(end + 1).text[1:].islower() and token.text in ("I", "a")
@@ -103,8 +108,7 @@ def _spelled(tokens: Tokens, start: int, may_be_whole: bool) -> tuple[str, int]:
             break
         end += 1
     word = re.sub(r"\W", "", "".join(each.text for each in tokens[start:end]))
-    is_one_word = end == start + 1 and tokens[start].text.isalpha()
-    return word if len(word) > 1 and (may_be_whole or not is_one_word) else "", end
+    return word if len(word) > 1 else "", end
 
 
 def _changes(words: list[Token], language: Language, write: Write) -> Iterator[tuple[str, str]]:
@@ -112,18 +116,22 @@ def _changes(words: list[Token], language: Language, write: Write) -> Iterator[t
     for index in reversed(range(1, len(words) - 1)):
         if words[index].key in language.commands.into:
             wrong, right = _bare(words[:index]), _bare(words[index + 1 :])
-            # "Correct sodium to 135" is an order for the ward.
-            if (
-                right[0].number
-                and not any(each.number for each in wrong)
-                and language.grammar.is_content(wrong[-1])
-            ):
+            if _is_an_order(wrong, right, language):
                 continue
             spelled, end = _spelled(right, 0, may_be_whole=False)
             written = spelled.capitalize() if spelled and end == len(right) else write(Tokens(right)).text
             yield write(Tokens(wrong)).text, written
             yield _in_digits(wrong), _in_digits(right) if written == text_of(right) else written
             yield text_of(wrong), written
+
+
+def _is_an_order(wrong: Tokens, right: Tokens, language: Language) -> bool:
+    """As in "correct sodium to 135" and "correct it to normal"."""
+    grammar, first = language.grammar, right[0].key
+    gains_a_number = any(each.number for each in right) and not any(each.number for each in wrong)
+    gains_a_preposition = first in grammar.prepositions and len(right) > 1 and grammar.is_content(wrong[0])
+    is_goal = first in language.commands.goals or first in language.numbers.points
+    return is_goal or gains_a_preposition or (gains_a_number and grammar.is_content(wrong[-1]))
 
 
 def _bare(words: list[Token]) -> Tokens:

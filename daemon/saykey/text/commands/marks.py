@@ -12,9 +12,9 @@ _CLOSERS = ")”»“"
 _SPANISH_OPENERS = {"?": "¿", "!": "¡"}
 
 
-def apply_marks(tokens: Tokens, language: Language, marks: bool, breaks: bool) -> None:
+def apply_marks(tokens: Tokens, language: Language, marks: bool, breaks: bool, dictates_marks: bool) -> None:
+    """`dictates_marks`: the user is known to speak their marks."""
     commands = language.commands
-    dictates_marks = False
 
     def apply(index: int, nouns: bool) -> None:
         nonlocal dictates_marks

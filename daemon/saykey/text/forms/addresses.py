@@ -142,6 +142,8 @@ def _is_joined(tokens: Tokens, parts: list[_Part], at: int, language: Language) 
     if right.sign == "-" and said not in language.addresses.hyphens:
         return is_in_address or "/" in [each.sign for each in parts]
     is_ordinary = left.text in neighbours.before or right.text in neighbours.after or neighbours.is_noun
+    # "Airlines slash fares".
+    is_ordinary |= len(parts) == 2 and all(re.fullmatch(r"[a-z]{3,}[^s]s", each.text) for each in parts)
     is_last_word = at == len(parts) - 1 and tokens.runs_on(right.end)
     is_content = language.grammar.is_content(tokens[right.start])
     return is_in_address or (not is_ordinary and (is_content or not is_last_word))

@@ -54,9 +54,11 @@ def _pieces_at(tokens: Tokens, start: int, language: Language) -> list[Piece]:
 def _is_string(tokens: Tokens, start: int, pieces: list[Piece], language: Language) -> bool:
     words, digits, end = language.numbers, "".join(each for each, _ in pieces), pieces[-1][1]
     said, before, after = tokens[start:end], tokens.preceding(start), tokens.following(end)
-    commas, has_code = sum(bool(each.mark) for each in said[:-1]), has_cue(tokens, start, words.codes)
+    commas = sum(bool(each.mark) for each in said[:-1])
+    has_code = has_cue(tokens, start, words.codes, 3 if commas else 6)
     is_a_part = before.number or after.number or before.key in words.points or unit_at(tokens, end, language)
-    is_a_list = commas and after.key in words.ranges and tokens.following(end + 1).number
+    goes_on = after.key in words.ranges and tokens.following(end + 1).number
+    is_a_list = commas and (goes_on or before.key in words.before_lists)
     if (
         len(digits) < _SHORTEST_STRING
         or is_a_part
@@ -79,7 +81,7 @@ def _formatted(tokens: Tokens, start: int, digits: str, language: Language) -> s
     if (
         words.has_schemes
         and _SCHEME.fullmatch(digits)
-        and (follows_dose or not has_cue(tokens, start, words.codes))
+        and (follows_dose or not has_cue(tokens, start, words.codes | words.labels))
     ):
         return "-".join(digits)
     return digits if has_cue(tokens, start, words.not_phones) else _as_phone(digits, language) or digits

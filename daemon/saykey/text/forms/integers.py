@@ -31,7 +31,8 @@ def integer_at(tokens: Tokens, start: int, language: Language) -> tuple[Number |
         if tokens[readings[-1][1] - 1].key in words.scales:
             break
     number, end = readings[-1]
-    if len(readings) > 1 and _is_split_by_a_pause(tokens, end, language):
+    is_count = tokens.following(end).key in words.counted and tokens.at(end - 2).key in words.scales
+    if len(readings) > 1 and (is_count or _is_split_by_a_pause(tokens, end, language)):
         return readings[-2]
     large = [at for at in range(start, end) if tokens[at].key in words.large]
     if len(readings) > 1 and large == [end - 1]:

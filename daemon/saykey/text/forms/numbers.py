@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from saykey.text.forms.context import counts_nothing, has_cue, is_spoken, unit_at
+from saykey.text.forms.context import counts_nothing, has_cue, is_dose, is_spoken, unit_at
 from saykey.text.forms.integers import LONGEST_NUMBER, integer_at, number_of
 from saykey.text.forms.ungluing import unglue
 from saykey.text.spoken import Language
@@ -37,6 +37,7 @@ def _number_at(tokens: Tokens, start: int, language: Language) -> Reading:
     if not number or number.is_ordinal or number.scale:
         return number, end
     if not number.fraction:
+        number, end = _across_pause(tokens, number, end, language)
         number, end = _with_fraction(tokens, number, end, language)
     scale = tokens.following(end)
     if scale.key in words.large or (scale.key in words.scales and number.fraction):
@@ -48,6 +49,15 @@ def _number_at(tokens: Tokens, start: int, language: Language) -> Reading:
             return Number(str(number.integer * factor.integer)), stop
     is_article = end == start + 1 and key in words.ones and not _is_counting(tokens, start, language)
     return None if is_article else number, end
+
+
+def _across_pause(tokens: Tokens, hundreds: Number, index: int, language: Language) -> tuple[Number, int]:
+    """A recogniser writes each side of a pause by itself: "200 … 50 milligrams"."""
+    if tokens.following(index).paused and hundreds.integer >= 100 and hundreds.integer % 100 == 0:
+        rest, end = integer_at(tokens, index, language)
+        if rest and 0 < rest.integer < 100 and is_dose(tokens, end, language):
+            return Number(str(hundreds.integer + rest.integer)), end
+    return hundreds, index
 
 
 def _with_fraction(tokens: Tokens, whole: Number, index: int, language: Language) -> tuple[Number, int]:
@@ -82,6 +92,12 @@ def _bare_decimal_at(tokens: Tokens, start: int, language: Language) -> Reading:
     is_range = tokens.following(end).key in words.ranges and any(
         unit_at(tokens, end + at, language) for at in range(2, 5)
     )
+    # "From one to point five", and "one milligram, no wait, point five".
+    ends_range = before.key in words.ranges and tokens.preceding(start - 1).number
+    is_dosing = any(
+        is_dose(tokens, at, language) for at in range(max(1, start - 5), start)
+    ) and tokens.is_set_off(start)
+    is_reading |= bool(ends_range or is_dosing) and counts_nothing(tokens, end, language)
     return (Number("0", fraction) if unit_at(tokens, end, language) or is_reading or is_range else None), end
 
 
@@ -102,7 +118,8 @@ def _fraction_at(tokens: Tokens, start: int, language: Language) -> tuple[str, i
             break
         # "Zéro virgule cinq un jour sur deux".
         is_article = token.key in words.ones and not _is_counting(tokens, index, language)
-        if digits.strip("0") and (len(number.whole) > 1 or is_article):
+        is_count = tokens.following(end).key in words.counted
+        if digits.strip("0") and (len(number.whole) > 1 or is_article or is_count):
             break
         digits, index = digits + number.whole, end
         if len(number.whole) > 1 or not is_spoken(token):

@@ -32,7 +32,8 @@ def write_halves(tokens: Tokens, start: int, language: Language) -> bool:
     words, (number, end) = language.numbers, _halves_at(tokens, start, language)
     if not number or end == start + 1 or tokens.following(end).number or tokens.preceding(start).number:
         return False
-    is_named = tokens.preceding(start).key in words.labels or has_cue(tokens, start, words.readings, 3)
+    is_labelled = tokens.preceding(start).key in words.labels and counts_nothing(tokens, end, language)
+    is_named = is_labelled or has_cue(tokens, start, words.readings, 3)
     has_zero = end == start + 3
     if is_one := (has_zero and bool(number.fraction)) or (is_named and not is_dose(tokens, end, language)):
         tokens.join(start, end, in_digits(number, language, grouped=False))

@@ -20,8 +20,8 @@ def mend_glued_points(tokens: Tokens, language: Language) -> None:
             return
         word, digits, suffix = found.groups("")
         after = Tokens([Token(suffix) if suffix else tokens.following(index + 1), *tokens[index + 2 :][:2]])
-        # Without a unit, "backup.1" is a file and ".22" a rifle.
-        if not (language.quantities.units.find(after, 0) or len(token.text) == 2):
+        # Otherwise "backup.1" is a file and ".22" a rifle.
+        if not (len(token.text) == 2 or _follows_a_dose(after, language)):
             return
         number = replace(token, text=f"0{point}{digits}{suffix}")
         if word:
@@ -35,6 +35,14 @@ def mend_glued_points(tokens: Tokens, language: Language) -> None:
             tokens[index] = number
 
     tokens.scan(mend)
+
+
+def _follows_a_dose(after: Tokens, language: Language) -> bool:
+    """A unit, a range or a frequency: "mg/kg", "to 1", "twice daily"."""
+    quantities, first = language.quantities, after[0]
+    is_range = first.key in language.numbers.ranges and after.at(1).key[:1].isdigit()
+    is_unit = quantities.units.find(Tokens([Token(first.text.partition("/")[0]), *after[1:]]), 0)
+    return bool(is_unit) or is_range or first.key in quantities.frequencies
 
 
 def unglue(tokens: Tokens, index: int, language: Language) -> None:

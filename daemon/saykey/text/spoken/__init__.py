@@ -32,6 +32,8 @@ class Grammar(Struct):
     determiners: Words = _words()
     prepositions: Words = _words()
     conjunctions: Words = _words()
+    # Those that join nouns as well as clauses.
+    connectives: Words = _words()
     conditions: Words = _words()
     pronouns: Words = _words()
     auxiliaries: Words = _words()
@@ -58,11 +60,11 @@ class Grammar(Struct):
         return any(part in self.pronouns for part in token.key.split("'"))
 
     def is_content(self, token: Token) -> bool:
-        return token.text[:1].isalnum() and not self.is_function_word(_elided(token.key))
+        return token.text[:1].isalnum() and not self.is_function_word(elided(token.key))
 
     def may_open(self, token: Token) -> bool:
         """Whether a sentence is likely to begin with it."""
-        key, kinds = _elided(token.key), (self.articles, self.determiners, self.pronouns, self.conditions)
+        key, kinds = elided(token.key), (self.articles, self.determiners, self.pronouns, self.conditions)
         return any(key in kind for kind in (*kinds, self.openers, self.greetings)) or "-vous" in key
 
 
@@ -77,6 +79,8 @@ class Neighbours(Struct):
     has_compounds: bool = False
     # A number or a letter may name it, as in "à la ligne 12".
     takes_numbers: bool = False
+    # It is an everyday verb, so a mark or a pause must come before it.
+    needs_pause: bool = False
     # It is more often a noun than a command, so it needs evidence.
     is_noun: bool = False
     # It can stand without an article, so the lack of one is no evidence.
@@ -96,6 +100,8 @@ class Commands(Struct):
     literal: Words = _words()
     # The "to" of "correct X to Y".
     into: Words = _words()
+    # After that, these make it an order, as in "correct sodium to normal".
+    goals: Words = _words()
     # Small words that a name in snake case may hold, and other words that end one.
     inside_names: Words = _words()
     after_names: Words = _words()
@@ -123,6 +129,7 @@ class Tidying(Struct):
     corrections: Lexicon[str] = _lexicon()
     # These correct only a number, a day or a month.
     weak_corrections: Lexicon[str] = _lexicon()
+    negation: str = ""
     before_no_correction: Words = _words()
 
 
@@ -143,6 +150,10 @@ class Numbers(Struct):
     scales: Words = _words()
     # Scales that stay words, as in "2 million".
     large: Words = _words()
+    # What a small number counts after a dose, as in "five hundred two times a day".
+    counted: Words = _words()
+    # As in "the totals were".
+    before_lists: Words = _words()
     vague: Words = _words()
     points: Words = _words()
     # These may be a point, or join two amounts.
@@ -177,6 +188,8 @@ class Quantities(Struct):
     # With no symbol, the unit stays a word after its digits.
     units: Lexicon[str] = _lexicon()
     per: Words = _words()
+    # What may follow a dose that has no unit.
+    frequencies: Words = _words()
     # Symbols that a fraction may follow, as in "un mètre quatre-vingts".
     divided: list[str] = field(default_factory=list)
     currencies: Lexicon[str] = _lexicon()
@@ -299,7 +312,7 @@ def _squeezed(phrase: str) -> str:
     return re.sub(r"[\s-]", "", phrase.lower())
 
 
-def _elided(key: str) -> str:
+def elided(key: str) -> str:
     """The first of two words that an apostrophe joins: "l" of "l'hôtel", and "we" of "we'll"."""
     first, apostrophe, _ = key.partition("'")
     return key if key.endswith("n't") or not apostrophe else first
