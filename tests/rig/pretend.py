@@ -99,6 +99,7 @@ class Screen:
     """The hotkey source, the focus, the fields and the typist, which asks the gate before each word."""
 
     sees_other_input = types_while_held = True
+    chord_over_selection = "ctrl+v"
 
     def __init__(self):
         self.window, self.fields, self.ways = EDITOR, {}, set()

@@ -71,6 +71,9 @@ class Keyboard:
 class Typist:
     def __init__(self, keyboard: Keyboard, clipboard: Clipboard, focus: Focus | None = None) -> None:
         self.types_while_held = keyboard.types_while_held
+        # Shift+Insert needs the primary selection too, and taking that clears what is selected in GTK.
+        is_shared = keyboard.paste_chord == PASTE_CHORD
+        self.chord_over_selection = Hotkey("v", ("ctrl",)) if is_shared else keyboard.paste_chord
         self._keyboard = keyboard
         self._clipboard = clipboard
         self._focus = focus or Focus()

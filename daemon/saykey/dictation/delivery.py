@@ -5,6 +5,8 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from saykey.desktop.interfaces import Desktop, DesktopError, Gate, TypingError, Window
 from saykey.dictation.caret import Caret
 from saykey.dictation.field import FieldWatcher
@@ -215,8 +217,11 @@ class Delivery:
         new = draft.text[len(kept) :]
         if kept != old:
             await self._erase(len(old) - len(kept), erasing_gate)
+        rule = self.rule_of(window, settings)
+        if self.field.latest(window).has_selection and not rule.paste_chord:
+            rule = structs.replace(rule, paste_chord=self._typist.chord_over_selection)
         try:
-            await self._send(new, self.rule_of(window, settings), settings, gate)
+            await self._send(new, rule, settings, gate)
         except TypingError as error:
             if error.sent or kept != old:
                 self.caret.start_afresh(before=kept + new[: error.sent])

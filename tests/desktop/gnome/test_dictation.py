@@ -80,9 +80,10 @@ def test_the_shortcut_dictates_into_a_terminal_and_a_gtk_application(gnome):
         user.sees("report", window=window)
         if FRENCH.exists():
             dictates(soundfile.read(FRENCH, dtype="float32")[0])
-            heard = user.saykey.cli("last").stdout.strip()
+            # A terminal gets neither the first capital nor the full stop.
+            heard = user.saykey.cli("last").stdout.strip(" .\n")[1:]
             assert "è" in heard
-            wait_until(lambda: window.text.endswith(heard), lambda: f"{heard!r} in {window.text!r}")  # noqa: B023
+            wait_until(lambda: heard in window.text, lambda: f"{heard!r} in {window.text!r}")  # noqa: B023
     with opened(gnome.desktop, "gtk3", gnome) as editor:
         check_fitting(user, editor, dictates, lambda: None)
     remove_shortcut()

@@ -58,11 +58,12 @@ def append(marked):
 def show(_, before, selected, after):
     document.Text.String = ""
     start, end, _ = map(append, (before, selected, after))
-    cursor = document.Text.createTextCursor()
+    # Not `select`: it leaves an empty selection, which the first Backspace would go to erase.
+    cursor = document.CurrentController.ViewCursor
     cursor.gotoStart(False)
     cursor.goRight(start, False)
-    cursor.goRight(end - start, True)
-    document.CurrentController.select(cursor)
+    if end > start:
+        cursor.goRight(end - start, True)
 
 
 def text():

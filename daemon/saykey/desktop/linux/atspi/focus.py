@@ -14,8 +14,8 @@ from saykey.desktop.linux.freedesktop.programs import SANDBOX_PROXY, program_of
 from saykey.events import within
 
 SHELL = Remote("org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell")
-# How long an application gets to answer, or to get the focus back.
-PATIENCE_S = 1.0
+# How long an application gets to answer, and to get the focus back.
+PATIENCE_S, RETURN_S = 1.0, 3.0
 # A frozen application's answer still counts when it comes.
 THAW_S = 24 * 3600.0
 
@@ -56,7 +56,7 @@ class AtspiFocus(Focus):
         self._borrowers += 1
         try:
             yield
-            await within(PATIENCE_S, self._until(lambda: self._window == self._lender))
+            await within(RETURN_S, self._until(lambda: self._window == self._lender))
         finally:
             self._borrowers -= 1
             self._changed.set()

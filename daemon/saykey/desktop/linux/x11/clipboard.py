@@ -1,7 +1,7 @@
 """Copying text, and lending the selections to a paste."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
 from Xlib import Xatom
@@ -12,6 +12,7 @@ from saykey.desktop.interfaces import CannotLend, Clipboard, Focus, Pasted, Typi
 from saykey.desktop.linux.x11.clipboard_contents import SelectionReader
 from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
 from saykey.desktop.linux.x11.selection import Content, Selection, Value
+from saykey.desktop.typist import PASTE_CHORD
 from saykey.events import within
 from saykey.settings.hotkey import Hotkey
 
@@ -26,7 +27,6 @@ class X11Clipboard(Clipboard):
     def __init__(self, connection: Connection, focus: Focus) -> None:
         self._connection = connection
         self._focus = focus
-        # On Shift+Insert, terminals paste PRIMARY and the rest paste CLIPBOARD.
         self._selections = (Selection(connection, "CLIPBOARD"), Selection(connection, "PRIMARY"))
         self._readings: set[asyncio.Task[Content | None]] = set()
         self._restoring: asyncio.Task[None] | None = None
@@ -42,6 +42,8 @@ class X11Clipboard(Clipboard):
     async def lending(self, text: str, chord: Hotkey) -> AsyncIterator[Pasted]:
         fetches: asyncio.Queue[Event] = asyncio.Queue()
         fetched = False
+        # On Shift+Insert, terminals paste PRIMARY and the rest paste CLIPBOARD.
+        selections = self._selections if chord == PASTE_CHORD else self._selections[:1]
 
         async def pasted() -> None:
             nonlocal fetched
@@ -52,7 +54,7 @@ class X11Clipboard(Clipboard):
                 if target != hint and window and self._same_program(requestor, window.id):
                     fetches.put_nowait(requestor)
 
-            for selection in self._selections:
+            for selection in selections:
                 selection.on_fetch = on_fetch
             fetched = True  # as far as a cancelled wait can know
             if not (fetched := await within(FETCH_S, fetches.get()) is not None):
@@ -64,10 +66,10 @@ class X11Clipboard(Clipboard):
                 time, lent = self._connection.server_time(), self._as_content(text)
                 hint = self._connection.atom(MANAGER_HINT)
                 lent[hint] = Value(hint, 8, b"secret")
-            saved = await self._save()
+            saved = await self._save(selections)
             try:
                 with self._connection.talking():
-                    if not all(selection.own(lent, time) for selection in self._selections):
+                    if not all(selection.own(lent, time) for selection in selections):
                         raise CannotLend("Something new was copied meanwhile.")
                 yield pasted
             finally:
@@ -88,10 +90,10 @@ class X11Clipboard(Clipboard):
         for selection in self._selections:
             selection.close()
 
-    async def _save(self) -> list[Content]:
+    async def _save(self, selections: Sequence[Selection]) -> dict[Selection, Content]:
         # One after the other: an application that owns both may serve one transfer at a time.
-        saved = []
-        for selection in self._selections:
+        saved = {}
+        for selection in selections:
             with self._connection.talking():
                 content = selection.content if selection.is_ours() else None
             if content is None:
@@ -102,11 +104,11 @@ class X11Clipboard(Clipboard):
                 await asyncio.wait([reading], timeout=SAVING_S)
                 if not reading.done() or (content := reading.result()) is None:
                     raise CannotLend("The clipboard could not be saved.")
-            saved.append(content)
+            saved[selection] = content
         return saved
 
     async def _restore_when_read(
-        self, fetches: asyncio.Queue[Event], lent: Content, saved: list[Content]
+        self, fetches: asyncio.Queue[Event], lent: Content, saved: dict[Selection, Content]
     ) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(FETCH_S):
@@ -114,9 +116,9 @@ class X11Clipboard(Clipboard):
                     pass
         self._restore(lent, saved)
 
-    def _restore(self, lent: Content, saved: list[Content]) -> None:
+    def _restore(self, lent: Content, saved: dict[Selection, Content]) -> None:
         with suppress(ConnectionLost), self._connection.talking():
-            for selection, content in zip(self._selections, saved, strict=True):
+            for selection, content in saved.items():
                 selection.on_fetch = lambda requestor, target: None
                 selection.replace(lent, content)
 
