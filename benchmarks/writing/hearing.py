@@ -90,20 +90,22 @@ def _number(written, language):
     if len(groups) > 1:
         # "1.250" is a thousand and more, or a decimal.
         apart = _either(table["symbols"]["."], "").join(_number(group, language) for group in groups)
-        return _either(_whole(digits, language), apart)
+        return _either(whole_number(digits, language), apart)
     # Pairs count from the right: "one forty two".
     pairs = re.findall(r"\d\d?(?=(?:\d\d)*$)", digits)
-    readings = ("".join(_whole(each, language) for each in way) for way in ([digits], digits, pairs))
+    readings = ("".join(whole_number(each, language) for each in way) for way in ([digits], digits, pairs))
     # The zero of "0.5", and those of "3:00", are often not said.
     unsaid = [""] if not digits.strip("0") else []
     joiner = _either(table["joiners"], "")
     return joiner + _either(*readings, *unsaid) + joiner
 
 
-def _whole(digits, language):
+def whole_number(digits, language, as_year=True):
+    """A pattern of its readings as one number."""
     if digits[0] == "0":
-        return _either(READINGS[language]["zero"]) + (_whole(digits[1:], language) if digits[1:] else "")
-    forms = ("cardinal", "ordinal", "year") if len(digits) <= 4 else ("cardinal",)
+        rest = whole_number(digits[1:], language, as_year) if digits[1:] else ""
+        return _either(READINGS[language]["zero"]) + rest
+    forms = ("cardinal", "ordinal", *["year"] * as_year) if len(digits) <= 4 else ("cardinal",)
     readings = [letters(num2words(int(digits), lang=language, to=form)) for form in forms]
     for word, variants in _AGREEING[language].items():
         readings += [re.sub(word, variants, reading) for reading in readings]

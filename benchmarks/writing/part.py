@@ -38,7 +38,8 @@ class Take:
 
     @property
     def is_changed_trap(self):
-        return self.sentence.kind == "trap" and losses.is_changed(self.heard, self.text)
+        phrases = [final.text for final in self.finals]
+        return self.sentence.kind == "trap" and losses.is_changed(phrases, self.text)
 
     def is_right(self, overlook_marks=False):
         finals = self.finals if overlook_marks else ()
