@@ -6,8 +6,9 @@ from difflib import SequenceMatcher
 
 from saykey.text.casing import MARKS, SENTENCE_ENDS, split_closing_mark, with_capital
 from saykey.text.prose import Prose
+from saykey.text.seams import is_a_whole_sentence
 from saykey.text.spoken import built_in, ends_with_abbreviation
-from saykey.text.tokens import Token
+from saykey.text.tokens import Token, tokenise
 
 Span = tuple[int, int]
 _WORD = re.compile(r"[$€£¥]?\w(?:\S*[\w%])?")
@@ -37,7 +38,20 @@ def without_last_sentence(prose: Prose, language: str, plain: bool) -> Prose | N
         )
         if not (is_abbreviation or _ITEM.search(before)):
             start = found.end()
+    splices = [each.start() for each in re.finditer(", ", prose.text[start:end])]
+    if at := next((at for at in reversed(splices) if _is_a_splice(prose.text[start:end], at, language)), 0):
+        shorter = prose.cut(start + at)
+        return replace(shorter, text=shorter.text + ("" if plain else "."))
     return prose.cut(start)
+
+
+def _is_a_splice(sentence: str, comma: int, language: str) -> bool:
+    """Whether the recogniser joined two sentences there. German has such commas by right."""
+    grammar, second = built_in(language).grammar, tokenise(sentence[comma + 1 :])
+    has_verb = any(each.key in grammar.auxiliaries for each in second[2:5])
+    has_subject = grammar.is_pronoun(second.at(0)) or (second.at(0).key in grammar.articles and has_verb)
+    is_second = has_subject and len(second) > 2 and not grammar.nouns_have_capitals
+    return is_second and is_a_whole_sentence(tokenise(sentence[:comma]), grammar, 4)
 
 
 def without_last_word(prose: Prose, mark: str) -> Prose | None:

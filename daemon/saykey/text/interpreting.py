@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from saykey.settings.schema import Settings
 from saykey.text.casing import MARKS, ends_sentence, opening_mark, with_capital
 from saykey.text.reading import Reader
-from saykey.text.seams import has_capital, mark_between, split_guessed_mark
-from saykey.text.tokens import PAUSE
-from saykey.text.utterance import Text, Utterance
+from saykey.text.seams import has_capital, is_a_whole_sentence, mark_between, split_guessed_mark
+from saykey.text.spoken import built_in
+from saykey.text.tokens import PAUSE, tokenise
+from saykey.text.utterance import Command, Text, Utterance
 
 # In words: the most that is read at once, and a phrase so short that what it split may have begun before it.
 _LONGEST_REVISION, _SHORT_PHRASE = 80, 5
@@ -53,7 +54,11 @@ class Interpreter:
         """How many earlier phrases read differently together with this one, and how they read."""
         best, joined, apart = (0, heard, alone), heard, _gist(alone)
         for back, (earlier, utterance) in enumerate(reversed(self._recent), 1):
-            joined, apart = _joined(earlier, joined), _gist(utterance) + apart
+            is_apart = back == 1 and _stands_apart(earlier, utterance, alone)
+            joined, apart = (
+                _joined(earlier, replace(joined, bridge=". ") if is_apart else joined),
+                _gist(utterance) + apart,
+            )
             is_alike = earlier.language == heard.language and len(joined.text.split()) <= _LONGEST_REVISION
             if not (is_alike and _can_revise(utterance) and _can_revise(alone, is_new=True)):
                 break
@@ -70,6 +75,15 @@ def _after_filler(filler: Heard, heard: Heard) -> Heard:
     if filler.bridge is None or heard.bridge is None:
         return replace(heard, bridge=None)
     return replace(heard, bridge=opening_mark(filler.bridge) + heard.bridge.lstrip(MARKS))
+
+
+def _stands_apart(earlier: Heard, before: Utterance, after: Utterance) -> bool:
+    """A command after a pause is a sentence of its own, unless the one before it is plainly unfinished."""
+    if not (after.steps and isinstance(after.steps[0], Command)):
+        return False
+    tokens, grammar = tokenise(earlier.text), built_in(earlier.language).grammar
+    is_finished = grammar.is_content(tokens.at(len(tokens) - 1)) and is_a_whole_sentence(tokens, grammar, 3)
+    return is_finished or any(isinstance(step, Command) for step in before.steps[-1:])
 
 
 def _joined(first: Heard, second: Heard) -> Heard:

@@ -7,8 +7,6 @@ from saykey.text.dictionary import is_common_word
 from saykey.text.spoken import Grammar, built_in, ends_with_abbreviation
 from saykey.text.tokens import Token, Tokens, tokenise
 
-_SHORTEST_SENTENCE = 5
-
 
 def split_guessed_mark(text: str, language: str) -> tuple[str, str]:
     """The dot of "p.m." is no guess."""
@@ -17,12 +15,12 @@ def split_guessed_mark(text: str, language: str) -> tuple[str, str]:
     return (f"{body}.", mark[1:]) if is_its_own else (body, mark)
 
 
-def is_a_whole_sentence(tokens: Tokens, grammar: Grammar) -> bool:
+def is_a_whole_sentence(tokens: Tokens, grammar: Grammar, fewest_words: int = 5) -> bool:
     """Whether the last sentence can stand alone, as "when we came" and "dear Anna and Tom" can't."""
     sentence = tokens[tokens.sentence_start(len(tokens) - 1) :]
     openings = (grammar.conditions, grammar.conjunctions, grammar.prepositions, grammar.greetings)
     is_opening = any(sentence[0].key in each for each in openings) if sentence else True
-    return bool(grammar.articles) and len(sentence) >= _SHORTEST_SENTENCE and not is_opening
+    return bool(grammar.articles) and len(sentence) >= fewest_words and not is_opening
 
 
 def mark_between(before: str, held: str, bridge: str | None, language: str) -> str:

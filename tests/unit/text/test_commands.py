@@ -28,6 +28,7 @@ from tests.rig.writing import cases, dictated
     Are you sure. | Question mark. => Are you sure?
     Thanks for your help with this ~ period => Thanks for your help with this.
     I will see you then period => I will see you then.
+    Well done exclamation, mark, see you. => Well done! See you.
     Write the word literal comma here. => Write the word comma here.
     It says literal new line twice. => It says new line twice.
     I will send it next week period => I will send it next week.
@@ -43,6 +44,8 @@ from tests.rig.writing import cases, dictated
     Hola Ana coma nueva línea vienes mañana signo de interrogación => Hola Ana,⏎¿Vienes mañana?
     Si tienes tiempo coma revisa el contrato punto => Si tienes tiempo, revisa el contrato.
     Está listo punto y aparte gracias. => Está listo.⏎⏎Gracias.
+    Plan de alta: dos puntos reposo. => Plan de alta: reposo.
+    Plan de alta 2 puntos reposo. => Plan de alta: reposo.
     Asunto dos puntos reunión. => Asunto: reunión.
     [de]
     Ich glaube Komma dass es passt Punkt kommst du auch Fragezeichen. => Ich glaube, dass es passt. Kommst du auch?
@@ -113,6 +116,7 @@ def test_marks_and_breaks_work_in_running_speech(language, heard, written):
     We have one open quote with them.
     Can you close quote 4521?
     The potassium is low. Correct potassium to above 4.
+    Good question, Mark.
     Sodium is low. Correct sodium to normal slowly.
     He had a fainting spell, EKG, CBC normal.
     After a dry spell, U.S. sales rose.
@@ -130,6 +134,7 @@ def test_marks_and_breaks_work_in_running_speech(language, heard, written):
     Je préfère qu'on annule ça.
     Pouvez-vous annuler ça ?
     Il arrive à la ligne d'arrivée.
+    Il est branché à la ligne électrique.
     C'est un très bon point.
     L'erreur est à la ligne 12.
     [es]
@@ -140,6 +145,7 @@ def test_marks_and_breaks_work_in_running_speech(language, heard, written):
     Quedan dos puntos por resolver.
     Abrimos una nueva línea de crédito.
     ¿Puedes borrar eso?
+    Pon un punto y coma al final.
     Ana borra eso cada día.
     Tienes un excelente punto.
     Lo revisamos punto por punto.
@@ -167,6 +173,12 @@ def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
     I sent the report. Scratch that. The meeting is on Monday. => The meeting is on Monday.
     Take 20 mg at night. | Scratch that. | Three days of rest is enough. => Three days of rest is enough.
     Give 2 milligrams. | Correct two to point five. => Give 0.5 mg.
+    The rash has nearly gone, the cream can stop now. | Scratch that. => The rash has nearly gone.
+    I bought the milk, the eggs and the bread. | Scratch that. =>
+    If the rash has gone, we can stop now. | Scratch that. =>
+    It is done. It was late. |+ Scratch that. |+ Undo that. => It is done. It was late.
+    The pain is in the left wrist. |+ Correct left to right. => The pain is in the right wrist.
+    Show me what failed. |+ Press enter. => Show me what failed.
     I hate it. Scratch that. Thanks. => Thanks.
     Done. New paragraph. | Scratch that. => Done.
     Keep this. Not this. | Scratch that. | Undo that. => Keep this. Not this.

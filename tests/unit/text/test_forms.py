@@ -87,6 +87,7 @@ from tests.rig.writing import cases, dictated
     [en-GB]
     My favorite color costs five pounds fifty. => My favourite colour costs £5.50.
     Open color.py and write to anna@theater.org.
+    A refund of 40 pounds, for two pounds of tea. => A refund of £40, for 2 pounds of tea.
     We saw Pearl Harbor in color. => We saw Pearl Harbor in colour.
     [fr]
     Il y a mille deux cent cinquante commandes. => Il y a 1 250 commandes.
@@ -99,6 +100,7 @@ from tests.rig.writing import cases, dictated
     Appelez le zéro six, douze, trente-quatre, cinquante-six, soixante-dix-huit. => Appelez le 06 12 34 56 78.
     Écrivez à jean point dupont arobase exemple point fr. => Écrivez à jean.dupont@exemple.fr.
     La tension est à quatorze sur neuf. => La tension est à 14/9.
+    Il coûte 45$. => Il coûte 45 $.
     Vers 09h30 heure locale. => Vers 9 h 30 heure locale.
     Appelez le 06-12-34-56-78. => Appelez le 06 12 34 56 78.
     [es]
@@ -108,6 +110,7 @@ from tests.rig.writing import cases, dictated
     Toma cero coma cinco miligramos. => Toma 0,5 mg.
     El cuatro de marzo de dos mil veintiséis a las tres treinta. => El 4 de marzo de 2026 a las 3:30.
     Escribe a ventas arroba ejemplo punto com para pedirlo. => Escribe a ventas@ejemplo.com para pedirlo.
+    Son 40 y 5 euros. => Son 45 €.
     Son 20 mil pesos. => Son 20.000 pesos.
     Tome cero, coma, cinco miligramos. => Tome 0,5 mg.
     Cuesta doce con cincuenta euros. => Cuesta 12,50 €.

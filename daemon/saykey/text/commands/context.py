@@ -51,7 +51,11 @@ class MarkWords:
         if not grammar.articles:
             # With no grammar to go by, a line break must stand apart.
             return "\n" not in self.mark or all(map(self.tokens.is_set_off, (self.start, self.end)))
-        if before.key in self.neighbours.cues:
+        # The recogniser may write the mark as well as its name.
+        if (
+            before.key in self.neighbours.cues
+            or self.tokens.at(self.start - 1).mark.strip() == self.mark.strip() == ":"
+        ):
             return True
         if before.key in grammar.articles or (before.key.endswith("'s") and not grammar.may_open(before)):
             return False
@@ -155,6 +159,13 @@ class MarkWords:
         after, neighbours = self._after, self.neighbours
         if neighbours.takes_numbers and (after.number or (len(after.text) == 1 and after.text.isupper())):
             return not self.tokens.is_set_off(self.start) or self.start == 0
+        is_a_thing = "\n" in self.mark or (neighbours.is_noun and ends_sentence(self.mark))
+        if (
+            is_a_thing
+            and self._grammar.is_content(after)
+            and re.fullmatch(self._grammar.late_adjective, after.key)
+        ):
+            return True
         may_begin_sentence = dictates_marks and self._article is None and not self._grammar.is_content(after)
         return (
             after.key in neighbours.after or elided(after.key) in self.language.commands.after_nouns
@@ -182,7 +193,11 @@ class MarkWords:
         if previous.ends_sentence:
             return len(tokens) == self.end - self.start or self._is_before_break
         if neighbours.is_plural:
-            return not self._is_last and (self._is_closed or self._follows_first_word)
+            opening = tokens[tokens.sentence_start(self.start) : self.start]
+            is_heading = len(opening) <= 3 and all(
+                map(self._grammar.is_content, (opening[0], self._before, self._after))
+            )
+            return not self._is_last and (self._is_closed or is_heading)
         if self._article is not None and neighbours.has_compounds:
             return self._is_closed and tokens.preceding(self._article).key not in neighbours.before_article
         return self._is_closed or self._grammar.is_content(self._before)

@@ -4,7 +4,7 @@ from saykey.text.casing import MARKS, OPENERS
 from saykey.text.commands.context import MarkWords
 from saykey.text.dictionary import is_common_word
 from saykey.text.spoken import Language
-from saykey.text.tokens import Token, Tokens
+from saykey.text.tokens import Lexicon, Token, Tokens
 
 _LONGEST_GREETING = 5
 _SHORTEST_SENTENCE = 4
@@ -14,25 +14,29 @@ _SPANISH_OPENERS = {"?": "¿", "!": "¡"}
 
 def apply_marks(tokens: Tokens, language: Language, marks: bool, breaks: bool, dictates_marks: bool) -> None:
     """`dictates_marks`: the user is known to speak their marks."""
-    commands = language.commands
-
-    def apply(index: int, nouns: bool) -> None:
-        nonlocal dictates_marks
-        while found := (
-            (breaks and commands.breaks.find(tokens, index, across=","))
-            or (marks and commands.marks.find(tokens, index))
-        ):
-            mark, end = found
-            words = MarkWords(tokens, index, end, mark, language)
-            if words.neighbours.is_noun > nouns or not _is_meant(words, dictates_marks):
-                return
-            dictates_marks |= bool(mark.strip("\n"))
-            _write(tokens, index, end, mark, language)
+    lexicons = [language.commands.breaks] * breaks + [language.commands.marks] * marks
 
     # Those beyond doubt come first, as they are evidence for the rest.
-    tokens.scan(lambda index: apply(index, False))
-    tokens.scan(lambda index: apply(index, True))
+    for nouns in (False, True):
+        index = 0
+        while index < len(tokens):
+            mark, end = _words_at(tokens, index, lexicons) or ("", index + 1)
+            words = MarkWords(tokens, index, end, mark, language)
+            if mark and words.neighbours.is_noun <= nouns and _is_meant(words, dictates_marks):
+                dictates_marks |= bool(mark.strip("\n"))
+                _write(tokens, index, end, mark, language)
+            else:
+                index = end
     _tidy_lines(tokens, language)
+
+
+def _words_at(tokens: Tokens, index: int, lexicons: list[Lexicon[str]]) -> tuple[str, int] | None:
+    """A recogniser may write "exclamation, mark". But "good question, Mark" has a capital."""
+    for lexicon in lexicons:
+        found = lexicon.find(tokens, index, across=",")
+        if found := found if found and tokens[found[1] - 1].text.islower() else lexicon.find(tokens, index):
+            return found
+    return None
 
 
 def _is_meant(words: MarkWords, dictates_marks: bool) -> bool:

@@ -62,4 +62,5 @@ def _takes_symbol(tokens: Tokens, start: int, end: int, symbol: str, language: L
         return True
     near = tokens.keys_before(start, 8) | {each.key for each in tokens[end : end + 3] if tokens.runs_on(end)}
     is_price = language.notation.pounds_are_money or near & (quantities.prices | quantities.cents)
-    return bool(is_price) and not near & quantities.weights
+    is_weight = near & quantities.weights or tokens.following(end).key in language.dates.of
+    return bool(is_price and not is_weight)

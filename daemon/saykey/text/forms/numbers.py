@@ -38,6 +38,7 @@ def _number_at(tokens: Tokens, start: int, language: Language) -> Reading:
         return number, end
     if not number.fraction:
         number, end = _across_pause(tokens, number, end, language)
+        number, end = _across_and(tokens, number, end, language)
         number, end = _with_fraction(tokens, number, end, language)
     scale = tokens.following(end)
     if scale.key in words.large or (scale.key in words.scales and number.fraction):
@@ -58,6 +59,26 @@ def _across_pause(tokens: Tokens, hundreds: Number, index: int, language: Langua
         if rest and 0 < rest.integer < 100 and is_dose(tokens, end, language):
             return Number(str(hundreds.integer + rest.integer)), end
     return hundreds, index
+
+
+def _across_and(tokens: Tokens, tens: Number, index: int, language: Language) -> tuple[Number, int]:
+    """A recogniser may write "treinta y nueve euros" as "30 y 9 euros"."""
+    words, ones = language.numbers, tokens.following(index + 1).text
+    is_split = (
+        language.code == "es"
+        and tokens.following(index).key in words.ands
+        and tens.integer in range(30, 100, 10)
+    )
+    is_range = has_cue(tokens, index, words.between, 3)
+    if (
+        is_split
+        and len(ones) == 1
+        and ones in "123456789"
+        and unit_at(tokens, index + 2, language)
+        and not is_range
+    ):
+        return Number(str(tens.integer + int(ones))), index + 2
+    return tens, index
 
 
 def _with_fraction(tokens: Tokens, whole: Number, index: int, language: Language) -> tuple[Number, int]:

@@ -7,7 +7,7 @@ from saykey.text.forms.integers import number_of
 from saykey.text.spoken import Language
 from saykey.text.tokens import Token, Tokens
 
-_GLUED = re.compile(r"([$€£¥]?)(\d[\d.,:]*)([^\W\d]\D*|[%€])?")
+_GLUED = re.compile(r"([$€£¥]?)(\d[\d.,:]*)([^\W\d]\D*|[%€$])?")
 _GLUED_POINT = re.compile(r"([^\W\d]{2,})?\.(\d+)(\D*)")
 
 
@@ -61,7 +61,7 @@ def _in_digits(token: Token, language: Language) -> tuple[str, ...]:
         return ()
     rest = Tokens([Token(found[3] or "")])
     is_unit = language.quantities.units.find(rest, 0) or language.dates.half_days.find(rest, 0)
-    return found.groups("") if found[3] in (None, "€") or (is_unit and found[3] != "G") else ()
+    return found.groups("") if found[3] in (None, "€", "$") or (is_unit and found[3] != "G") else ()
 
 
 def _in_words(token: Token, language: Language) -> tuple[str, ...]:

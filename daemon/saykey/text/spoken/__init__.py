@@ -44,6 +44,8 @@ class Grammar(Struct):
     # Adjectives that come before their noun, by name and by pattern.
     adjectives: Words = _words()
     adjective: str = "(?!)"
+    # A pattern for those that come after it.
+    late_adjective: str = "(?!)"
     adverbs: Words = _words()
     nouns_have_capitals: bool = False
     # What begins a greeting or a farewell.
