@@ -190,10 +190,40 @@ def test_a_password_field_is_known_however_it_is_reached_and_left(user, wait_s, 
     assert "sesame" not in str(shown)
 
 
-def test_a_password_is_not_typed_into_the_next_field(user):
+def test_a_password_field_that_stops_answering_is_still_one(user):
+    user.clicks_into("^", "password")
+    user.runs_record("toggle")
+    user.says("Open sesame.")
+    user.pauses(2.5)
+    user.screen.read_s = 1000
+    user.types("1")
+    user.says("Ten euros.")
+    user.runs_record("stop")
+    user.waits()
+    assert "ten euros" in user.text and user.kept() == []
+
+
+@pytest.mark.parametrize("read_s", [0.05, 0.8])
+@pytest.mark.parametrize(
+    ("kinds", "kept"), [(("password", "text"), "Second."), (("text", "password"), "First.")]
+)
+def test_a_password_field_is_known_after_an_unseen_move(user, kinds, kept, read_s):
+    user.screen.sees_other_input, user.screen.read_s, user.screen.kind = False, read_s, kinds[0]
+    user.runs_record("toggle")
+    for user.screen.kind, heard in zip(kinds, ("First.", "Second."), strict=True):
+        user.says(heard)
+        user.pauses(6)
+    user.runs_record("stop")
+    user.waits()
+    assert (user.kept(), user.notices) == ([kept], [])
+
+
+@pytest.mark.parametrize("read_s", [0.05, 0.4, 0.8])
+def test_a_password_is_not_typed_into_the_next_field(user, read_s):
+    user.screen.read_s = read_s
     user.clicks_into("^", "password")
     user.holds_key()
-    user.says("Open sesame.")
+    user.says("Sesame.")
     user.releases_key()
     user.clicks_into("Note: ^")
     user.waits()

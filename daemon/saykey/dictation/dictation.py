@@ -77,8 +77,10 @@ class Dictation:
         self._interpreter = Interpreter(settings)
         self._phrases: list[Phrase] = []
         # The audio before this position may have been spoken into a password field.
-        self._private_until = -1
+        self._private_until = 0
+        self._privacy_checked_at = self._loop.time()
         self._next_reading = 0
+        self._was_speaking = False
         # None marks the end.
         self._undelivered: asyncio.Queue[Phrase | Lull | None] = asyncio.Queue()
         self._heard_sound = self._has_missed = False
@@ -196,10 +198,12 @@ class Dictation:
 
     def _is_private(self, position: int) -> bool:
         """Whether what was said from there on may be a password. If so, no audio is stored any more."""
-        if self._delivery.field.is_password(self._window):
+        field = self._delivery.field
+        if any(field.found_password(window, self._privacy_checked_at) for _, window in self._windows):
             self._private_until = self._stream.position
             self.recovery.discard()
-        return position <= self._private_until
+        self._privacy_checked_at = self._loop.time()
+        return position < self._private_until or field.is_password(self._window)
 
     def _become(self, state: State) -> None:
         self.state = state
@@ -232,8 +236,8 @@ class Dictation:
 
     def _hear(self, block: Block) -> None:
         stream, limits, before = self._stream, self._settings.hotkey, self._stream.position
-        is_public = self._delivery.field.is_current(self._window) and not self._is_private(
-            stream.decoded_until
+        is_public = not self._is_private(stream.decoded_until) and self._delivery.field.is_current(
+            self._window
         )
         stream.previews = is_public and self._events.is_wanted(Interim)
         stream.feed(block.pcm)
@@ -271,6 +275,9 @@ class Dictation:
     def _follow_field(self) -> None:
         """Only during speech: as it begins, and again as the user or the application may change the field."""
         stream, field = self._stream, self._delivery.field
+        if stream.has_speech_left and not self._was_speaking:
+            field.doubt_focus()
+        self._was_speaking = stream.has_speech_left
         if stream.has_speech_left and (
             stream.position >= self._next_reading or not field.is_current(self._window)
         ):
