@@ -37,8 +37,6 @@ def _number_at(tokens: Tokens, start: int, language: Language) -> Reading:
     if not number or number.is_ordinal or number.scale:
         return number, end
     if not number.fraction:
-        number, end = _across_pause(tokens, number, end, language)
-        number, end = _across_and(tokens, number, end, language)
         number, end = _with_fraction(tokens, number, end, language)
     scale = tokens.following(end)
     if scale.key in words.large or (scale.key in words.scales and number.fraction):
@@ -50,35 +48,6 @@ def _number_at(tokens: Tokens, start: int, language: Language) -> Reading:
             return Number(str(number.integer * factor.integer)), stop
     is_article = end == start + 1 and key in words.ones and not _is_counting(tokens, start, language)
     return None if is_article else number, end
-
-
-def _across_pause(tokens: Tokens, hundreds: Number, index: int, language: Language) -> tuple[Number, int]:
-    """A recogniser writes each side of a pause by itself: "200 … 50 milligrams"."""
-    if tokens.following(index).paused and hundreds.integer >= 100 and hundreds.integer % 100 == 0:
-        rest, end = integer_at(tokens, index, language)
-        if rest and 0 < rest.integer < 100 and is_dose(tokens, end, language):
-            return Number(str(hundreds.integer + rest.integer)), end
-    return hundreds, index
-
-
-def _across_and(tokens: Tokens, tens: Number, index: int, language: Language) -> tuple[Number, int]:
-    """A recogniser may write "treinta y nueve euros" as "30 y 9 euros"."""
-    words, ones = language.numbers, tokens.following(index + 1).text
-    is_split = (
-        language.code == "es"
-        and tokens.following(index).key in words.ands
-        and tens.integer in range(30, 100, 10)
-    )
-    is_range = has_cue(tokens, index, words.between, 3)
-    if (
-        is_split
-        and len(ones) == 1
-        and ones in "123456789"
-        and unit_at(tokens, index + 2, language)
-        and not is_range
-    ):
-        return Number(str(tens.integer + int(ones))), index + 2
-    return tens, index
 
 
 def _with_fraction(tokens: Tokens, whole: Number, index: int, language: Language) -> tuple[Number, int]:
@@ -115,10 +84,11 @@ def _bare_decimal_at(tokens: Tokens, start: int, language: Language) -> Reading:
     )
     # "From one to point five", and "one milligram, no wait, point five".
     ends_range = before.key in words.ranges and tokens.preceding(start - 1).number
-    is_dosing = any(
-        is_dose(tokens, at, language) for at in range(max(1, start - 5), start)
-    ) and tokens.is_set_off(start)
-    is_reading |= bool(ends_range or is_dosing) and counts_nothing(tokens, end, language)
+    is_label = tokens.preceding(start - 2).key in words.points | words.labels
+    is_dosing = tokens.is_set_off(start) and any(
+        is_dose(tokens, at, language) for at in range(max(1, start - 5, tokens.sentence_start(start)), start)
+    )
+    is_reading |= bool((ends_range and not is_label) or is_dosing) and counts_nothing(tokens, end, language)
     return (Number("0", fraction) if unit_at(tokens, end, language) or is_reading or is_range else None), end
 
 
