@@ -12,6 +12,9 @@ import psutil
 from tests.rig.desktop import wait_until
 from tests.rig.speech import SAYKEY, STORE, install_model
 
+# Settings under which xterm gets capitals and full stops, as an editor does.
+AS_PROSE = 'apps = [{ match = "*", style = "prose" }]\n'
+
 
 class Saykey:
     def __init__(self, desktop):

@@ -159,7 +159,7 @@ def test_the_daemon_follows_what_is_set_and_the_history_shows_text_as_text(page,
     page.wait_for_function("() => document.getElementById('level').value > 0.4")
     player.wait(60)
     user.releases_key()
-    wait_until(lambda: f"Please send the report {markup}" in user.window.text, lambda: user.window.text)
+    wait_until(lambda: f"please send the report {markup}" in user.window.text, lambda: user.window.text)
 
     visit(page, "History")
     items = page.get_by_role("list", name="Dictations")

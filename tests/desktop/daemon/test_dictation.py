@@ -12,6 +12,7 @@ import soundfile
 import soxr
 
 from tests.rig.apps import open_gtk, open_xterm
+from tests.rig.daemon import AS_PROSE
 from tests.rig.desktop import wait_until
 from tests.rig.logind import Logind
 from tests.rig.panel import Panel
@@ -64,7 +65,7 @@ def test_a_release_during_the_last_syllable_keeps_the_last_word(user):
 @pytest.mark.parametrize("keys", [["f9"], ["ctrl", "alt", "space"]])
 def test_a_held_key_that_repeats_makes_one_recording_and_never_reaches_the_app(user, keys):
     user.hotkey = keys
-    follower = user.saykey.start("--hotkey", " + ".join(keys).title()).follow()
+    follower = user.saykey.start("--hotkey", " + ".join(keys).title(), settings=AS_PROSE).follow()
     user.holds_key()
     user.says("report")
     user.sees("report")
@@ -105,7 +106,7 @@ def test_a_hold_over_silence_and_hiss_types_nothing(user):
 
 
 def test_two_dictations_in_a_row_keep_their_order_with_one_space_between(user):
-    user.saykey.start()
+    user.saykey.start(settings=AS_PROSE)
     user.dictates("garden")
     user.dictates("morning")
     user.sees("garden", "morning")
@@ -142,7 +143,7 @@ def test_escape_cancels_and_last_still_has_the_words(user):
     assert user.last() == said("report")
     user.sees_nothing_typed()
     user.saykey.cli("last", "--type")
-    wait_until(lambda: user.window.text == f"z{TEXTS['report']}", "the text typed again")
+    wait_until(lambda: user.window.text == "zplease send the report today", "the text typed again")
 
 
 def test_text_is_kept_when_the_focus_has_moved(user):
@@ -184,7 +185,7 @@ def test_record_commands_dictate_into_a_gtk_app_under_a_german_layout(user):
 
 
 def test_a_follower_sees_previews_and_then_the_final(user):
-    user.saykey.start().cli("wake")
+    user.saykey.start(settings=AS_PROSE).cli("wake")
     follower, bystander = user.saykey.follow(text=True), user.saykey.follow()
     user.dictates("garden")
     user.sees("garden")

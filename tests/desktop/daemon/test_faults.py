@@ -9,6 +9,7 @@ import sys
 import psutil
 import pytest
 
+from tests.rig.daemon import AS_PROSE
 from tests.rig.desktop import wait_until
 from tests.rig.logind import Logind
 from tests.rig.speech import install_model, said, words
@@ -208,7 +209,7 @@ def test_dictation_works_on_a_full_disk(user):
 
 def test_sigterm_types_what_was_said_and_leaves_nothing_behind(user):
     keymap = user.desktop.run("xkbcomp", user.desktop.env["DISPLAY"], "-").stdout
-    user.saykey.start(settings="[commit]\nsilence_s = 2")
+    user.saykey.start(settings=AS_PROSE + "[commit]\nsilence_s = 2")
     user.holds_key()
     user.says("window")
     user.sees("window")
