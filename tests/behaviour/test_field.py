@@ -218,14 +218,41 @@ def test_a_password_field_is_known_after_an_unseen_move(user, kinds, kept, read_
     assert (user.kept(), user.notices) == ([kept], [])
 
 
-@pytest.mark.parametrize("read_s", [0.05, 0.4, 0.8])
-def test_a_password_is_not_typed_into_the_next_field(user, read_s):
+@pytest.mark.parametrize("kind", ["text", None])
+def test_speech_after_leaving_a_password_field_is_ordinary(user, kind):
+    user.screen.read_s = 0.5
+    user.clicks_into("^", "password")
+    user.runs_record("toggle")
+    user.pauses(0.1)
+    user.clicks_into("^", kind)
+    user.pauses(0.1)
+    user.says("It costs ten euros or so.")
+    user.runs_record("stop")
+    user.waits()
+    assert user.kept() == [user.text] == ["It costs €10 or so."]
+
+
+def test_a_reading_from_an_earlier_command_makes_nothing_private(user):
+    user.screen.sees_other_input, user.screen.kind = False, "password"
+    with pytest.raises(SaykeyError):
+        user.asks(user.controller.undo)
+    user.screen.kind = "text"
+    user.presses_key()
+    user.says("We walked to the town.")
+    user.releases_key()
+    user.waits()
+    assert user.kept() == [user.text] == ["We walked to the town."]
+
+
+@pytest.mark.parametrize("kind", ["text", None])
+@pytest.mark.parametrize("read_s", [0, 0.05, 0.4, 0.8])
+def test_a_password_is_not_typed_into_the_next_field(user, read_s, kind):
     user.screen.read_s = read_s
     user.clicks_into("^", "password")
     user.holds_key()
     user.says("Sesame.")
     user.releases_key()
-    user.clicks_into("Note: ^")
+    user.clicks_into("Note: ^", kind)
     user.waits()
     assert (user.text, user.kept()) == ("Note: ", []) and user.told("out of a password field")
 

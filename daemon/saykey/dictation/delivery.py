@@ -69,7 +69,7 @@ class Delivery:
 
     def note_input(self, time: float) -> None:
         self.caret.note_input(time)
-        self.field.note_change(may_have_moved=True)
+        self.field.note_input(time)
 
     def set_keys_down(self, are_down: bool) -> None:
         if are_down and not self._typist.types_while_held:

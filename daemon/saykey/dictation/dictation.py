@@ -6,7 +6,7 @@ from enum import Enum, auto
 from itertools import groupby, takewhile
 
 from saykey.audio.listener import Block, Listener, is_late
-from saykey.audio.pcm import peak_of, samples
+from saykey.audio.pcm import RATE, peak_of, samples
 from saykey.desktop.interfaces import Window
 from saykey.dictation.delivery import KEPT, Delivery, Phrase
 from saykey.dictation.history_file import HistoryItem
@@ -29,6 +29,8 @@ from saykey.transcription.writing import heard_in
 STALE_S = 2.0
 # By then the model has been asked to wake, and no phrase has ended.
 _SETTLED_S = 0.1
+# The start of speech is placed up to this much too early.
+_ONSET_S = 0.1
 _FOCUS_INTERVAL, _FIELD_INTERVAL, _RECOVERY_INTERVAL = samples(0.25), samples(0.5), samples(10)
 _MUTED_AFTER, _MUTED_AT_THE_END = samples(4), samples(1)
 _MUTED = "The microphone gives pure silence, so it is probably muted. Unmute it, or set audio.device."
@@ -76,9 +78,8 @@ class Dictation:
         self._windows: list[tuple[int, Window | None]] = [(0, delivery.focus.current())]
         self._interpreter = Interpreter(settings)
         self._phrases: list[Phrase] = []
-        # The audio before this position may have been spoken into a password field.
-        self._private_until = 0
-        self._privacy_checked_at = self._loop.time()
+        # When the end of the audio so far was heard.
+        self._heard_at = self._loop.time()
         self._next_reading = 0
         self._was_speaking = False
         # None marks the end.
@@ -198,12 +199,13 @@ class Dictation:
 
     def _is_private(self, position: int) -> bool:
         """Whether what was said from there on may be a password. If so, no audio is stored any more."""
-        field = self._delivery.field
-        if any(field.found_password(window, self._privacy_checked_at) for _, window in self._windows):
-            self._private_until = self._stream.position
+        field, said_at = self._delivery.field, self._heard_at - (self._stream.position - position) / RATE
+        is_private = field.is_password(self._window) or any(
+            field.was_password(window, said_at + _ONSET_S) for _, window in self._windows
+        )
+        if is_private:
             self.recovery.discard()
-        self._privacy_checked_at = self._loop.time()
-        return position < self._private_until or field.is_password(self._window)
+        return is_private
 
     def _become(self, state: State) -> None:
         self.state = state
@@ -241,6 +243,7 @@ class Dictation:
         )
         stream.previews = is_public and self._events.is_wanted(Interim)
         stream.feed(block.pcm)
+        self._heard_at = block.time
         peak = peak_of(block.pcm)
         self._heard_sound |= peak > 0
         if not self.is_confirmed:

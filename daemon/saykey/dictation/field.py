@@ -3,24 +3,28 @@
 import asyncio
 import math
 
-from saykey.desktop.interfaces import Field, Fields, Window
+from saykey.desktop.interfaces import FIELD_TIMEOUT_S, Field, Fields, Window
 from saykey.events import within
 
-# A reader gives up before this.
-_PATIENCE_S = 1.0
+# A reader gives up between these two.
+_UNANSWERED_S, _PATIENCE_S = FIELD_TIMEOUT_S - 0.05, FIELD_TIMEOUT_S + 0.1
 
 
 class FieldWatcher:
+    """Times are on the event loop's clock."""
+
     def __init__(self, fields: Fields) -> None:
         self._fields = fields
+        self._loop = asyncio.get_running_loop()
         self._task: asyncio.Task[None] | None = None
         self._window: Window | None = None
         self._field = Field()
         # These count what may have changed the text, and what may have moved the focus as well.
         self._changes = self._moves = 0
         self._read_after_moves = -1
-        # Where a password field was last known to have the focus, and when, on the event loop's clock.
-        self._last_password: tuple[Window | None, float] = None, -math.inf
+        self._input_at = -math.inf
+        # When a password field is last known to have had the focus, in each window.
+        self._password_at: dict[Window | None, float] = {}
 
     def latest(self, window: Window | None) -> Field:
         """It has text only if nothing is known to have changed that since."""
@@ -33,9 +37,8 @@ class FieldWatcher:
     def is_password(self, window: Window | None) -> bool:
         return self.is_current(window) and self._field.kind == "password"
 
-    def found_password(self, window: Window | None, since: float) -> bool:
-        """Whether one had the focus there after that time, even if it has lost it."""
-        return self._last_password[0] == window and self._last_password[1] > since
+    def was_password(self, window: Window | None, since: float) -> bool:
+        return self._password_at.get(window, -math.inf) > since
 
     def look(self, window: Window | None) -> asyncio.Task[None]:
         """Start a reading, unless one is under way."""
@@ -55,29 +58,33 @@ class FieldWatcher:
             if not self.is_current(window):
                 await asyncio.wait([self.look(window)])
 
+    def note_input(self, time: float) -> None:
+        self._input_at = time
+        # A word that began just before this has not been noticed yet.
+        if self.is_password(self._window):
+            self._password_at[self._window] = time
+        self.note_change(may_have_moved=True)
+
     def note_change(self, may_have_moved: bool = False) -> None:
-        # Speech that began just before this has not been noticed yet.
-        if may_have_moved and self.is_password(self._window):
-            self._note_password(self._window)
         self._changes, self._moves = self._changes + 1, self._moves + may_have_moved
         self._field = Field(self._field.kind)
 
     def forget(self) -> None:
         if self._task:
             self._task.cancel()
-        self._task = None
+        self._task, self._field, self._password_at = None, Field(), {}
         self.note_change(may_have_moved=True)
-        self._field = Field()
-
-    def _note_password(self, window: Window | None) -> None:
-        self._last_password = window, asyncio.get_running_loop().time()
 
     async def _read(self, window: Window | None) -> None:
-        changes, moves = self._changes, self._moves
+        began, changes, moves = self._loop.time(), self._changes, self._moves
+        was_current = self.is_current(window)
         field = await within(_PATIENCE_S, self._fields.read(window))
-        # An application that stops answering may still have its password field in focus.
-        kind = (field or self.latest(window)).kind
+        now = self._loop.time()
+        # An application that fails or stops answering may still have its password field in focus.
+        is_same = was_current or now - began >= _UNANSWERED_S
+        kind = field.kind if field else self.latest(window).kind if is_same else "text"
         if kind == "password":
-            self._note_password(window)
+            # After input, only the next reading can tell.
+            self._password_at[window] = self._input_at if self._input_at >= began else now
         self._field = field if field and changes == self._changes else Field(kind)
         self._window, self._read_after_moves = window, moves
