@@ -51,9 +51,10 @@ def _is_a_splice(sentence: str, comma: int, language: str) -> bool:
     has_verb = any(each.key in grammar.auxiliaries for each in second[2:5])
     has_subject = grammar.is_pronoun(second.at(0)) or (second.at(0).key in grammar.articles and has_verb)
     is_second = has_subject and len(second) > 2 and not grammar.nouns_have_capitals
-    # "Based on the new results" has no subject or auxiliary.
+    # "Based on the new results" begins with no subject.
     first = tokenise(sentence[:comma])
-    is_clause = any(grammar.is_pronoun(each) or each.key in grammar.auxiliaries for each in first)
+    is_clause = grammar.is_pronoun(first.at(0)) or first.at(0).key in grammar.articles | grammar.determiners
+    is_clause |= any(each.key in grammar.auxiliaries for each in first)
     return is_second and is_clause and is_a_whole_sentence(first, grammar, 4)
 
 

@@ -175,6 +175,7 @@ def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
     Give 2 milligrams. | Correct two to point five. => Give 0.5 mg.
     The rash has nearly gone, the cream can stop now. | Scratch that. => The rash has nearly gone.
     I bought the milk, the eggs and the bread. | Scratch that. =>
+    The patient reports less pain, we will stop it. | Scratch that. => The patient reports less pain.
     Based on the new results, we will stop it. | Scratch that. =>
     If the rash has gone, we can stop now. | Scratch that. =>
     It is done. It was late. |+ Scratch that. |+ Undo that. => It is done. It was late.

@@ -74,6 +74,7 @@ from tests.rig.writing import cases, dictated
     Temperature is one oh one point four, sodium one thirty eight point five. => Temperature is 101.4, sodium 138.5.
     Give oh point five milligrams. => Give 0.5 mg.
     Give lorazepam.5 mg/kg, or clonazepam.25 twice daily. => Give lorazepam 0.5 mg/kg, or clonazepam 0.25 twice daily.
+    Give 1 milligram. No wait, point five. => Give 0.5 mg.
     The creatinine is point nine. => The creatinine is 0.9.
     Ping one ninety two dot one sixty eight dot one dot one. => Ping 192.168.1.1.
     It measures two by three centimeters. => It measures 2 by 3 cm.

@@ -85,8 +85,11 @@ def _bare_decimal_at(tokens: Tokens, start: int, language: Language) -> Reading:
     # "From one to point five", and "one milligram, no wait, point five".
     ends_range = before.key in words.ranges and tokens.preceding(start - 1).number
     is_label = tokens.preceding(start - 2).key in words.points | words.labels
+    cues = (language.tidying.corrections.find(tokens, at, ",") for at in range(max(0, start - 4), start))
+    is_correction = any(cue and cue[1] == start for cue in cues)
     is_dosing = tokens.is_set_off(start) and any(
-        is_dose(tokens, at, language) for at in range(max(1, start - 5, tokens.sentence_start(start)), start)
+        is_dose(tokens, at, language)
+        for at in range(max(1, start - 5, 0 if is_correction else tokens.sentence_start(start)), start)
     )
     is_reading |= bool((ends_range and not is_label) or is_dosing) and counts_nothing(tokens, end, language)
     return (Number("0", fraction) if unit_at(tokens, end, language) or is_reading or is_range else None), end
