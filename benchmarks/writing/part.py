@@ -90,7 +90,7 @@ def _print_failures(takes):
         else:
             continue
         sentence = take.sentence
-        print(f"- {fault}: {sentence.half}, {take.tag}, {sentence.kind}, {take.engine}, {take.source}")
+        print(f"- {fault}: {sentence.set_name}, {take.tag}, {sentence.kind}, {take.engine}, {take.source}")
         print(f"      said      {sentence.spoken}")
         print(f"      heard     {' | '.join(final.text for final in take.finals)}")
         print(f"      written   {take.text!r}")
@@ -120,13 +120,13 @@ def _report_voices(takes):
 
 def _report_sentences(takes):
     rows = []
-    for key, both in sorted(_grouped(takes, lambda t: (t.sentence.half, t.engine))):
+    for key, both in sorted(_grouped(takes, lambda t: (t.sentence.set_name, t.engine))):
         for language, group in [*_grouped(both, lambda t: t.sentence.language), ("all", both)]:
             heard = [take for take in group if take.is_heard_right]
             right = (_share([take.is_right(overlook) for take in heard]) for overlook in (False, True))
             traps = _share([take.is_changed_trap for take in group if take.sentence.kind == "trap"])
             rows.append([*key, language, f"{len(heard)}/{len(group)}", *right, traps])
-    header = ["half", "engine", "language", "heard right", "of those, written exactly right"]
+    header = ["set", "engine", "language", "heard right", "of those, written exactly right"]
     title = "Written text, on sentences and answers written by a model"
     table(title, [*header, "but for the recogniser's marks", "traps changed"], rows)
 

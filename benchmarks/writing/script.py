@@ -24,7 +24,7 @@ _CHOICE = re.compile(r"\[(.*?)\]")
 
 @dataclass(frozen=True)
 class Sentence:
-    half: str
+    set_name: str
     # With its region, if it has one.
     tag: str
     kind: str
