@@ -74,6 +74,7 @@ from tests.rig.writing import cases, dictated
     Temperature is one oh one point four, sodium one thirty eight point five. => Temperature is 101.4, sodium 138.5.
     Give oh point five milligrams. => Give 0.5 mg.
     Give lorazepam.5 mg/kg, or clonazepam.25 twice daily. => Give lorazepam 0.5 mg/kg, or clonazepam 0.25 twice daily.
+    Give 200. |+ 50 milligrams. => Give 200 50 mg.
     Give 1 milligram. No wait, point five. => Give 0.5 mg.
     The creatinine is point nine. => The creatinine is 0.9.
     Ping one ninety two dot one sixty eight dot one dot one. => Ping 192.168.1.1.
@@ -110,6 +111,7 @@ from tests.rig.writing import cases, dictated
     Toma cero coma cinco miligramos. => Toma 0,5 mg.
     El cuatro de marzo de dos mil veintiséis a las tres treinta. => El 4 de marzo de 2026 a las 3:30.
     Escribe a ventas arroba ejemplo punto com para pedirlo. => Escribe a ventas@ejemplo.com para pedirlo.
+    Tome 80 y 5 miligramos. => Tome 80 y 5 mg.
     Son 20 mil pesos. => Son 20.000 pesos.
     Tome cero, coma, cinco miligramos. => Tome 0,5 mg.
     Cuesta doce con cincuenta euros. => Cuesta 12,50 €.
