@@ -238,9 +238,8 @@ class Dictation:
 
     def _hear(self, block: Block) -> None:
         stream, limits, before = self._stream, self._settings.hotkey, self._stream.position
-        is_public = not self._is_private(stream.decoded_until) and self._delivery.field.is_current(
-            self._window
-        )
+        is_private = self._is_private(stream.decoded_until)
+        is_public = not is_private and self._delivery.field.is_current(self._window)
         stream.previews = is_public and self._events.is_wanted(Interim)
         stream.feed(block.pcm)
         self._heard_at = block.time
@@ -278,12 +277,11 @@ class Dictation:
     def _follow_field(self) -> None:
         """Only during speech: as it begins, and again as the user or the application may change the field."""
         stream, field = self._stream, self._delivery.field
-        if stream.has_speech_left and not self._was_speaking:
+        is_speaking = stream.has_speech_left
+        if is_speaking and not self._was_speaking:
             field.doubt_focus()
-        self._was_speaking = stream.has_speech_left
-        if stream.has_speech_left and (
-            stream.position >= self._next_reading or not field.is_current(self._window)
-        ):
+        self._was_speaking = is_speaking
+        if is_speaking and (stream.position >= self._next_reading or not field.is_current(self._window)):
             field.look(self._window)
             self._next_reading = stream.position + _FIELD_INTERVAL
 

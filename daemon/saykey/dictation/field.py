@@ -42,13 +42,12 @@ class FieldWatcher:
 
     def look(self, window: Window | None) -> asyncio.Task[None]:
         """Start a reading, unless one is under way."""
-        if not self._task or self._task.done():
-            self._task = asyncio.create_task(self._read(window))
+        self._task = self._under_way or asyncio.create_task(self._read(window))
         return self._task
 
     def doubt_focus(self) -> None:
         """It may have moved unseen since the last reading. One that is under way is recent enough."""
-        if not self._task or self._task.done():
+        if not self._under_way:
             self._moves += 1
 
     async def catch_up(self, window: Window | None) -> None:
@@ -74,6 +73,10 @@ class FieldWatcher:
             self._task.cancel()
         self._task, self._field, self._password_at = None, Field(), {}
         self.note_change(may_have_moved=True)
+
+    @property
+    def _under_way(self) -> asyncio.Task[None] | None:
+        return self._task if self._task and not self._task.done() else None
 
     async def _read(self, window: Window | None) -> None:
         began, changes, moves = self._loop.time(), self._changes, self._moves

@@ -82,17 +82,26 @@ def _bare_decimal_at(tokens: Tokens, start: int, language: Language) -> Reading:
     is_range = tokens.following(end).key in words.ranges and any(
         unit_at(tokens, end + at, language) for at in range(2, 5)
     )
-    # "From one to point five", and "one milligram, no wait, point five".
-    ends_range = before.key in words.ranges and tokens.preceding(start - 1).number
-    is_label = tokens.preceding(start - 2).key in words.points | words.labels
-    cues = (language.tidying.corrections.find(tokens, at, ",") for at in range(max(0, start - 4), start))
-    is_correction = any(cue and cue[1] == start for cue in cues)
-    is_dosing = tokens.is_set_off(start) and any(
-        is_dose(tokens, at, language)
-        for at in range(max(1, start - 5, 0 if is_correction else tokens.sentence_start(start)), start)
-    )
-    is_reading |= bool((ends_range and not is_label) or is_dosing) and counts_nothing(tokens, end, language)
+    is_in_context = _ends_a_range(tokens, start, language) or _follows_a_dose(tokens, start, language)
+    is_reading |= is_in_context and counts_nothing(tokens, end, language)
     return (Number("0", fraction) if unit_at(tokens, end, language) or is_reading or is_range else None), end
+
+
+def _ends_a_range(tokens: Tokens, index: int, language: Language) -> bool:
+    """As in "from one to point five", but not in "from point one to point two"."""
+    words = language.numbers
+    is_label = tokens.preceding(index - 2).key in words.points | words.labels
+    return bool(
+        tokens.preceding(index).key in words.ranges and tokens.preceding(index - 1).number and not is_label
+    )
+
+
+def _follows_a_dose(tokens: Tokens, index: int, language: Language) -> bool:
+    """As in "one milligram, no wait, point five". Only a correction reaches into the sentence before."""
+    cues = (language.tidying.corrections.find(tokens, at, ",") for at in range(max(0, index - 4), index))
+    is_correction = any(cue and cue[1] == index for cue in cues)
+    first = max(1, index - 5, 0 if is_correction else tokens.sentence_start(index))
+    return tokens.is_set_off(index) and any(is_dose(tokens, at, language) for at in range(first, index))
 
 
 def _fraction_at(tokens: Tokens, start: int, language: Language) -> tuple[str, int]:
