@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from saykey.desktop.interfaces import KeyAction
+from saykey.desktop.interfaces import KeyAction, KeyEvent
 from saykey.dictation.dictation import Dictation
 
 KEYS = {
@@ -54,6 +54,13 @@ def test_gestures(user, key, mode, script, expected):
     user.configures(f'hotkey = {{ key = "{key}", mode = "{mode}" }}')
     assert states_after(user, script) == expected
     assert user.is_recorded == expected.endswith("hands_free")
+
+
+def test_a_double_tap_counts_when_its_times_are_slightly_out_of_order(user):
+    """Each event's time is converted from the system's clock by itself, with its own error."""
+    user.taps_key()
+    user.does(user.screen.on_key, KeyEvent(KeyAction.PRESSED, user.now - 0.001, "dictate"))
+    assert states_after(user, "0.1 up").endswith("hands_free")
 
 
 @pytest.mark.parametrize(

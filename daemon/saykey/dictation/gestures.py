@@ -84,7 +84,7 @@ class Gestures:
             return [Gesture.HANDS_FREE]
         if event.time - press.time >= TAP_S:
             return [Gesture.HOLD, Gesture.FINISH]
-        if tap and tap.hotkey == event.hotkey and 0 <= press.time - tap.time <= DOUBLE_TAP_GAP_S:
+        if tap and tap.hotkey == event.hotkey and press.time - tap.time <= DOUBLE_TAP_GAP_S:
             return [Gesture.HANDS_FREE]
         self._tap = event
         return [Gesture.DISCARD]
