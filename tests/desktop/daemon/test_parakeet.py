@@ -46,9 +46,11 @@ def test_a_new_install_dictates_with_whisper_while_parakeet_comes_and_can_skip_i
     user.dictates("report")
     user.sees("report")
 
+    assert (store / ".staging/parakeet").exists()
     panel.choose("Skip this download")
     user.saykey.wait_for(model="base", download=None, offer=None)
-    wait_until(lambda: not [*store.rglob("*.safetensors")], "the download to be deleted")
+    wait_until(lambda: not (store / ".staging/parakeet").exists(), "the download to be deleted")
+    assert not [*store.rglob("*.safetensors")]
     hub.requests.clear()
     assert restart(user)["offer"] is None and not asked_for_parakeet(hub)
 
