@@ -1,12 +1,15 @@
 import asyncio
 import random
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 from Xlib import X
 
 from saykey.desktop.interfaces import TypingError
 from saykey.desktop.linux.x11.clipboard_contents import MAX_BYTES
+from saykey.desktop.linux.x11.selection import Selection
 from tests.desktop.x11.support import APPS, MIXED, always, chord, eventually, selection
 
 
@@ -68,6 +71,7 @@ async def test_pastes_stay_in_order_and_both_selections_come_back(x11, user, des
     await x11.typist.type_text("second ", "paste", always)
     await x11.typist.type_text("third", "type", always)
     await field.shows(f"{MIXED}second third")
+    await x11.clipboard.restored()
     assert await selection(desktop, "clipboard") == b"copied"
     assert await selection(desktop, "primary") == b"selected"
 
@@ -77,7 +81,7 @@ async def test_an_image_on_the_clipboard_survives(x11, desktop, xterm, copy, siz
     image = random.Random(size).randbytes(size)
     await copy("clipboard", image, "image/png")
     await x11.typist.type_text("words", "paste", always)
-    await x11.clipboard.settled()
+    await x11.clipboard.restored()
     await xterm.shows("words")
     assert await selection(desktop, "clipboard", "TARGETS") == b"TARGETS\nTIMESTAMP\nimage/png\n"
     assert await selection(desktop, "clipboard", "image/png") == image
@@ -105,6 +109,57 @@ async def test_a_slow_application_gets_the_dictation_though_a_manager_read_it_fi
     await paste
 
 
+@pytest.fixture
+def lingering(monkeypatch):
+    monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.LINGER_S", 600)
+
+
+async def test_a_page_that_stalls_after_reading_the_paste_still_gets_it(
+    x11, desktop, apps, copy, lingering, monkeypatch
+):
+    field = apps.field("chromium")
+    await copy("clipboard", b"old")
+    stalled, serve = [], Selection._serve
+
+    def stall_at_the_text(self, requestor, target, place):
+        for child in psutil.Process(field.app.process.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if target in self.content and "--type=renderer" in " ".join(child.cmdline()):
+                    child.suspend()
+                    stalled.append(child)
+        return serve(self, requestor, target, place)
+
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr(Selection, "_serve", stall_at_the_text)
+            await x11.typist.type_text("dictated", "paste", always)
+            await x11.clipboard.settled()
+        # By its answer, the browser has heard of any change.
+        await selection(desktop, "clipboard")
+        await x11.focus.has_caught_up(x11.focus.current(), 20)
+    finally:
+        for child in stalled:
+            with suppress(psutil.NoSuchProcess):
+                child.resume()
+    assert stalled
+    await field.shows("dictated")
+
+
+@pytest.mark.parametrize("when", ["at once", "later"])
+@pytest.mark.parametrize("how", ["key", "click"])
+async def test_the_clipboard_is_back_for_the_users_own_paste(
+    x11, user, desktop, xterm, copy, lingering, how, when
+):
+    await copy("clipboard", b"old")
+    await x11.typist.type_text("dictated", "paste", always)
+    if when == "later":
+        await x11.clipboard.settled()
+        assert await selection(desktop, "clipboard") == b"dictated"
+    user.tap("ctrl") if how == "key" else user.click()
+    await x11.clipboard.settled()
+    assert await selection(desktop, "clipboard") == b"old"
+
+
 async def test_a_paste_that_nobody_fetches_is_an_error(x11, desktop, copy, slow_app, monkeypatch):
     monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.FETCH_S", 0.2)
     await copy("clipboard", b"old")
@@ -114,11 +169,14 @@ async def test_a_paste_that_nobody_fetches_is_an_error(x11, desktop, copy, slow_
     assert await selection(desktop, "clipboard") == b"old"
 
 
-async def test_what_the_user_copies_during_a_paste_stays(x11, desktop, xterm, copy):
+@pytest.mark.parametrize("when", ["at once", "later"])
+async def test_what_the_user_copies_during_a_paste_stays(x11, desktop, xterm, copy, lingering, when):
     await copy("clipboard", b"old")
     await x11.typist.type_text("dictated", "paste", always)
+    if when == "later":
+        await x11.clipboard.settled()
     await copy("clipboard", b"new")
-    await x11.clipboard.settled()
+    await x11.clipboard.restored()
     assert await selection(desktop, "clipboard") == b"new"
 
 

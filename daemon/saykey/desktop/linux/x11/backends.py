@@ -23,6 +23,8 @@ class X11Backends:
             self.hotkeys = X11Hotkeys(xtest)
             self.focus = X11Focus(connection)
             self.clipboard = X11Clipboard(connection, self.focus)
+            # It may be the start of a paste of the user's own.
+            xtest.on_user_press = self.clipboard.give_back
             self.typist = Typist(X11Keyboard(xtest, self.focus), self.clipboard)
             self.is_xwayland = _is_xwayland(connection)
             connection.display.sync()

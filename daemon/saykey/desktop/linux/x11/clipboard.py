@@ -20,6 +20,8 @@ SAVING_S = 1.0
 FETCH_S = 3.0
 # Browsers read one paste several times over.
 REREAD_S = 0.6
+# Chromium drops a paste that it has read if the clipboard changes before a busy page has taken it.
+LINGER_S = 3.0
 MANAGER_HINT = "x-kde-passwordManagerHint"
 
 
@@ -29,12 +31,14 @@ class X11Clipboard(Clipboard):
         self._focus = focus
         self._selections = (Selection(connection, "CLIPBOARD"), Selection(connection, "PRIMARY"))
         self._readings: set[asyncio.Task[Content | None]] = set()
-        self._restoring: asyncio.Task[None] | None = None
+        self._rereading: asyncio.Task[None] | None = None
+        self._lingering: tuple[asyncio.TimerHandle, Content, dict[Selection, Content]] | None = None
+        self._is_wanted_back = False
         self._lock = asyncio.Lock()
 
     async def copy(self, text: str) -> None:
         async with self._lock:
-            await self.settled()
+            await self.restored()
             with self._connection.talking():
                 self._selections[0].own(self._as_content(text), self._connection.server_time())
 
@@ -61,12 +65,13 @@ class X11Clipboard(Clipboard):
                 raise TypingError('The window did not take the paste. Try the typing method "type".')
 
         async with self._lock:
-            await self.settled()
+            await self.restored()
             with self._connection.talking():
                 time, lent = self._connection.server_time(), self._as_content(text)
                 hint = self._connection.atom(MANAGER_HINT)
                 lent[hint] = Value(hint, 8, b"secret")
             saved = await self._save(selections)
+            self._is_wanted_back = False
             try:
                 with self._connection.talking():
                     if not all(selection.own(lent, time) for selection in selections):
@@ -74,17 +79,28 @@ class X11Clipboard(Clipboard):
                 yield pasted
             finally:
                 if fetched:
-                    self._restoring = asyncio.create_task(self._restore_when_read(fetches, lent, saved))
+                    self._rereading = asyncio.create_task(self._restore_when_read(fetches, lent, saved))
                 else:
                     self._restore(lent, saved)
 
     async def settled(self) -> None:
-        """Wait until the last paste has been read and the selections are back."""
-        if self._restoring and not self._restoring.done():
-            await asyncio.shield(self._restoring)
+        if self._rereading and not self._rereading.done():
+            await asyncio.shield(self._rereading)
+
+    def give_back(self) -> None:
+        """Restore the selections as soon as the last paste has been read."""
+        self._is_wanted_back = True
+        if self._lingering:
+            (timer, lent, saved), self._lingering = self._lingering, None
+            timer.cancel()
+            self._restore(lent, saved)
+
+    async def restored(self) -> None:
+        self.give_back()
+        await self.settled()
 
     async def close(self) -> None:
-        await self.settled()
+        await self.restored()
         for reading in self._readings:
             reading.cancel()
         for selection in self._selections:
@@ -114,7 +130,9 @@ class X11Clipboard(Clipboard):
             async with asyncio.timeout(FETCH_S):
                 while await within(REREAD_S, fetches.get()) is not None:
                     pass
-        self._restore(lent, saved)
+        self._lingering = (asyncio.get_running_loop().call_later(LINGER_S, self.give_back), lent, saved)
+        if self._is_wanted_back:
+            self.give_back()
 
     def _restore(self, lent: Content, saved: dict[Selection, Content]) -> None:
         with suppress(ConnectionLost), self._connection.talking():

@@ -18,6 +18,7 @@ from saykey.desktop.linux.x11.wire import RawEvent, Wire
 class XTest:
     def __init__(self, connection: Connection) -> None:
         self.on_user_input: Callable[[RawEvent], None] = lambda event: None
+        self.on_user_press: Callable[[], None] = lambda: None
         self.connection = connection
         self.wire = wire = Wire(connection.display)
         self.grabs = Grabs(connection)
@@ -127,12 +128,15 @@ class XTest:
         if device != event.source:
             return
         if event.kind == xinput.RawButtonPress:
+            self.on_user_press()
             self.on_user_input(event)
             return
         down = event.kind == xinput.RawKeyPress
         if device == self._device and self._is_echo(event.serial, detail, down):
             return
-        if not down and detail in self._held:
+        if down:
+            self.on_user_press()
+        elif detail in self._held:
             # The XTEST device still has it down; so does the server, if the release came as we typed.
             self.lift(detail)
             self._held.remove(detail)
