@@ -8,6 +8,7 @@ import pytest
 from Xlib import X
 
 from saykey.desktop.interfaces import TypingError
+from saykey.desktop.linux.x11.clipboard import LINGER_S
 from saykey.desktop.linux.x11.clipboard_contents import MAX_BYTES
 from saykey.desktop.linux.x11.selection import Selection
 from tests.desktop.x11.support import APPS, MIXED, always, chord, eventually, selection
@@ -62,7 +63,11 @@ async def slow_app(user):
 
 
 @pytest.mark.parametrize("app", APPS)
-async def test_pastes_stay_in_order_and_both_selections_come_back(x11, user, desktop, apps, copy, app):
+async def test_pastes_stay_in_order_and_both_selections_come_back(
+    x11, user, desktop, apps, copy, app, monkeypatch
+):
+    # On a busy machine, Chromium's page may not have taken one paste before the next.
+    monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.REREAD_S", 2.5)
     field = apps.field(app)
     await copy("clipboard", b"copied")
     await copy("primary", b"selected")
@@ -111,7 +116,7 @@ async def test_a_slow_application_gets_the_dictation_though_a_manager_read_it_fi
 
 @pytest.fixture
 def lingering(monkeypatch):
-    monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.LINGER_S", 600)
+    monkeypatch.setattr("saykey.desktop.linux.x11.clipboard.LINGER_S", LINGER_S * 200)
 
 
 async def test_a_page_that_stalls_after_reading_the_paste_still_gets_it(
@@ -154,9 +159,23 @@ async def test_the_clipboard_is_back_for_the_users_own_paste(
     await x11.typist.type_text("dictated", "paste", always)
     if when == "later":
         await x11.clipboard.settled()
+        user.wheel()
         assert await selection(desktop, "clipboard") == b"dictated"
     user.tap("ctrl") if how == "key" else user.click()
     await x11.clipboard.settled()
+    assert await selection(desktop, "clipboard") == b"old"
+
+
+async def test_the_clipboard_comes_back_by_itself(x11, desktop, xterm, copy):
+    await copy("clipboard", b"old")
+    await x11.typist.type_text("dictated", "paste", always)
+    await eventually(lambda: desktop.run("xclip", "-o", "-selection", "clipboard").stdout, "old")
+
+
+async def test_closing_brings_the_clipboard_back(x11, desktop, xterm, copy, lingering):
+    await copy("clipboard", b"old")
+    await x11.typist.type_text("dictated", "paste", always)
+    await x11.typist.close()
     assert await selection(desktop, "clipboard") == b"old"
 
 

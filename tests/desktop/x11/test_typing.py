@@ -54,9 +54,9 @@ async def test_chromium_reads_newly_borrowed_keys_even_just_after_a_paste(x11, a
     for start in (0, 30, 60):
         await x11.typist.type_text("p", "paste", always)
         await x11.typist.type_text(HAN[start : start + 30], "type", always)
-        await x11.typist.close()
         expected += "p" + HAN[start : start + 30]
         await field.shows(expected)
+        await x11.typist.close()
 
 
 async def test_zenity_gets_german_text(x11, user, desktop):

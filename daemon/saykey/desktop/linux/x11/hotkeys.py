@@ -15,12 +15,11 @@ from saykey.desktop.linux.x11.grabs import Grab, subsets
 from saykey.desktop.linux.x11.keymap import Keymap, parse_keymap
 from saykey.desktop.linux.x11.keysyms import LOCKS
 from saykey.desktop.linux.x11.wire import CORE_KEYBOARD, RawEvent
-from saykey.desktop.linux.x11.xtest import XTest
+from saykey.desktop.linux.x11.xtest import WHEEL_BUTTONS, XTest
 from saykey.settings.hotkey import MODIFIERS, Hotkey
 
 log = logging.getLogger(__name__)
 
-WHEEL_BUTTONS = range(4, 8)
 MISSING = "The keyboard layout has no keys for the hotkey {hotkey}. Choose another."
 
 

@@ -14,6 +14,8 @@ from saykey.desktop.linux.x11.grabs import Grabs
 from saykey.desktop.linux.x11.keymap import Keymap, Stroke, parse_keymap
 from saykey.desktop.linux.x11.wire import RawEvent, Wire
 
+WHEEL_BUTTONS = range(4, 8)
+
 
 class XTest:
     def __init__(self, connection: Connection) -> None:
@@ -128,7 +130,8 @@ class XTest:
         if device != event.source:
             return
         if event.kind == xinput.RawButtonPress:
-            self.on_user_press()
+            if detail not in WHEEL_BUTTONS:
+                self.on_user_press()
             self.on_user_input(event)
             return
         down = event.kind == xinput.RawKeyPress
