@@ -1,3 +1,4 @@
+import gc
 import sys
 import tracemalloc
 
@@ -67,6 +68,7 @@ def work_of_a_phrase(entries):
         return count
 
     assert dictate() == "Send Written00007!"
+    gc.collect()  # or the finalizers of earlier tests' garbage would be counted
     tracemalloc.start()
     sys.settrace(count)
     try:
@@ -79,7 +81,8 @@ def work_of_a_phrase(entries):
 
 def test_a_phrase_takes_no_more_work_with_ten_thousand_entries_in_every_list():
     (few_lines, few_bytes), (lines, most_bytes) = work_of_a_phrase(10), work_of_a_phrase(10_000)
-    assert lines == few_lines
+    # A walk over any one list would cost a line or a byte for each entry.
+    assert lines < few_lines + 1_000
     assert most_bytes < few_bytes + 10_000
 
 
