@@ -81,8 +81,7 @@ def work_of_a_phrase(entries):
 
 def test_a_phrase_takes_no_more_work_with_ten_thousand_entries_in_every_list():
     (few_lines, few_bytes), (lines, most_bytes) = work_of_a_phrase(10), work_of_a_phrase(10_000)
-    # A walk over any one list would cost a line or a byte for each entry.
-    assert lines < few_lines + 1_000
+    assert lines == few_lines
     assert most_bytes < few_bytes + 10_000
 
 
