@@ -15,11 +15,11 @@ from saykey.engines.whisper.family import FAMILY
 
 PACKAGE = Path(saykey.__file__).parent
 PRETEND_FAMILY = """
-from saykey.engines.interfaces import Abilities, Family, Part, Profile
+from saykey.engines.interfaces import Abilities, Part, Profile, RecogniserFamily
 from saykey.settings.paths import cache_dir
 
 
-class Pretend(Family):
+class Pretend(RecogniserFamily):
     name = "pretend"
     models = {"mynah": ("birds/mynah-1",)}
     aliases = {"myna": "mynah"}
@@ -107,8 +107,9 @@ _WHISPERS_OWN = re.compile(
     rf'|^({_WORDS})$|"({_WORDS})"|\b({_WORDS}), ({_WORDS})\b|(use|download) ({_WORDS})\b',
     re.IGNORECASE,
 )
-# The package that brings the voice detector's weights, and a word that a launcher is searched by.
-_NOT_THE_FAMILY = re.compile(r"faster.whisper|Keywords=.*")
+# The package that brings the voice detector's weights, a word that a launcher is searched by, and the name
+# that OpenAI's clients send.
+_NOT_THE_FAMILY = re.compile(r"faster.whisper|Keywords=.*|whisper-1")
 
 
 def mentions(source):

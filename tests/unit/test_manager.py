@@ -30,7 +30,7 @@ def turbo(empty_store):
 
 
 class SlowDownloads(Downloads):
-    async def _download(self, model):
+    async def _download(self, model, kind):
         await asyncio.sleep(DOWNLOAD_S)
         install(model, width=768)
 

@@ -6,6 +6,7 @@ from typing import Any
 import click
 from tqdm import tqdm
 
+from saykey.engines.interfaces import Kind
 from saykey.events import Events, Notice
 from saykey.models.downloads import Downloads, Progress
 
@@ -16,7 +17,7 @@ def terminal_events() -> Events:
     return events
 
 
-def download_with_progress(name: str) -> None:
+def download_with_progress(name: str, kind: Kind | None = "recogniser") -> None:
     bars: dict[str, Any] = {}
 
     def show(progress: Progress) -> None:
@@ -29,7 +30,7 @@ def download_with_progress(name: str) -> None:
 
     async def download() -> None:
         (events := terminal_events()).subscribe(Progress, show)
-        await Downloads(events).start(name).task
+        await Downloads(events).start(name, kind).task
 
     try:
         asyncio.run(download())

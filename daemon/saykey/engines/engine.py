@@ -53,6 +53,16 @@ class Transcript(Answer):
     trust: Literal["sure", "unsure", "gibberish"] = "sure"
 
 
+class Translation(Answer):
+    text: str
+
+
+class Speech(Answer):
+    # Mono and 16-bit, like all audio here, but at the voice's own rate.
+    pcm: bytes
+    rate: int
+
+
 A = TypeVar("A", bound=Answer)
 
 
@@ -100,8 +110,20 @@ class Bridge(Question[Transcript]):
     translate: bool = False
 
 
-AnyQuestion = DetectVoice | Transcribe | Bridge
-AnyAnswer = Answer | Voice | Transcript
+class Translate(Question[Translation]):
+    # One sentence, on one line.
+    text: str
+    source: str
+    target: str
+
+
+class Speak(Question[Speech]):
+    # One sentence, or a part of one.
+    text: str
+
+
+AnyQuestion = DetectVoice | Transcribe | Bridge | Translate | Speak
+AnyAnswer = Answer | Voice | Transcript | Translation | Speech
 
 
 class Abandoned(Exception):

@@ -1,5 +1,6 @@
 """What every model family has in common. The daemon imports this, so it needs no model library."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
@@ -8,6 +9,8 @@ from msgspec import Struct
 
 from saykey.errors import SaykeyError
 from saykey.settings.schema import EngineSettings
+
+Kind = Literal["recogniser", "translator", "voice", "denoiser"]
 
 
 class ModelError(SaykeyError):
@@ -26,6 +29,8 @@ class Abilities(Struct, frozen=True):
     guesses_language: bool = False
     # A preview costs little however long the phrase is, and gains nothing from a final that came too early.
     cheap_previews: bool = False
+    # A translator's: what it makes of each of its `languages`.
+    targets: frozenset[str] = frozenset()
 
 
 class Part(Struct, frozen=True, kw_only=True):
@@ -93,26 +98,22 @@ class Family(Protocol):
 
     # As in manifests. It is its folder's name too.
     name: str
-    # The repos of each standard name, in the order of listings. The first that the hub serves is taken.
-    models: Mapping[str, Sequence[str]]
-    # Other spellings of those names, in lower case. Their repos need not be listed.
-    aliases: Mapping[str, str]
-    # The few to name in help, and the one to suggest.
-    usual: Sequence[str]
-    suggested: str
-    # Those to suggest for translating into English.
-    translators: Sequence[str] = ()
-    # What "auto" chooses among, the most accurate first.
-    profiles: Sequence[Profile]
+    kind: Kind
     # Patterns of what a ready model must have. The first is its weights, which mark a folder as ready.
     model_files: Sequence[str]
-    # What a checkpoint must have beside its weights, for a copy in the hub's cache to count as whole.
+    # Patterns of a checkpoint's weights.
+    checkpoint_weights: Sequence[str] = ("*.safetensors",)
+    # What a checkpoint must have beside them, for a copy in the hub's cache to count as whole.
     checkpoint_files: Sequence[str] = ()
     # The size of a converted model, as a share of its checkpoint's.
     converted_share: float = 1
 
+    def repos_of(self, model: str) -> Sequence[str]:
+        """For a name of its own, "owner/repo" or "owner/repo/folder". The first that is served is taken."""
+        return ()
+
     def recognises(self, source: Source) -> bool:
-        """Whether a model with no standard name is this family's. The default family gets the rest."""
+        """Whether a repo or a folder is this family's."""
         return False
 
     def files_to_fetch(self, source: Source) -> list[str]:
@@ -124,11 +125,8 @@ class Family(Protocol):
         A ready model is only checked and completed, and is in `target` already: the two are the same.
         """
 
-    def profiles_for(self, model: str, folder: Path | None) -> Sequence[Profile]:
-        """The best first, and the CPU's last. `folder` is None if the model is not installed."""
-
     def part(self, model: str, folder: Path, settings: EngineSettings) -> Part:
-        """Its name, engine, abilities and options. It never raises: the worker explains a damaged model."""
+        """All but its path and threads, and what a profile says. It never raises: the worker explains."""
 
     def derived_dir(self, folder: Path) -> Path | None:
         """Where it keeps what it derives from a model, and can make again."""
@@ -136,3 +134,30 @@ class Family(Protocol):
 
     def is_ready(self, folder: Path) -> bool:
         return (folder / self.model_files[0]).is_file()
+
+    def weights_in(self, checkpoint: Path) -> list[Path]:
+        return sorted(file for pattern in self.checkpoint_weights for file in checkpoint.glob(pattern))
+
+
+class RecogniserFamily(Family):
+    """Its models are offered by name, and "auto" chooses among them."""
+
+    kind: Kind = "recogniser"
+    # The repos of each standard name, in the order of listings.
+    models: Mapping[str, Sequence[str]]
+    # Other spellings of those names, in lower case. Their repos need not be listed.
+    aliases: Mapping[str, str]
+    # The few to name in help, and the one to suggest.
+    usual: Sequence[str]
+    suggested: str
+    # Those to suggest for translating into English.
+    translators: Sequence[str] = ()
+    # The most accurate first.
+    profiles: Sequence[Profile]
+
+    def repos_of(self, model: str) -> Sequence[str]:
+        return self.models.get(model, ())
+
+    @abstractmethod
+    def profiles_for(self, model: str, folder: Path | None) -> Sequence[Profile]:
+        """The best first, and the CPU's last. `folder` is None if the model is not installed."""

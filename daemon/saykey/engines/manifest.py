@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from saykey.engines.interfaces import ModelError, Source
+from saykey.engines.interfaces import Family, Kind, ModelError, Source
 from saykey.engines.registry import DEFAULT_FAMILY, FAMILIES, family_of
 from saykey.settings.paths import data_dir
 
@@ -52,14 +52,26 @@ def name_of(folder: Path) -> str:
     return manifest.name if manifest else folder.name.replace("--", "/")
 
 
-def verify_model(folder: Path, quick: bool = False) -> None:
+def family_in(folder: Path) -> Family:
+    manifest = read_manifest(folder)
+    return FAMILIES[manifest.family] if manifest else family_of(Source.of(folder))
+
+
+def require_kind(name: str, family: Family, kind: Kind | None) -> None:
+    if kind not in (None, family.kind):
+        raise ModelError(
+            f'"{name}" is a {family.kind}, not a {kind}. `saykey models list` shows which is which.'
+        )
+
+
+def verify_model(folder: Path, quick: bool = False, kind: Kind | None = None) -> None:
     """Raise ModelError if a file is missing or changed. `quick` compares sizes only."""
     if folder.parent.resolve() != store_dir().resolve() and not (folder / MANIFEST).exists():
-        family = family_of(Source.of(folder))
+        require_kind(str(folder), family := family_in(folder), kind)
         if pattern := missing_from(folder, *family.model_files):
             raise ModelError(
                 f"The model in {folder} is incomplete: {pattern} is missing or empty. "
-                f"Copy it from where the model came from, or run `saykey models use {family.suggested}`."
+                "Copy it from where the model came from, or choose another that `saykey models list` shows."
             )
         return
     name = name_of(folder)
@@ -68,6 +80,7 @@ def verify_model(folder: Path, quick: bool = False) -> None:
         raise ModelError(
             f"{damaged} or from a newer Saykey: {folder / MANIFEST} is unreadable. {mend} to mend it."
         )
+    require_kind(name, FAMILIES[manifest.family], kind)
     for filename, expected in manifest.files.items():
         if fault := _fault(folder / filename, expected, quick):
             raise ModelError(f"{damaged}: {folder / filename} {fault}. {mend} to mend it.")

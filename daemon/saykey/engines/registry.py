@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from saykey.engines.interfaces import Family, Part, Source
+from saykey.engines.interfaces import Family, Kind, Part, RecogniserFamily, Source
 
 # "auto" prefers the profiles of an earlier one.
 _FOLDERS = [
@@ -12,10 +12,18 @@ _FOLDERS = [
 FAMILIES: dict[str, Family] = {
     name: import_module(f"{__package__}.{name}.family").FAMILY for name in _FOLDERS
 }
-DEFAULT_FAMILY = FAMILIES["whisper"]
+RECOGNISERS = {name: each for name, each in FAMILIES.items() if isinstance(each, RecogniserFamily)}
+DEFAULT_FAMILY = RECOGNISERS["whisper"]
 # In a lane of its own, so that speech is still being found while a phrase is decoded.
 VOICE_DETECTOR = Part(name="silero", engine="saykey.engines.silero:VoiceDetector", lane="voice")
 
 
-def family_of(source: Source) -> Family:
-    return next((family for family in FAMILIES.values() if family.recognises(source)), DEFAULT_FAMILY)
+def family_named(model: str) -> Family | None:
+    return next((family for family in FAMILIES.values() if family.repos_of(model)), None)
+
+
+def family_of(source: Source, kind: Kind | None = None) -> Family:
+    """If none recognises it, one of that kind gets to say what is wrong with it."""
+    able = [family for family in FAMILIES.values() if kind in (None, family.kind)]
+    last_resort = DEFAULT_FAMILY if DEFAULT_FAMILY in able else able[0]
+    return next((family for family in able if family.recognises(source)), last_resort)

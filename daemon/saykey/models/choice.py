@@ -9,15 +9,15 @@ from msgspec.structs import replace
 
 from saykey.engines.cuda import GpuProblem
 from saykey.engines.interfaces import Part, Profile
-from saykey.engines.registry import FAMILIES
+from saykey.engines.registry import RECOGNISERS
 from saykey.models.names import STANDARD_MODELS, canonical_name
-from saykey.models.store import family_for, find_model, installed_models, is_unwanted
+from saykey.models.store import find_model, installed_models, is_unwanted, recogniser_for
 from saykey.resources.hardware import Hardware
 from saykey.settings.languages import user_languages
 from saykey.settings.paths import cache_dir
 from saykey.settings.schema import LimitSettings, Settings
 
-_PROFILES = [profile for family in FAMILIES.values() for profile in family.profiles]
+_PROFILES = [profile for family in RECOGNISERS.values() for profile in family.profiles]
 _GPU_MODELS = {profile.model for profile in _PROFILES if profile.device == "cuda"}
 # The rest is left to the desktop.
 _RAM_SHARE = 0.75
@@ -194,7 +194,7 @@ class ModelPlan:
         """The best way to run any model. If none fits, it is the CPU's."""
         model = canonical_name(model)
         folder = find_model(model)
-        profiles = family_for(model, folder).profiles_for(model, folder)
+        profiles = recogniser_for(model, folder).profiles_for(model, folder)
         return next(iter(self._usable(profiles)), profiles[-1])
 
     def stand_in(self) -> Profile | None:
@@ -216,7 +216,7 @@ class ModelPlan:
         if (folder := find_model(profile.model)) is None:
             return None
         return replace(
-            family_for(profile.model, folder).part(profile.model, folder, self._settings.engine),
+            recogniser_for(profile.model, folder).part(profile.model, folder, self._settings.engine),
             path=str(folder),
             memory_mb=profile.memory_mb,
             device=profile.device,

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from saykey.child import Child, Parent
-from saykey.engines.interfaces import ModelError
+from saykey.engines.interfaces import Kind, ModelError
 from saykey.errors import SaykeyError
 from saykey.events import Events
 
@@ -57,11 +57,11 @@ class Downloads:
         self.failures: dict[str, str] = {}
         self._events = events
 
-    def start(self, model: str) -> Download:
+    def start(self, model: str, kind: Kind | None = "recogniser") -> Download:
         """Or join the one that is running. Its task raises a ModelError if it fails."""
         if model not in self.running:
             self.failures.pop(model, None)
-            task = asyncio.create_task(self._download(model))
+            task = asyncio.create_task(self._download(model, kind))
             task.add_done_callback(lambda _: self._on_done(model, task))
             self.running[model] = Download(task, Progress(model))
         return self.running[model]
@@ -76,8 +76,8 @@ class Downloads:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _download(self, model: str) -> None:
-        child = Child(__name__, model, patience_s=_PATIENCE_S)
+    async def _download(self, model: str, kind: Kind | None) -> None:
+        child = Child(__name__, model, kind or "", patience_s=_PATIENCE_S)
         child.watch()
         problem = f'The download of "{model}" was interrupted. Run `saykey models download {model}`.'
         try:
@@ -109,7 +109,7 @@ class Downloads:
 _Message: Any = Progress | _Failure
 
 
-def _fetch(model: str) -> int:
+def _fetch(model: str, kind: Any) -> int:
     parent, sent = Parent(), None
     parent.when_gone(lambda: os._exit(1))
 
@@ -121,7 +121,7 @@ def _fetch(model: str) -> int:
     try:
         from saykey.models.install import fetch_model
 
-        fetch_model(model, report)
+        fetch_model(model, report, kind or None)
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"[:300]
         unforeseen = f'The download of "{model}" failed ({cause}). Try `saykey models download {model}`.'
@@ -132,4 +132,4 @@ def _fetch(model: str) -> int:
 
 if __name__ == "__main__":
     # At once: a thread is still reading from the parent, and the hub's libraries may have left others.
-    os._exit(_fetch(sys.argv[1]))
+    os._exit(_fetch(*sys.argv[1:]))

@@ -18,6 +18,7 @@ from huggingface_hub.utils import (  # type: ignore[attr-defined]
 
 from saykey.engines.interfaces import ModelError, Source
 from saykey.engines.manifest import missing_from, sha256_of
+from saykey.models.names import is_repo
 from saykey.models.store import family_for
 
 _ANSWER_TIMEOUT_S = 10
@@ -34,7 +35,7 @@ class RepoRefused(HubError):
 
 def cached_snapshot(name: str, repo: str) -> Path | None:
     """The repo's folder in the Hugging Face cache, if the model there is whole."""
-    if not isinstance(config := try_to_load_from_cache(repo, "config.json"), str):
+    if not (is_repo(repo) and isinstance(config := try_to_load_from_cache(repo, "config.json"), str)):
         return None
     folder = Path(config).parent
     family = family_for(name, folder)
@@ -49,22 +50,26 @@ def cached_snapshot(name: str, repo: str) -> Path | None:
 
 
 class HubRepo:
-    """One revision of a repo. Its files go straight to a folder of ours, never through the hub's cache.
+    """One revision of a repo, or of a folder in one. Its files never go through the hub's cache.
 
     The hub's own download functions are no use here: they start from byte 0 in each new process.
     """
 
-    def __init__(self, repo: str, folder: Path) -> None:
+    def __init__(self, place: str, folder: Path) -> None:
         constants.HF_HUB_DISABLE_TELEMETRY = True
         # The hub's client refuses these schemes, even for a proxy that it won't use. GNOME sets the first.
         for scheme, proxy in getproxies().items():
             if socks := re.match(r"socks(4a?)?://(.*)", proxy):
                 os.environ[f"{scheme}_proxy"] = f"socks5h://{socks[2]}"
-        self._repo, self._folder = repo, folder
+        owner, name, *inside = place.split("/")
+        self._repo, self._folder = f"{owner}/{name}", folder
+        self._prefix = "".join(f"{each}/" for each in inside)
         with self._explained():
-            info = HfApi().model_info(repo, timeout=_ANSWER_TIMEOUT_S)
+            info = HfApi().model_info(self._repo, timeout=_ANSWER_TIMEOUT_S)
         self._revision = info.sha
-        self.source = Source(repo, {sibling.rfilename for sibling in info.siblings or ()}, self.download)
+        paths = (sibling.rfilename for sibling in info.siblings or ())
+        files = {path.removeprefix(self._prefix) for path in paths if path.startswith(self._prefix)}
+        self.source = Source(place, files, self.download)
         self.size_and_hash = cache(self._size_and_hash)
 
     def download(self, name: str, on_progress: Callable[[int], None] = lambda _: None) -> Path:
@@ -110,7 +115,7 @@ class HubRepo:
                 offset += len(chunk)
 
     def _url(self, name: str) -> str:
-        return hf_hub_url(self._repo, name, revision=self._revision)
+        return hf_hub_url(self._repo, self._prefix + name, revision=self._revision)
 
     def _size_and_hash(self, name: str) -> tuple[int, str]:
         with self._explained():

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from saykey.engines.interfaces import Family, ModelError, Source
-from saykey.engines.manifest import store_dir, verify_model, write_manifest
-from saykey.engines.registry import family_of
+from saykey.engines.interfaces import Family, Kind, ModelError, Source
+from saykey.engines.manifest import require_kind, store_dir, verify_model, write_manifest
+from saykey.engines.registry import family_named, family_of
 from saykey.models import store
 from saykey.models.hub import HubError, HubRepo, RepoRefused, cached_snapshot
-from saykey.models.names import STANDARD_FAMILY, STANDARD_REPOS, SUGGESTED_MODEL, is_repo, parse_model
+from saykey.models.names import SUGGESTED_MODEL, is_repo, parse_any_model
 from saykey.settings.files import is_held, rename
 from saykey.settings.problems import BadValue
 
@@ -26,23 +26,24 @@ _SPARE_BYTES = 10_000_000
 _STALE_AFTER_S = 7 * 24 * 3600
 
 
-def fetch_model(name: str, on_progress: Progress) -> Path:
+def fetch_model(name: str, on_progress: Progress, kind: Kind | None = None) -> Path:
     """The model's folder, downloaded, converted or mended as need be. It is safe to kill at any moment.
 
     `on_progress(stage, bytes done, total)` hears of "waiting" (for another download of the same model; the
-    total is 0), "downloading" and "converting".
+    total is 0), "downloading" and "converting". A model that is not of the `kind` is refused.
     """
     try:
-        name = parse_model(name)
+        name = parse_any_model(name)
     except BadValue as error:
         raise ModelError(f'"{name}" {error}') from None
     if name == "auto":
         raise ModelError(f'"auto" is a choice among models. Name one, such as "{SUGGESTED_MODEL}".')
     try:
         if path := _whole_model(name):
+            require_kind(name, store.family_for(name, path), kind)
             return path
         with _staging_dir(name, on_progress) as staging:
-            return _whole_model(name) or _install(name, staging, on_progress)
+            return _whole_model(name) or _install(name, kind, staging, on_progress)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise ModelError(
@@ -104,14 +105,14 @@ def _clear_stale_staging() -> None:
         shutil.rmtree(left_by_a_kill, ignore_errors=True)
 
 
-def _install(name: str, staging: Path, on_progress: Progress) -> Path:
+def _install(name: str, kind: Kind | None, staging: Path, on_progress: Progress) -> Path:
     # First, as half a conversion left by a kill takes up space.
     built = _emptied(staging / "model")
-    family, source = _obtain(name, staging / "download", on_progress)
+    family, source = _obtain(name, kind, staging / "download", on_progress)
     if family.is_ready(source):
         built = source
     else:
-        _require_space(store.size_of(source.glob("*.safetensors")) * family.converted_share)
+        _require_space(store.size_of(family.weights_in(source)) * family.converted_share)
     family.build(source, built, partial(on_progress, "converting"))
     write_manifest(built, name, family.name, store.source_stamp(name))
     for path in built.iterdir():
@@ -122,14 +123,17 @@ def _install(name: str, staging: Path, on_progress: Progress) -> Path:
     return rename(built, target)
 
 
-def _obtain(name: str, folder: Path, on_progress: Progress) -> tuple[Family, Path]:
+def _obtain(name: str, kind: Kind | None, folder: Path, on_progress: Progress) -> tuple[Family, Path]:
     """A checkpoint, wherever it is, or else a ready model in `folder`."""
-    if name not in STANDARD_FAMILY and not is_repo(name):
-        return store.family_for(name, Path(name)), Path(name)
-    repos = STANDARD_REPOS.get(name, (name,))
+    if named := family_named(name):
+        require_kind(name, named, kind)
+    elif not is_repo(name):
+        return family_of(Source.of(Path(name)), kind), Path(name)
+    repos = named.repos_of(name) if named else (name,)
     for repo in repos:
         if snapshot := cached_snapshot(name, repo):
-            if not (family := store.family_for(name, snapshot)).is_ready(snapshot):
+            require_kind(name, family := store.family_for(name, snapshot), kind)
+            if not family.is_ready(snapshot):
                 return family, snapshot
             files = [snapshot / file for file in family.files_to_fetch(Source.of(snapshot))]
             _emptied(folder)
@@ -139,13 +143,13 @@ def _obtain(name: str, folder: Path, on_progress: Progress) -> tuple[Family, Pat
             return family, folder
     for repo in repos[:-1]:
         with suppress(RepoRefused):
-            return _download(name, repo, folder, on_progress), folder
-    return _download(name, repos[-1], folder, on_progress), folder
+            return _download(name, kind, repo, folder, on_progress), folder
+    return _download(name, kind, repos[-1], folder, on_progress), folder
 
 
-def _download(model: str, repo_name: str, folder: Path, on_progress: Progress) -> Family:
+def _download(model: str, kind: Kind | None, repo_name: str, folder: Path, on_progress: Progress) -> Family:
     repo = HubRepo(repo_name, folder)
-    family = STANDARD_FAMILY.get(model) or family_of(repo.source)
+    family = family_named(model) or family_of(repo.source, kind)
     sizes = {name: repo.size_and_hash(name)[0] for name in family.files_to_fetch(repo.source)}
     for unwanted in [file for file in folder.iterdir() if file.name not in sizes]:
         unwanted.unlink()

@@ -5,20 +5,23 @@ import re
 import unicodedata
 from pathlib import Path
 
-from saykey.engines.registry import DEFAULT_FAMILY, FAMILIES
+from saykey.engines.registry import DEFAULT_FAMILY, RECOGNISERS, family_named
 from saykey.settings.problems import BadValue, nearest
 
-STANDARD_FAMILY = {name: family for family in FAMILIES.values() for name in family.models}
-STANDARD_REPOS = {name: family.models[name] for name, family in STANDARD_FAMILY.items()}
+STANDARD_FAMILY = {name: family for family in RECOGNISERS.values() for name in family.models}
 STANDARD_MODELS = tuple(STANDARD_FAMILY)
 # For messages and help: the few to list, and the one to suggest.
-USUAL_MODELS = tuple(name for family in FAMILIES.values() for name in family.usual)
+USUAL_MODELS = tuple(name for family in RECOGNISERS.values() for name in family.usual)
 SUGGESTED_MODEL = DEFAULT_FAMILY.suggested
-TRANSLATING_MODELS = tuple(name for family in FAMILIES.values() for name in family.translators)
+TRANSLATING_MODELS = tuple(name for family in RECOGNISERS.values() for name in family.translators)
 
 _SPELLINGS = {
-    **{alias: name for family in FAMILIES.values() for alias, name in family.aliases.items()},
-    **{spelling.lower(): name for name, repos in STANDARD_REPOS.items() for spelling in (name, *repos)},
+    **{alias: name for family in RECOGNISERS.values() for alias, name in family.aliases.items()},
+    **{
+        spelling.lower(): name
+        for name, family in STANDARD_FAMILY.items()
+        for spelling in (name, *family.models[name])
+    },
 }
 _WITH_FAMILY = {f"{STANDARD_FAMILY[name].name}-{spelling}": name for spelling, name in _SPELLINGS.items()}
 _REPO = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
@@ -45,6 +48,11 @@ def canonical_name(name: str, base: Path | None = None) -> str:
 
 def is_repo(name: str) -> bool:
     return bool(_REPO.fullmatch(name)) and "--" not in name and ".." not in name
+
+
+def parse_any_model(text: str, base: Path | None = None) -> str:
+    """Of whatever kind."""
+    return name if family_named(name := canonical_name(text, base)) else parse_model(text, base)
 
 
 def parse_model(text: str, base: Path | None = None) -> str:

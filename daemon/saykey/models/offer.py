@@ -28,7 +28,7 @@ def note_new_install(settings: Settings) -> None:
 def note_removed(model: str) -> None:
     """So that it is not fetched or offered again."""
     store.note_unwanted(model)
-    if store.family_for(model, None).profiles_for(model, None)[0].download_mb:
+    if store.recogniser_for(model, None).profiles_for(model, None)[0].download_mb:
         close_offer()
 
 

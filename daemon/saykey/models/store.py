@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from saykey.engines.interfaces import Family, ModelError, Source
-from saykey.engines.manifest import name_of, read_manifest, store_dir
-from saykey.engines.registry import DEFAULT_FAMILY, FAMILIES, family_of
-from saykey.models.names import STANDARD_FAMILY, STANDARD_MODELS, canonical_name
+from saykey.engines.interfaces import Family, Kind, ModelError, RecogniserFamily
+from saykey.engines.manifest import family_in, name_of, read_manifest, store_dir
+from saykey.engines.registry import DEFAULT_FAMILY, RECOGNISERS, family_named
+from saykey.models.names import STANDARD_MODELS, canonical_name
 from saykey.settings.files import rename
 from saykey.settings.paths import data_dir
 
@@ -29,11 +29,15 @@ def staging_path(name: str) -> Path:
     return store_dir() / ".staging" / store_path(name).name
 
 
-def installed_models() -> dict[str, int]:
+def installed_models(kind: Kind = "recogniser") -> dict[str, int]:
     """The size of each in bytes: the standard ones in their order, then the others by name."""
     folders = {name_of(path): path for path in store_dir().glob("[!.]*") if path.is_dir()}
     names = [name for name in dict.fromkeys((*STANDARD_MODELS, *sorted(folders))) if name in folders]
-    return {name: size_of(folders[name].glob("*")) for name in names}
+    return {
+        name: size_of(folders[name].glob("*"))
+        for name in names
+        if family_for(name, folders[name]).kind == kind
+    }
 
 
 def find_model(name: str) -> Path | None:
@@ -51,10 +55,12 @@ def find_model(name: str) -> Path | None:
 
 def family_for(name: str, folder: Path | None) -> Family:
     """By its canonical name, or else its files. A repo counts as the default family's until it is fetched."""
-    if name in STANDARD_FAMILY or folder is None:
-        return STANDARD_FAMILY.get(name, DEFAULT_FAMILY)
-    manifest = read_manifest(folder)
-    return FAMILIES[manifest.family] if manifest else family_of(Source.of(folder))
+    return family_named(name) or (family_in(folder) if folder else DEFAULT_FAMILY)
+
+
+def recogniser_for(name: str, folder: Path | None) -> RecogniserFamily:
+    """The default family's worker explains a model of another kind."""
+    return RECOGNISERS.get(family_for(name, folder).name, DEFAULT_FAMILY)
 
 
 def remove_model(name: str) -> None:
@@ -112,7 +118,8 @@ def clear_staging(folder: Path, lock: Path | None = None) -> bool:
 
 def source_stamp(name: str) -> str:
     """Changes when the weights in a local checkpoint folder do."""
-    files = sorted(Path(name).glob("*.safetensors")) if Path(name).is_absolute() else []
+    folder = Path(name)
+    files = family_in(folder).weights_in(folder) if folder.is_absolute() else []
     return " ".join(f"{file.stat().st_size}@{file.stat().st_mtime_ns}" for file in files if file.is_file())
 
 

@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from saykey.engines.interfaces import Abilities, Family, ModelError, Part, Profile, Source
+from saykey.engines.interfaces import Abilities, ModelError, Part, Profile, RecogniserFamily, Source
 from saykey.settings.paths import cache_dir
 from saykey.settings.schema import EngineSettings
 
@@ -17,7 +17,7 @@ _PROFILE = Profile(
 )
 
 
-class Parakeet(Family):
+class Parakeet(RecogniserFamily):
     name = suggested = "parakeet"
     models = MappingProxyType({"parakeet": ("nvidia/parakeet-tdt-0.6b-v3",)})
     aliases = dict.fromkeys(("parakeet-v3", "parakeet-tdt", "parakeet-tdt-0.6b-v3"), "parakeet")

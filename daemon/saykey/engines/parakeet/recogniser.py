@@ -42,7 +42,7 @@ _LONE_WORD, _PADDING = samples(2), samples(0.15)
 class Recogniser(Engine):
     def __init__(self, part: Part, verify: bool) -> None:
         folder = Path(part.path)
-        verify_model(folder, quick=not verify)
+        verify_model(folder, quick=not verify, kind="recogniser")
         self._tokens = Tokens(folder)
         self._encoder = Encoder(folder, part.threads)
         self._search = Search(folder, self._tokens, part.threads)

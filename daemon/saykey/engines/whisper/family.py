@@ -10,7 +10,7 @@ from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from saykey.engines.interfaces import Abilities, Family, ModelError, Part, Profile, Source
+from saykey.engines.interfaces import Abilities, ModelError, Part, Profile, RecogniserFamily, Source
 from saykey.engines.whisper import files
 from saykey.engines.whisper.files import OLDER_TOKENIZER, WEIGHTS_FILE
 from saykey.settings.languages import LANGUAGES
@@ -55,7 +55,7 @@ def _repos(name: str) -> tuple[str, str]:
     return _IRREGULAR_REPOS.get(name, distilled if name.startswith("distil-") else original)
 
 
-class Whisper(Family):
+class Whisper(RecogniserFamily):
     name = "whisper"
     models = MappingProxyType({name: _repos(name) for name in _SIZES})
     aliases = {"large": "large-v3", "turbo": _TURBO} | {name.replace(".en", "-en"): name for name in models}

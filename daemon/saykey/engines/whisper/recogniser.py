@@ -36,7 +36,7 @@ _SHORTEST_HALVED = 3 * RATE
 class Recogniser(Engine):
     def __init__(self, part: Part, verify: bool) -> None:
         folder = Path(part.path)
-        verify_model(folder, quick=not verify)
+        verify_model(folder, quick=not verify, kind="recogniser")
         self._trial: Trial | None = None
         # For the trial: a phrase to decode again over the short window, and its text over the full one.
         self._comparison: tuple[Job, str] | None = None
