@@ -44,9 +44,11 @@ class Request(Struct):
     type: bool = False  # of last
     model: str = ""  # of use, download and stream
     language: str | list[str] | None = None  # of record and stream
-    task: Literal["", "transcribe", "translate"] = ""  # of record
+    task: Literal["", "transcribe", "translate"] = ""  # of record, and of stream with `file`
     # Of stream.
     silence: float | None = None
+    file: bool = False
+    vocabulary: tuple[str, ...] = ()
     # Of set.
     key: str = ""
     value: Any = None
