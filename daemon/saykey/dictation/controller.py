@@ -4,8 +4,6 @@ import asyncio
 import logging
 from dataclasses import replace
 
-from msgspec import structs
-
 from saykey.audio.microphone import Microphone
 from saykey.desktop.interfaces import Desktop, KeyAction, KeyEvent, SessionEvent
 from saykey.dictation.delivery import KEPT, Delivery
@@ -256,11 +254,7 @@ class DictationController:
     def _begin(self, time: float, hotkey: HotkeyRule | None) -> Dictation:
         hotkey = hotkey or HotkeyRule(self._settings.hotkey.key)
         rule = self._delivery.rule_of(self._desktop.focus.current(), self._settings)
-        settings = structs.replace(
-            self._settings,
-            language=hotkey.language or rule.language or self._settings.language,
-            task=hotkey.task or self._settings.task,
-        )
+        settings = self._settings.under(hotkey, rule)
         options = StreamOptions.of(self._models.model(), settings, self._models.helpers)
         options = replace(options, recent_language=self._recent_language, live=True, priority=Priority.HIGH)
         listener = self._microphone.listen(time)

@@ -24,6 +24,10 @@ _SPELLINGS = {
     },
 }
 _WITH_FAMILY = {f"{STANDARD_FAMILY[name].name}-{spelling}": name for spelling, name in _SPELLINGS.items()}
+_OTHER_KINDS = {
+    "translator": 'a hub repo such as "Helsinki-NLP/opus-mt-en-fr"',
+    "voice": 'the name of a Piper voice such as "en_GB-cori-high"',
+}
 _REPO = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 
 
@@ -55,10 +59,13 @@ def parse_any_model(text: str, base: Path | None = None) -> str:
     return name if family_named(name := canonical_name(text, base)) else parse_model(text, base)
 
 
-def parse_model(text: str, base: Path | None = None) -> str:
+def parse_model(text: str, base: Path | None = None, kind: str = "recogniser") -> str:
     name = canonical_name(text, base)
-    if name in ("auto", *STANDARD_MODELS) or is_repo(name) or (name[:1] and os.path.isdir(name)):  # noqa: PTH112
+    is_place = is_repo(name) or (name[:1] and os.path.isdir(name))  # noqa: PTH112
+    if name == "auto" or (family.kind == kind if (family := family_named(name)) else is_place):
         return name
+    if kind in _OTHER_KINDS:
+        raise BadValue(f'is not a {kind}. Use "auto", {_OTHER_KINDS[kind]}, or a folder that is there.')
     if name.startswith(("/", "~", ".")) or "\\" in name or name.count("/") > 1:
         raise BadValue("is not a folder. Name the folder that holds the model's config.json.")
     if match := nearest(name, ("auto", *_SPELLINGS)):

@@ -127,6 +127,16 @@ def parse_language(text: str) -> str | tuple[str, ...]:
     return _one_or_several(codes)
 
 
+def parse_target(text: str) -> str:
+    """The one language to translate into. "none" turns translation off, and empty says nothing."""
+    if text.lower() in ("", "none", "off"):
+        return text and "none"
+    target = without_regions(parse_language(text))
+    if not isinstance(target, str) or target not in LANGUAGE_CHOICES:
+        raise BadValue('must be one language, such as "fr", or "none".')
+    return target
+
+
 def _advice(name: str) -> str:
     if name.lower() in ("system", "auto"):
         return f'"{name}" must stand alone.'

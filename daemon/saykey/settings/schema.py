@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from msgspec import Struct, field
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from saykey.settings.hotkey import DEFAULT_HOTKEY, Hotkey, parse_chord, parse_hotkey
-from saykey.settings.languages import language_code, parse_language
+from saykey.settings.languages import language_code, parse_language, parse_target
 from saykey.settings.problems import BadValue
 
 Channel = int | Literal["auto", "all"]
@@ -38,8 +38,16 @@ class Parsed:
     takes_number: bool = False
 
 
-# Stands for the parser that the caller hands in, as only `models` knows their names.
-MODEL_NAME = Parsed(str)
+@dataclass(frozen=True)
+class ModelName(Parsed):
+    """Stands for the parser that the caller hands in, as only `models` knows their names."""
+
+    parse: Callable[[str], object] = str
+    kind: str = "recogniser"
+
+
+_VoiceName = Annotated[str, ModelName(kind="voice")]
+_Target = Annotated[str, Parsed(parse_target)]
 _OptionalLanguage = Annotated[str | tuple[str, ...], Parsed(lambda text: text and parse_language(text), True)]
 
 
@@ -67,6 +75,7 @@ class HotkeyRule(Struct, frozen=True):
     key: Annotated[Hotkey, Parsed(parse_hotkey)]
     language: _OptionalLanguage = ""
     task: Literal["", "transcribe", "translate"] = ""
+    translate_to: _Target = ""
 
 
 class HotkeySettings(Struct, frozen=True):
@@ -85,9 +94,8 @@ class HotkeySettings(Struct, frozen=True):
             rules["translate"] = HotkeyRule(self.translate_key, task="translate")
         for rule in self.extra:
             languages = (rule.language,) if isinstance(rule.language, str) else rule.language
-            name = " ".join(
-                filter(None, ("translate" if rule.task == "translate" else "dictate", *languages))
-            )
+            verb = "translate" if rule.task == "translate" else "dictate"
+            name = " ".join(filter(None, (verb, *languages, rule.translate_to and f"to {rule.translate_to}")))
             rules[f"{name} ({rule.key})" if name in rules else name] = rule
         return rules
 
@@ -101,6 +109,15 @@ class AudioSettings(Struct, frozen=True):
     channel: Annotated[Channel, Parsed(parse_channel, takes_number=True)] = "auto"
     keep_open: bool = False
     pause_media: bool = False
+    denoise: bool = False
+
+
+class TranslationSettings(Struct, frozen=True):
+    to: _Target = "none"
+    model: Annotated[str, ModelName(kind="translator")] = "auto"
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "to", self.to or "none")
 
 
 class CommitSettings(Struct, frozen=True):
@@ -193,6 +210,7 @@ class AppRule(Struct, frozen=True):
     paste_chord: Annotated[Hotkey | Literal[""], Parsed(lambda text: text and parse_chord(text))] = ""
     line_break: Annotated[Hotkey | Literal["", "none"], Parsed(_parse_line_break)] = ""
     language: _OptionalLanguage = ""
+    translate_to: _Target = ""
     style: Literal["", "prose", "plain"] = ""
     press_enter: bool = _UNWRITTEN
 
@@ -208,10 +226,11 @@ class HistorySettings(Struct, frozen=True):
 
 
 class Settings(Struct, frozen=True):
-    model: Annotated[str, MODEL_NAME] = "auto"
+    model: Annotated[str, ModelName()] = "auto"
     # "system", "auto", one code, or the codes to choose among.
     language: Annotated[str | tuple[str, ...], Parsed(parse_language, takes_list=True)] = "system"
     task: Literal["transcribe", "translate"] = "transcribe"
+    translation: TranslationSettings = field(default_factory=TranslationSettings)
     hotkey: HotkeySettings = field(default_factory=HotkeySettings)
     audio: AudioSettings = field(default_factory=AudioSettings)
     commit: CommitSettings = field(default_factory=CommitSettings)
@@ -224,4 +243,15 @@ class Settings(Struct, frozen=True):
     feedback: FeedbackSettings = field(default_factory=FeedbackSettings)
     history: HistorySettings = field(default_factory=HistorySettings)
     spoken: Annotated[dict[str, SpokenWords], Parsed(_parse_language_key)] = field(default_factory=dict)
+    voices: Annotated[dict[str, _VoiceName], Parsed(_parse_language_key)] = field(default_factory=dict)
     apps: tuple[AppRule, ...] = ()
+
+    def under(self, hotkey: HotkeyRule, app: AppRule) -> "Settings":
+        """For one dictation. A hotkey with a task types what that gives, unless it has a target too."""
+        target = hotkey.translate_to or ("none" if hotkey.task else app.translate_to or self.translation.to)
+        return replace(
+            self,
+            language=hotkey.language or app.language or self.language,
+            task=hotkey.task or self.task,
+            translation=replace(self.translation, to=target),
+        )

@@ -15,10 +15,10 @@ from msgspec import Struct, structs
 
 from saykey.settings.document import KeyPath
 from saykey.settings.problems import BadValue, SettingsError, nearest
-from saykey.settings.schema import MODEL_NAME, NEVER, Parsed, Range, Settings
+from saykey.settings.schema import NEVER, ModelName, Parsed, Range, Settings
 
-# From what the user wrote, and the folder that a relative path starts from, to a model's name.
-ParseModel = Callable[[str, Path], str]
+# From what the user wrote, the folder that a relative path starts from, and the kind, to a model's name.
+ParseModel = Callable[[str, Path, str], str]
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
@@ -55,8 +55,8 @@ class Reader:
         value = str(value) if rule.takes_number and not isinstance(value, str) else value
         parts = value if rule.takes_list and isinstance(value, list) else [value]
         text = ", ".join(map(_text, parts)).strip()
-        if rule is MODEL_NAME and self.parse_model:
-            return self.parse_model(text, self.folder)
+        if isinstance(rule, ModelName) and self.parse_model:
+            return self.parse_model(text, self.folder, rule.kind)
         return rule.parse(text)
 
     def _mended(self, value: object, kind: Any, rule: Any, path: KeyPath) -> object:
