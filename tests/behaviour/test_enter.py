@@ -157,13 +157,50 @@ def test_it_takes_the_place_of_a_spoken_one(user):
     assert (user.text, user.notices) == ("See you.\n", [])
 
 
-@pytest.mark.parametrize("failing_s", [0, 1.5 * PATIENCE_S])
-def test_it_does_not_send_a_message_whose_text_failed(user, failing_s):
+def test_a_spoken_enter_still_counts_if_the_real_one_went_first(user):
+    user.screen.window, user.voice.pass_s = CHAT, 2 * PATIENCE_S
+    user.holds_key()
+    user.says("See you.")
+    user.pauses(1.2)
+    user.says("Press enter.")
+    user.releases_key()
+    presses_enter(user)
+    user.waits()
+    assert user.text == "\nSee you.\n"
+
+
+def gets_stuck(user, seconds):
     async def fail(*_):
-        await asyncio.sleep(failing_s)
+        await asyncio.sleep(seconds)
         raise TypingError("The window has not taken the paste.")
 
     user.screen.type_text = fail
+
+
+def test_text_that_failed_in_one_window_refuses_no_enter_in_another(user):
+    gets_stuck(user, 3)
+    speaks(user, "See you then.")
+    user.pauses(1.5)
+    user.screen.window = TERMINAL
+    presses_enter(user)
+    user.waits()
+    user.pauses(0.5)
+    assert user.text == "\n"
+
+
+def test_only_a_dictation_begun_after_a_paste_was_given_up_risks_a_second(user):
+    gets_stuck(user, 3)
+    speaks(user, "First.")
+    user.pauses(1)
+    user.dictates("Second.")
+    assert user.screen.fresh_starts == 1
+    user.dictates("Third.")
+    assert user.screen.fresh_starts == 2
+
+
+@pytest.mark.parametrize("failing_s", [0, 1.5 * PATIENCE_S])
+def test_it_does_not_send_a_message_whose_text_failed(user, failing_s):
+    gets_stuck(user, failing_s)
     speaks(user, "See you then.")
     presses_enter(user)
     user.waits()
@@ -218,3 +255,16 @@ def test_the_key_of_a_binding_does_not_call_it_off(user):
     user.runs_record("toggle")
     user.pauses(3)
     assert user.text == "First.\n"
+
+
+def test_typing_calls_it_off_even_just_before_a_binding(user):
+    user.voice.pass_s = 1.5
+    user.runs_record("toggle")
+    user.says("First.")
+    user.runs_record("toggle")
+    presses_enter(user)
+    user.pauses(0.2)
+    user.types("and")
+    user.runs_record("toggle")
+    user.pauses(3)
+    assert "\n" not in user.text and user.told("Enter was not pressed")

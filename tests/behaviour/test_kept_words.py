@@ -277,3 +277,10 @@ def test_missed_speech_of_a_cancelled_dictation_stays_out_of_the_saved_history(u
     user.voice.unclear = set()
     assert user.last().casefold() == "blue"
     assert user.kept() and HistoryFile(30).search("", 9) == []
+
+
+def test_typing_the_last_again_asks_anew_for_a_consent_that_was_refused(user):
+    user.dictates("Send the report.")
+    before = user.screen.preparations
+    user.asks(user.controller.type_last)
+    assert user.screen.preparations == before + 1

@@ -114,7 +114,7 @@ class Screen(HotkeySource):
     def __init__(self):
         self.window, self.fields, self.ways = EDITOR, {}, set()
         self.on_key, self.swallows_escape, self.holds_back_enter = None, False, False
-        self.blank_keys = 0
+        self.blank_keys = self.preparations = self.fresh_starts = 0
         self.on_typed = lambda text: None
         self.batch_s = 0.01
         # What the focused field is, if it can be read; what is selected in it, and after the caret.
@@ -149,10 +149,10 @@ class Screen(HotkeySource):
         return self.window
 
     def prepare(self):
-        pass
+        self.preparations += 1
 
     def begin_dictation(self):
-        pass
+        self.fresh_starts += 1
 
     async def type_text(self, text, method, gate, paste_chord=None):
         assert text.replace("\u00a0", " ").isprintable()

@@ -96,7 +96,7 @@ class DictationController:
         elif event.action is KeyAction.ENTER:
             self._held_enter.pass_on(event, self._commands_cancelled)
         elif event.action is not KeyAction.IDLE_INPUT:
-            self._delivery.note_input(event.time)
+            self._delivery.note_input(event.time, is_text=bool(event.typed))
         if self._may_open_menu(event):
             self._desktop.typist.break_lone_tap()
         if not event.hotkey and event.typed is not None:

@@ -25,6 +25,7 @@ KEPT = (
     "is kept: run `saykey last`, or choose Copy last in the tray. "
     "`saykey history` and the tray's Recent have earlier ones."
 )
+_INPUTS = 8
 _REPEATS_ENTER = "Enter would be pressed over again, which here could send a message twice."
 
 
@@ -56,9 +57,10 @@ class Delivery:
         self.field = FieldWatcher(desktop.fields)
         # A dictation holds this from its first phrase to its last, which keeps dictations in order.
         self.turn = asyncio.Lock()
-        # When the user last gave input, and when text last failed.
-        self._inputs: deque[float] = deque(maxlen=8)
+        # When the user last gave input, and whether it was text. When text last failed, and where.
+        self._inputs: deque[tuple[float, bool]] = deque(maxlen=_INPUTS)
         self._failed_at = -math.inf
+        self._failed_in: Window | None = None
         self._clipboard = desktop.clipboard
         self._hotkeys = desktop.hotkeys
         self._typist = desktop.typist
@@ -70,9 +72,10 @@ class Delivery:
     def prepare(self) -> None:
         self._typist.prepare()
 
-    def begin_dictation(self) -> None:
-        """Once it has its turn."""
-        self._clipboard.begin_dictation()
+    def begin_dictation(self, began_at: float) -> None:
+        """Once it has its turn. Only a user who has been told of a paste that was not taken risks another."""
+        if self._failed_at <= began_at:
+            self._clipboard.begin_dictation()
 
     @property
     def is_typing(self) -> bool:
@@ -82,14 +85,16 @@ class Delivery:
         app, program, rules = (window.app, window.program, settings.apps) if window else ("", "", ())
         return rule_for(app, program, rules, self.field.latest(window).kind == "terminal")
 
-    def note_input(self, time: float) -> None:
-        self._inputs.append(time)
+    def note_input(self, time: float, is_text: bool = False) -> None:
+        self._inputs.append((time, is_text))
         self.caret.note_input(time)
         self.field.note_input(time)
 
     def ignore_input_since(self, time: float) -> None:
         self.caret.ignore_input_since(time)
-        self._inputs = deque((each for each in self._inputs if each <= time), self._inputs.maxlen)
+        self._inputs = deque(
+            ((at, is_text) for at, is_text in self._inputs if is_text or at <= time), _INPUTS
+        )
 
     def set_keys_down(self, are_down: bool) -> None:
         if are_down and not self._typist.types_while_held:
@@ -145,7 +150,8 @@ class Delivery:
         try:
             async with self.turn:
                 self._events.changed()
-                self.begin_dictation()
+                self.prepare()
+                self._clipboard.begin_dictation()
                 await self._read_afresh(phrase.window)
                 phrase.is_private = self.field.is_password(phrase.window)
                 await self._type([phrase], settings, cancelled)
@@ -179,9 +185,9 @@ class Delivery:
 
         async def gate() -> None:
             await in_window()
-            if any(each > time for each in self._inputs):
+            if any(at > time for at, _ in self._inputs):
                 raise TypingError("You have typed or clicked since.")
-            if self._failed_at > time:
+            if self._failed_at > time and self._failed_in == window:
                 raise TypingError("Some of the dictation was not typed.")
 
         async with self._keyboard:
@@ -219,7 +225,7 @@ class Delivery:
                 if any(phrase.utterance.steps for phrase in phrases):
                     await self._write(phrases, settings, cancelled)
             except Exception as error:
-                self._failed_at = asyncio.get_running_loop().time()
+                self._failed_at, self._failed_in = asyncio.get_running_loop().time(), phrases[0].window
                 if not isinstance(error, SaykeyError):
                     log_bug(error)
                     error = SaykeyError("Saykey's log says what failed.")

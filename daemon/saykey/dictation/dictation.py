@@ -369,8 +369,9 @@ class Dictation:
         delivery, options = self._delivery, self._settings.text
         takes_whole = options.hook and options.hook_scope == "dictation"
         waiting: list[Phrase] = []
+        began_at = self._loop.time()
         async with delivery.turn:
-            delivery.begin_dictation()
+            delivery.begin_dictation(began_at)
             async for steps in self._batches():
                 batch: list[Phrase] = []
                 for step in steps:

@@ -83,7 +83,7 @@ class HeldEnter:
             if after:
                 after.has_real_enter = True
                 await first_of(take_turn(), self._lose_patience(after, cancelled))
-                after.has_real_enter = not after.is_listening
+                after.has_real_enter = has_turn and not after.is_listening
             if after and after.state is State.FAILED:
                 raise DesktopError("Some of the dictation was not typed.")
             await delivery.press_for_user(chord, time, window, cancelled)
