@@ -1,8 +1,11 @@
 """Reads any audio file as a stream of PCM."""
 
+import os
 from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 
@@ -15,33 +18,37 @@ _CHUNK_BYTES = 4 * RATE * SAMPLE_BYTES
 
 
 class AudioFile:
-    def __init__(self, path: Path, channel: Channel = "auto") -> None:
-        self._path = path
+    def __init__(self, source: Path | BinaryIO, channel: Channel = "auto", name: str = "") -> None:
+        """`name` is what messages call it. A file that is open already is left open."""
+        self._name = name or str(source)
         self._channel = channel
         self._mixers: list[Mixer] = []
         self._left_out: set[int] = set()
+        self._opened = ExitStack()
         try:
-            if path.is_file() and not path.stat().st_size:
-                raise SaykeyError(f"{path}: the file is empty. Record or copy it again.")
-            self._file = path.open("rb")
+            file = self._opened.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            is_empty = file.seekable() and not (file.seek(0, os.SEEK_END) - file.seek(0))
         except OSError as error:
-            raise SaykeyError(f"{path}: {error.strerror}. Give the path of an audio file.") from error
+            raise SaykeyError(f"{self._name}: {error.strerror}. Give the path of an audio file.") from error
+        if is_empty:
+            self.close()
+            raise SaykeyError(f"{self._name}: the file is empty. Record or copy it again.")
         try:
             # No protocols: a playlist must not make FFmpeg open other files or the network.
             self._container = av.open(
-                self._file, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore"
+                file, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore"
             )
         except (av.FFmpegError, OSError) as error:
-            self._file.close()
+            self.close()
             raise self._not_audio() from error
+        self._opened.callback(self._container.close)
         if not self._container.streams.audio:
             self.close()
             raise self._not_audio()
         self.seconds = self._container.duration / av.time_base if self._container.duration else None
 
     def close(self) -> None:
-        self._container.close()
-        self._file.close()
+        self._opened.close()
 
     def chunks(self) -> Iterator[bytes]:
         """Where the file is damaged, all before that is given, and then SaykeyError raised."""
@@ -58,10 +65,10 @@ class AudioFile:
                 raise self._not_audio() from error
             yield bytes(pending)
             raise SaykeyError(
-                f"{self._path}: damaged after {total / RATE:.1f} s; only that much was read. Copy it again."
+                f"{self._name}: damaged after {total / RATE:.1f} s; only that much was read. Copy it again."
             ) from error
         if not total:
-            raise SaykeyError(f"{self._path}: the file holds no sound. Record or copy it again.")
+            raise SaykeyError(f"{self._name}: the file holds no sound. Record or copy it again.")
         yield bytes(pending)
 
     def warnings(self) -> list[str]:
@@ -69,12 +76,12 @@ class AudioFile:
         found = []
         if lacking := [mixer.channels for mixer in self._mixers if mixer.lacks_choice]:
             found.append(
-                f"{self._path}: there is no channel {self._channel}, so Saykey chose by itself. "
+                f"{self._name}: there is no channel {self._channel}, so Saykey chose by itself. "
                 f"--channel can be at most {min(lacking)}."
             )
         if self._left_out:
             found.append(
-                f"{self._path}: channels {listed(self._left_out)} were left out, "
+                f"{self._name}: channels {listed(self._left_out)} were left out, "
                 "as they seem to be the computer's own sound. Add --channel all to hear them."
             )
         return found
@@ -105,7 +112,7 @@ class AudioFile:
 
     def _not_audio(self) -> SaykeyError:
         return SaykeyError(
-            f"{self._path}: not an audio file that Saykey can read. Give it WAV, FLAC, MP3, Ogg or M4A."
+            f"{self._name}: not an audio file that Saykey can read. Give it WAV, FLAC, MP3, Ogg or M4A."
         )
 
 
