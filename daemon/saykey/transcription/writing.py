@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from saykey.settings.schema import Settings
-from saykey.text.draft import draft_of
+from saykey.text.draft import Draft, draft_of
 from saykey.text.interpreting import Heard, Interpreter
 from saykey.text.reading import Reader
 from saykey.text.tokens import PAUSE
@@ -37,5 +37,16 @@ def written(finals: Sequence[Final], settings: Settings, dictation: bool = True)
     """A dictation has commands and written forms. Anything else is a transcript."""
     if dictation:
         return draft_of(utterances(finals, settings)).text
-    texts = (Reader(each.language, settings).transcript(each.text, each.bridge) for each in finals)
-    return draft_of(Utterance((text,)) for text in texts).text
+    return transcript(finals, settings)[0]
+
+
+def transcript(finals: Sequence[Final], settings: Settings) -> tuple[str, list[int]]:
+    """The text as it was said, in the user's own words and spelling; and where each final begins in it."""
+    draft, starts = Draft(), []
+    for final in finals:
+        starts.append(len(draft.text))
+        draft.write(Utterance((Reader(final.language, settings).transcript(final.text, final.bridge),)))
+        # The mark that closes the phrase before is only written now.
+        starts[-1] = max([starts[-1], *draft.prose.phrases[-1:]])
+    draft.close()
+    return draft.text, starts
