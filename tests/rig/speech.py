@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from saykey.models.store import store_path
+
 REPOSITORY = Path(__file__).parents[2]
 CLIPS = REPOSITORY / "tests/clips"
 TEXTS = json.loads((CLIPS / "texts.json").read_text())
@@ -27,7 +29,7 @@ _REAL_ENVIRONMENT = dict(os.environ)
 
 @cache
 def install_model(name):
-    folder = Path(STORE["XDG_DATA_HOME"]) / "saykey/models" / name
+    folder = Path(STORE["XDG_DATA_HOME"]) / "saykey/models" / store_path(name).name
     if not folder.is_dir():
         fetch = "import sys; from saykey.models.install import fetch_model as f; f(sys.argv[1], lambda *_: 0)"
         environment = _REAL_ENVIRONMENT | {"XDG_DATA_HOME": STORE["XDG_DATA_HOME"]}

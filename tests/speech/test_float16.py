@@ -8,6 +8,7 @@ import pytest
 from ctranslate2.specs import WhisperSpec
 from huggingface_hub import snapshot_download
 
+from saykey.engines import layers
 from saykey.engines.whisper import convert
 from saykey.engines.whisper.files import read_index
 from tests.rig.speech import CLIPS, SAYKEY, said, words
@@ -18,7 +19,7 @@ def float16_model(tmp_path_factory):
     source = snapshot_download("openai/whisper-tiny", allow_patterns=["*.json", "model.safetensors"])
     folder = tmp_path_factory.mktemp("float16")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(convert, "_quantise", lambda layer, weight: setattr(layer, "weight", weight))
+        patch.setattr(layers, "quantise", lambda layer, weight: setattr(layer, "weight", weight))
         patch.setattr(WhisperSpec, "optimize", partialmethod(WhisperSpec.optimize, quantization="float16"))
         convert.convert_checkpoint(Path(source), folder, lambda done, total: None)
     assert {dtype for dtype, shape, _ in read_index(folder / "model.bin").values() if shape} == {"<f2"}

@@ -125,6 +125,8 @@ def test_no_code_outside_its_folder_knows_whisper():
     files = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*.py")}
     outside = [name for name in files if not name.startswith(("engines/whisper/", "engines/registry.py"))]
     found = {name: mentions(files[name].read_text()) for name in outside}
+    # Translators run on CTranslate2 too, which names these files.
+    found["engines/translator/files.py"] -= {"model.bin", "vocabulary.*", "vocabulary.json", "vocabulary.txt"}
     assert {name: words for name, words in found.items() if words} == {}
 
 

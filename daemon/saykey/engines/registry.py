@@ -3,10 +3,13 @@
 from importlib import import_module
 
 from saykey.engines.interfaces import Family, Kind, Part, RecogniserFamily, Source
+from saykey.engines.translator.opus import Leg as Leg
+from saykey.engines.translator.opus import route as route
 
 # "auto" prefers the profiles of an earlier one.
 _FOLDERS = [
     "parakeet",
+    "translator",
     "whisper",
 ]
 FAMILIES: dict[str, Family] = {

@@ -6,26 +6,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from ctranslate2.specs import WhisperSpec
-from numpy.typing import NDArray
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
+from saykey.engines import layers
 from saykey.engines.checkpoint import Checkpoint
 from saykey.engines.interfaces import ModelError, Source
-from saykey.engines.whisper.files import (
-    OLDER_TOKENIZER,
-    alignment_heads,
-    checkpoint_weights,
-    read_config,
-    read_json,
-)
+from saykey.engines.model_files import read_json, safetensors_of
+from saykey.engines.whisper.files import OLDER_TOKENIZER, alignment_heads, read_config
 from saykey.settings.languages import LANGUAGES
 
 
 def convert_checkpoint(source: Path, target: Path, on_progress: Callable[[int, int], None]) -> None:
     """Fill the folder `target` from the folder `source`. Progress is in bytes of weights read."""
-    if not (shards := checkpoint_weights(Source.of(source))):
+    if not (shards := safetensors_of(Source.of(source))):
         raise ModelError(
             f"{source} holds neither model.bin (CTranslate2) nor model.safetensors. "
             "If it has pytorch_model.bin, save that as safetensors first."
@@ -90,68 +84,26 @@ def _vocabulary_of(tokenizer_file: Path, size: int) -> list[str]:
 
 
 def _fill_encoder(encoder: Any, weights: Checkpoint) -> None:
-    _fill_linear(encoder.conv1, weights, "encoder.conv1")
-    _fill_linear(encoder.conv2, weights, "encoder.conv2")
+    layers.fill_linear(encoder.conv1, weights, "encoder.conv1")
+    layers.fill_linear(encoder.conv2, weights, "encoder.conv2")
     encoder.position_encodings.encodings = weights.read("encoder.embed_positions.weight")
-    _fill_norm(encoder.layer_norm, weights, "encoder.layer_norm")
+    layers.fill_norm(encoder.layer_norm, weights, "encoder.layer_norm")
     for number, layer in enumerate(encoder.layer):
-        _fill_layer(layer, weights, f"encoder.layers.{number}")
+        layers.fill_layer(layer, weights, f"encoder.layers.{number}")
 
 
 def _fill_decoder(decoder: Any, weights: Checkpoint) -> None:
     # Of two tied tensors a checkpoint keeps either one.
     names = [name for name in ("decoder.embed_tokens.weight", "proj_out.weight") if name in weights]
-    _quantise(decoder.embeddings, weights.read(names[0] if names else "decoder.embed_tokens.weight"))
+    layers.quantise(decoder.embeddings, weights.read(names[0] if names else "decoder.embed_tokens.weight"))
     if len(names) == 2:
-        _quantise(decoder.projection, weights.read("proj_out.weight"))
+        layers.quantise(decoder.projection, weights.read("proj_out.weight"))
     else:
         decoder.projection.weight = decoder.embeddings.weight
     decoder.position_encodings.encodings = weights.read("decoder.embed_positions.weight")
-    _fill_norm(decoder.layer_norm, weights, "decoder.layer_norm")
+    layers.fill_norm(decoder.layer_norm, weights, "decoder.layer_norm")
     for number, layer in enumerate(decoder.layer):
-        prefix = f"decoder.layers.{number}"
-        _fill_layer(layer, weights, prefix)
-        _fill_attention(layer.attention, weights, f"{prefix}.encoder_attn", ["q"], ["k", "v"], ["out"])
-
-
-def _fill_layer(layer: Any, weights: Checkpoint, prefix: str) -> None:
-    _fill_attention(layer.self_attention, weights, f"{prefix}.self_attn", ["q", "k", "v"], ["out"])
-    _fill_norm(layer.ffn.layer_norm, weights, f"{prefix}.final_layer_norm")
-    _fill_linear(layer.ffn.linear_0, weights, f"{prefix}.fc1")
-    _fill_linear(layer.ffn.linear_1, weights, f"{prefix}.fc2")
-
-
-def _fill_attention(attention: Any, weights: Checkpoint, prefix: str, *fused: list[str]) -> None:
-    _fill_norm(attention.layer_norm, weights, f"{prefix}_layer_norm")
-    for linear, parts in zip(attention.linear, fused, strict=True):
-        _fill_linear(linear, weights, *(f"{prefix}.{part}_proj" for part in parts))
-
-
-def _fill_linear(linear: Any, weights: Checkpoint, *names: str) -> None:
-    matrices = [weights.read(f"{name}.weight") for name in names]
-    _quantise(linear, np.concatenate(matrices))
-    # Whisper's key projection has no bias.
-    linear.bias = np.concatenate(
-        [
-            weights.read(f"{name}.bias") if f"{name}.bias" in weights else np.zeros(len(matrix), np.float32)
-            for name, matrix in zip(names, matrices, strict=True)
-        ]
-    )
-
-
-def _fill_norm(norm: Any, weights: Checkpoint, name: str) -> None:
-    norm.gamma = weights.read(f"{name}.weight")
-    norm.beta = weights.read(f"{name}.bias")
-
-
-def _quantise(layer: Any, weight: NDArray[np.float32]) -> None:
-    """Done here because CTranslate2's own pass needs the whole model in memory as floats."""
-    rows = weight.reshape(len(weight), -1)
-    peaks = np.maximum(rows.max(axis=1), -rows.min(axis=1))
-    scale = np.float32(127) / np.where(peaks < 1e-30, np.float32(127), peaks)
-    rows *= scale[:, None]
-    layer.weight = np.rint(rows, out=rows).astype(np.int8).reshape(weight.shape)
-    layer.weight_scale = scale
+        layers.fill_layer(layer, weights, f"decoder.layers.{number}")
 
 
 def _fill_config(target: Any, source: Path, config: dict[str, Any], vocabulary: list[str]) -> None:
@@ -161,5 +113,5 @@ def _fill_config(target: Any, source: Path, config: dict[str, Any], vocabulary: 
     target.suppress_ids_begin = given.get("begin_suppress_tokens") or []
     language_tokens = {f"<|{code}|>" for code in LANGUAGES}
     target.lang_ids = [number for number, token in enumerate(vocabulary) if token in language_tokens]
-    layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
-    target.alignment_heads = alignment_heads(given.get("alignment_heads"), layers, heads)
+    depth, heads = config["decoder_layers"], config["decoder_attention_heads"]
+    target.alignment_heads = alignment_heads(given.get("alignment_heads"), depth, heads)

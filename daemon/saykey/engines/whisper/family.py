@@ -11,6 +11,7 @@ from types import MappingProxyType
 from msgspec.structs import replace
 
 from saykey.engines.interfaces import Abilities, ModelError, Part, Profile, RecogniserFamily, Source
+from saykey.engines.model_files import SHARD_INDEX, safetensors_of
 from saykey.engines.whisper import files
 from saykey.engines.whisper.files import OLDER_TOKENIZER, WEIGHTS_FILE
 from saykey.settings.languages import LANGUAGES
@@ -73,9 +74,9 @@ class Whisper(RecogniserFamily):
         names = ["config.json", "preprocessor_config.json", *tokenizer]
         if WEIGHTS_FILE in source.files:
             names, weights = [*names, "vocabulary.json", "vocabulary.txt"], [WEIGHTS_FILE]
-        elif "config.json" in source.files and (weights := files.checkpoint_weights(source)):
+        elif "config.json" in source.files and (weights := safetensors_of(source)):
             files.read_config(source)
-            names += ["generation_config.json", files.SHARD_INDEX]
+            names += ["generation_config.json", SHARD_INDEX]
         else:
             raise ModelError(
                 f"{source.name} holds neither a CTranslate2 model nor a safetensors checkpoint. "

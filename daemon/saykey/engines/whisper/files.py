@@ -5,33 +5,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import msgspec
-
 from saykey.engines.interfaces import ModelError, Source
+from saykey.engines.model_files import read_json
 
 # By name: numpy's type, the shape, and the offset in the file.
 Index = dict[str, tuple[str, tuple[int, ...], int]]
 
 WEIGHTS_FILE = "model.bin"
-SHARD_INDEX = "model.safetensors.index.json"
 OLDER_TOKENIZER = ("vocab.json", "merges.txt", "added_tokens.json")
 _BINARY_VERSION = 6
 _HEAD_WIDTH = 64
 # In the order of CTranslate2's DataType. numpy has no bfloat16, so its bits are read as uint16.
 _DTYPES = ("<f4", "i1", "<i2", "<i4", "<f2", "<u2")
-
-
-class _Shards(msgspec.Struct):
-    weight_map: dict[str, str] = {}
-
-
-def read_json(path: Path, kind: Any = dict) -> Any:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=kind)
-    except FileNotFoundError:
-        raise ModelError(f"{path} is missing, so that folder is not a whole Whisper model.") from None
-    except ValueError:
-        raise ModelError(f"{path} is damaged. Download or copy it again.") from None
 
 
 def read_config(checkpoint: Source) -> Any:
@@ -41,14 +26,6 @@ def read_config(checkpoint: Source) -> Any:
             f'{checkpoint.name} is not a Whisper model (its type is {kind}). Choose one such as "small".'
         )
     return config
-
-
-def checkpoint_weights(checkpoint: Source) -> list[str]:
-    if "model.safetensors" in checkpoint.files:
-        return ["model.safetensors"]
-    shards = read_json(checkpoint.get(SHARD_INDEX), _Shards) if SHARD_INDEX in checkpoint.files else _Shards()
-    # Only the last part of each name: a repo must not choose where files are written.
-    return sorted({Path(name).name for name in shards.weight_map.values()})
 
 
 def read_index(path: Path) -> Index:

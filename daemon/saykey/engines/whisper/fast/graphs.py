@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from onnx import TensorProto
 
 from saykey.engines.graph_writer import RUNTIME_OPS, GraphWriter, int8_rows
+from saykey.engines.model_files import read_json
 from saykey.engines.runtime import Floats
-from saykey.engines.whisper.files import WEIGHTS_FILE, alignment_heads, layers_of, read_index, read_json
+from saykey.engines.whisper.files import WEIGHTS_FILE, alignment_heads, layers_of, read_index
 
 
 class Weights:

@@ -1,0 +1,1 @@
+"""Translators of text: Opus-MT and other Marian models, and T5."""
