@@ -1,10 +1,8 @@
 """From finals to timed words, and from those to paragraphs and subtitles."""
 
-import io
 import re
 from itertools import pairwise
 
-import av
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,6 +15,7 @@ from saykey.transcription.cues import cues
 from saykey.transcription.events import Final
 from saykey.transcription.words import joined, sentences, spread, timed_words
 from saykey.transcription.writing import written
+from tests.rig.recordings import parsed
 
 URL = "https://example.com/a/very/long/path/that/no/line/could/ever/hold?with=a&query=too"
 CHINESE = (
@@ -40,17 +39,6 @@ def timed(*finals, **replacements):
 
 def shown(*finals):
     return ["/".join(cue.lines) for cue in cues(timed(*finals))]
-
-
-def parsed(document, kind):
-    """As FFmpeg reads it: each cue's start, end and text."""
-    with av.open(io.BytesIO(document.encode()), format=kind) as container:
-        return [
-            (packet.pts / 1000, (packet.pts + packet.duration) / 1000, each.ass.decode().split(",", 8)[8])
-            for packet in container.demux()
-            if packet.size
-            for each in packet.decode()
-        ]
 
 
 def test_a_replacement_takes_the_time_of_the_words_that_it_replaces():
