@@ -1,11 +1,12 @@
 """The command line's parser, `saykey run`, and the one place where errors become messages."""
 
 import io
+import os
 import sys
 from collections import UserDict
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
@@ -29,6 +30,40 @@ class _Commands(UserDict[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         return getattr(import_module(f"saykey.cli.{self.data[name]}"), name)
+
+
+class _Output(io.RawIOBase):
+    """Standard output, on which a failed write is an error like any other."""
+
+    name = "<stdout>"
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self._file.fileno()
+
+    def isatty(self) -> bool:
+        return self._file.isatty()
+
+    def write(self, data: Any) -> int:
+        try:
+            left = memoryview(data)
+            while left:
+                left = left[self._file.write(left) :]
+            self._file.flush()
+        except OSError as error:
+            # What is still in the buffer would fail again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
+            if isinstance(error, BrokenPipeError):
+                sys.exit(1)  # Quietly: a reader such as `head` has had enough.
+            raise SaykeyError(
+                f"can't write to standard output: {error.strerror}. Send it elsewhere."
+            ) from error
+        return len(data)
 
 
 @click.group(
@@ -69,7 +104,8 @@ def run_command_line(reply: bytes | None = None) -> None:
         # asyncio loads OpenSSL if it can, which is 4 MB of the daemon. Only the web server must have it.
         sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+        output = _Output(sys.stdout.buffer)
+        sys.stdout = io.TextIOWrapper(output, "utf-8", "surrogateescape", write_through=True)
     try:
         if reply is None:
             saykey.main(prog_name="saykey")
