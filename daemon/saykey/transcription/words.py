@@ -25,6 +25,8 @@ _WORD = re.compile(rf"\s*[{_WIDE_OPENERS}]*(?:{_LETTER}|{_SPACED}|\S)[{_WIDE_CLO
 _OTHER_SENTENCE_ENDS = ("।", "؟", "۔")
 # Too long for a pause to think in.
 _LULL_S = 5.0
+# The voice detector hears a word begin about this much late.
+_ONSET_S = 0.1
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,10 @@ def _aligned(written: list[str], final: Final) -> Iterator[TimedWord]:
     if not heard:
         yield from _spread(written, start, end, language)
         return
+    # Whisper lets its first word begin in the silence before the voice.
+    if (early := bisect_right(heard, start - _ONSET_S, key=lambda word: word.start) - 1) >= 0:
+        word = heard[early]
+        heard[early] = replace(word, start=start - _ONSET_S, end=max(word.end, start + _ONSET_S))
     matcher = SequenceMatcher(None, [_bare(word.text) for word in heard], list(map(_bare, written)), False)
     for change, first, last, new_first, new_last in matcher.get_opcodes():
         said, texts = heard[first:last], written[new_first:new_last]
