@@ -2,18 +2,18 @@
 
 import asyncio
 import json
-import math
+import os
 import sys
-from collections.abc import AsyncIterator
-from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
-from tqdm import tqdm
 
 from saykey.app.config import load_settings
 from saykey.audio.pcm import RATE
+from saykey.cli import outputs
 from saykey.cli.options import config_option, json_option, language_option, model_option
+from saykey.cli.recording import Recording
 from saykey.cli.terminal import download_with_progress, terminal_events
 from saykey.dictation.hook import as_one, through_hook
 from saykey.engines.interfaces import ModelError, Profile
@@ -25,12 +25,23 @@ from saykey.resources.scheduler import own_resources
 from saykey.settings.problems import BadValue
 from saykey.settings.schema import Channel, Settings, parse_channel
 from saykey.text.draft import draft_of
-from saykey.transcription.events import Final, Missed
+from saykey.transcription import formats
+from saykey.transcription.events import Final
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
-from saykey.transcription.writing import utterances, written
+from saykey.transcription.words import timed_words
+from saykey.transcription.writing import utterances
 
-_BAR = "{desc}: {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{remaining}]"
+_SUFFIXES = {"text": ".txt", "paragraphs": ".txt", "srt": ".srt", "vtt": ".vtt", "json": ".json"}
+_ONE_LINE = ("text", "json")
+_SUBTITLES = {"srt": formats.srt, "vtt": formats.vtt}
+
+
+@dataclass(frozen=True)
+class _Request:
+    settings: Settings
+    format: str
+    dictation: bool
 
 
 def _read_channel(_context: click.Context, _option: click.Parameter, text: str) -> Channel:
@@ -41,11 +52,19 @@ def _read_channel(_context: click.Context, _option: click.Parameter, text: str) 
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.argument("files", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True))
 @model_option
 @language_option
 @config_option
+@click.option("--format", "form", type=click.Choice(list(_SUFFIXES)), help="By default text, a line a file.")
 @json_option
+@click.option(
+    "--output-dir",
+    type=click.Path(path_type=Path, file_okay=False, readable=False),
+    metavar="DIR",
+    help="Write a file for each into this folder, instead of printing.",
+)
+@click.option("--overwrite", is_flag=True, help="With --output-dir, replace files that are there already.")
 @click.option(
     "--dictation", is_flag=True, help="Apply all that the hotkey would: commands, written forms and the hook."
 )
@@ -57,28 +76,73 @@ def _read_channel(_context: click.Context, _option: click.Parameter, text: str) 
     help='Hear only this channel, counted from 1, or "all". By default, loopback channels are left out.',
 )
 def transcribe(
-    files: tuple[Path, ...],
+    files: tuple[str, ...],
     model: str | None,
     language: str | None,
     config_path: Path | None,
+    form: str | None,
     as_json: bool,
+    output_dir: Path | None,
+    overwrite: bool,
     dictation: bool,
     channel: Channel,
 ) -> None:
-    """Print the text of audio FILES (WAV, FLAC, MP3, Ogg, M4A), one line each. Needs no daemon."""
+    """Turn audio FILES (WAV, FLAC, MP3, Ogg, M4A) into text or subtitles. Needs no daemon.
+
+    A file named - is standard input.
+    """
+    if as_json and form not in (None, "json"):
+        raise click.UsageError(f"--json is short for --format json, so it can't go with --format {form}.")
+    form = "json" if as_json else form or "text"
+    _check_usage(files, form, output_dir, overwrite, dictation)
     settings = load_settings(config_path, {"model": model, "language": language})
+    targets = outputs.targets_for(files, output_dir, _SUFFIXES[form]) if output_dir else [None] * len(files)
+    jobs = [job for job in zip(files, targets, strict=True) if overwrite or _is_free(job[1])]
+    if not jobs:
+        sys.exit(1)
     hardware = detect_hardware(settings.engine.device)
     plan = ModelPlan(settings, hardware)
     part = plan.part(_installed_profile(plan, settings))
     assert part
-    options = StreamOptions.of(part, settings, plan.helpers())
+    options, request = StreamOptions.of(part, settings, plan.helpers()), _Request(settings, form, dictation)
 
-    async def run() -> bool:
+    async def run() -> int:
         async with own_resources(settings, hardware, terminal_events()) as resources:
-            streams = ((path, Stream(resources, options)) for path in files)
-            return all([await _report(*each, channel, settings, as_json, dictation) for each in streams])
+            each = ((Recording(file, channel, Stream(resources, options)), target) for file, target in jobs)
+            return sum([await _report(recording, target, request) for recording, target in each])
 
-    sys.exit(0 if asyncio.run(run()) else 1)
+    sys.exit(0 if asyncio.run(run()) == len(files) else 1)
+
+
+def _check_usage(
+    files: tuple[str, ...], form: str, output_dir: Path | None, overwrite: bool, dictation: bool
+) -> None:
+    if dictation and form in _SUBTITLES:
+        raise click.UsageError(
+            "Subtitles follow the speech, which commands would rewrite. Leave out --dictation."
+        )
+    if len(files) > 1 and form not in _ONE_LINE and not output_dir:
+        raise click.UsageError(
+            f"With --format {form}, each file makes a document of its own. Add --output-dir."
+        )
+    if overwrite and not output_dir:
+        raise click.UsageError("--overwrite goes with --output-dir.")
+    if files.count("-") > 1:
+        raise click.UsageError("Standard input can be read only once. Give - once.")
+    if "-" in files and (not sys.stdin or sys.stdin.isatty()):
+        raise click.UsageError("Nothing is piped to standard input. Try: saykey transcribe - < FILE")
+    if not (sys.stdout or output_dir):
+        raise SaykeyError("standard output is closed. Open it, or add --output-dir.")
+
+
+def _is_free(target: Path | None) -> bool:
+    """A file that is there may have been corrected by hand."""
+    if target and os.path.lexists(target):
+        _tell(
+            f"{click.format_filename(target)} is there already, and was kept. Add --overwrite to replace it."
+        )
+        return False
+    return True
 
 
 def _installed_profile(plan: ModelPlan, settings: Settings) -> Profile:
@@ -89,47 +153,75 @@ def _installed_profile(plan: ModelPlan, settings: Settings) -> Profile:
         except ModelError as error:
             if settings.model != "auto" or (stand_in := plan.stand_in()) is None:
                 raise
-            click.echo(f'saykey: {error} "{stand_in.model}" is used meanwhile.', err=True)
+            _tell(f'{error} "{stand_in.model}" is used meanwhile.')
             return stand_in
     # Chosen again, as only its files tell how large it is.
     return plan.choice()[0]
 
 
-async def _report(
-    path: Path, stream: Stream, channel: Channel, settings: Settings, as_json: bool, dictation: bool
-) -> bool:
-    finals: list[Final] = []
-    missed: list[Missed] = []
+async def _report(recording: Recording, target: Path | None, request: _Request) -> bool:
+    """Whether all went well."""
     problem = None
     try:
-        await _transcribe(path, channel, stream, finals, missed)
-    except ModelError:
-        raise  # The next file would fare no better.
+        await recording.transcribe()
+    except (ModelError, asyncio.CancelledError):
+        # Ctrl+C, or a model with which the next file would fare no better. No file is made of a part.
+        if recording.finals:
+            seconds = recording.stream.decoded_until / RATE
+            _tell(problem := f"{recording.name}: stopped after {seconds:.1f} s; only that much is printed.")
+            _print(await _document(recording, request, problem), request)
+        raise
     except SaykeyError as error:
-        problem = str(error)
-        click.echo(f"saykey: {problem}", err=True)
-    for each in missed:
-        span = f"from {each.start / RATE:.1f} to {each.end / RATE:.1f} s"
-        click.echo(f"saykey: {path}: the speech {span} gave no text. {each.advice}".strip(), err=True)
-    if dictation:
+        _tell(problem := str(error))
+    for warning in recording.warnings:
+        _tell(warning)
+    # A bad file has its line too, so that lines and files still pair up.
+    if not recording.finals and (target or request.format not in _ONE_LINE):
+        if problem:
+            return False
+        _tell(f"{recording.name}: no words were heard.")
+    document = await _document(recording, request, problem)
+    if not target:
+        _print(document, request)
+        return problem is None
+    try:
+        outputs.save(document, target)
+    except SaykeyError as error:
+        _tell(problem := str(error))
+    return problem is None
+
+
+def _tell(message: str) -> None:
+    click.echo(f"saykey: {message}", err=True)
+
+
+def _print(document: str, request: _Request) -> None:
+    if request.format == "text":
+        document = document.removesuffix("\n").replace("\n", "⏎") + "\n"
+    click.echo(document, nl=False)
+
+
+async def _document(recording: Recording, request: _Request, problem: str | None) -> str:
+    finals, settings = recording.finals, request.settings
+    if request.dictation:
         text = await _dictated(finals, settings)
     else:
-        text = " ".join(written(finals, settings, dictation=False).splitlines())
-    # A bad file has its line too, so that lines and files still pair up.
-    line = text.replace("\n", "⏎")
-    if as_json:
-        entry = {
-            "file": str(path),
-            "text": text,
-            "language": finals[0].language if finals else None,
-            "phrases": [_span(each.speech_start / RATE, each.end / RATE, text=each.text) for each in finals],
-            "error": problem,
-            "words": [_span(w.start, w.end, text=w.text.strip()) for each in finals for w in each.words],
-            "missed": [_span(each.start / RATE, each.end / RATE) for each in missed],
-        }
-        line = json.dumps(entry, ensure_ascii=False)
-    click.echo(line)
-    return problem is None
+        words = timed_words(finals, settings)
+        if request.format in _SUBTITLES:
+            return _SUBTITLES[request.format](words, recording.stream.position / RATE)
+        text = formats.paragraphs(words) if request.format == "paragraphs" else formats.text(words)
+    if request.format != "json":
+        return text + "\n"
+    entry = {
+        "file": recording.file,
+        "text": text,
+        "language": finals[0].language if finals else None,
+        "phrases": [_span(each.speech_start / RATE, each.end / RATE, text=each.text) for each in finals],
+        "error": problem,
+        "words": [_span(w.start, w.end, text=w.text.strip()) for each in finals for w in each.words],
+        "missed": [_span(each.start / RATE, each.end / RATE) for each in recording.missed],
+    }
+    return json.dumps(entry, ensure_ascii=False) + "\n"
 
 
 async def _dictated(finals: list[Final], settings: Settings) -> str:
@@ -144,35 +236,3 @@ async def _dictated(finals: list[Final], settings: Settings) -> str:
 
 def _span(start: float, end: float, **more: str) -> dict[str, object]:
     return {"start": round(start, 3), "end": round(end, 3), **more}
-
-
-async def _transcribe(
-    path: Path, channel: Channel, stream: Stream, finals: list[Final], missed: list[Missed]
-) -> None:
-    from saykey.audio.files import AudioFile  # Late, as FFmpeg would slow `--help`.
-
-    with (
-        closing(AudioFile(path, channel)) as file,
-        tqdm(
-            desc=path.name,
-            total=file.seconds,
-            unit="s",
-            bar_format=_BAR if file.seconds else None,
-            delay=1,
-            leave=False,
-            disable=None,
-        ) as bar,
-    ):
-
-        async def chunks() -> AsyncIterator[bytes]:
-            for chunk in file.chunks():
-                yield chunk
-                bar.update(min(stream.decoded_until / RATE, file.seconds or math.inf) - bar.n)
-
-        async for event in stream.transcribe(chunks()):
-            if isinstance(event, Final):
-                finals.append(event)
-            elif isinstance(event, Missed):
-                missed.append(event)
-    for warning in file.warnings():
-        click.echo(f"saykey: {warning}", err=True)
