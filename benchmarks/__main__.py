@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks import accuracy, baseline, coverage, footprint, languages, prose, stages, vocabulary, waits
 from benchmarks.peers import Peer, Stock
+from benchmarks.recordings import hour, subtitles
 from benchmarks.session import RELEASE_AFTER_S
 from benchmarks.writing.part import writing
 from saykey.models.choice import thread_count
@@ -31,6 +32,8 @@ PARTS = {
         prose.prose,
         writing,
         vocabulary.vocabulary,
+        hour,
+        subtitles,
         footprint.footprint,
         baseline.baseline,
     )
@@ -71,6 +74,7 @@ def main():
     parser.add_argument(
         "--others-every", type=int, default=1, metavar="N", help="run the slow Whispers on every Nth clip"
     )
+    parser.add_argument("--minutes", type=float, default=60, help="the length of the long recording")
     parser.add_argument("--chart", type=Path, default=Path("wait.png"), help="where to draw the waits")
     setup = parser.parse_args(namespace=Setup())
     for needed in filter(None, (setup.corpus / "manifest.jsonl", setup.ggml, setup.baseline)):
