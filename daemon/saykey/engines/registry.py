@@ -3,6 +3,8 @@
 from importlib import import_module
 
 from saykey.engines.interfaces import Family, Kind, Part, RecogniserFamily, Source
+from saykey.engines.piper.defaults import default_voice as default_voice
+from saykey.engines.piper.family import voice_obstacle as voice_obstacle
 from saykey.engines.translator.opus import Leg as Leg
 from saykey.engines.translator.opus import route as route
 
@@ -11,6 +13,7 @@ _FOLDERS = [
     "parakeet",
     "translator",
     "whisper",
+    "piper",
 ]
 FAMILIES: dict[str, Family] = {
     name: import_module(f"{__package__}.{name}.family").FAMILY for name in _FOLDERS

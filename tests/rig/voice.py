@@ -1,0 +1,21 @@
+"""The real English voice."""
+
+import numpy as np
+import soxr
+from msgspec.structs import replace
+
+from saykey.engines.registry import FAMILIES, default_voice
+from saykey.settings.schema import EngineSettings
+from tests.rig.speech import RATE, install_model
+
+
+def voice_part(name=None, threads=1):
+    name = name or default_voice("en")
+    # The store names its folders in lower case.
+    folder = install_model(name).with_name(name.lower())
+    return replace(FAMILIES["piper"].part(name, folder, EngineSettings()), path=str(folder), threads=threads)
+
+
+def audio_of(speech):
+    """At the recognisers' rate."""
+    return soxr.resample(np.frombuffer(speech.pcm, "<i2").astype(np.float32) / 32768, speech.rate, RATE)
