@@ -4,15 +4,14 @@ import json
 
 import sounddevice
 
+from saykey.audio.output import default_speakers
 from saykey.ui.cues import synthesise
 from saykey.ui.feed import Feed
 
 
 def main() -> None:
-    # On Arch, ALSA's default is the first card, unless a package points it at the sound server.
-    device = next((each["index"] for each in sounddevice.query_devices() if each["name"] == "pulse"), None)
     try:
-        rate = int(sounddevice.query_devices(device, "output")["default_samplerate"])
+        device, rate = default_speakers()
     except sounddevice.PortAudioError:
         return
     feed = Feed()
