@@ -23,6 +23,12 @@ class Voice(Answer):
     state: bytes
 
 
+class Denoised(Answer):
+    # Goes on where the last answer's ended, in step with the original. The newest samples come later.
+    pcm: bytes
+    state: bytes
+
+
 class Word(Struct, array_like=True):
     # With its marks, and with the space before it if its script has spaces.
     text: str
@@ -77,6 +83,14 @@ class DetectVoice(Question[Voice]):
     state: bytes = b""
 
 
+class Denoise(Question[Denoised]):
+    pcm: bytes
+    # Empty at first, then the state in the last answer.
+    state: bytes = b""
+    # Nothing follows, so the answer holds nothing back.
+    is_last: bool = False
+
+
 class Transcribe(Question[Transcript]):
     pcm: bytes
     # To choose among; none at all means any.
@@ -122,8 +136,8 @@ class Speak(Question[Speech]):
     text: str
 
 
-AnyQuestion = DetectVoice | Transcribe | Bridge | Translate | Speak
-AnyAnswer = Answer | Voice | Transcript | Translation | Speech
+AnyQuestion = DetectVoice | Denoise | Transcribe | Bridge | Translate | Speak
+AnyAnswer = Answer | Voice | Denoised | Transcript | Translation | Speech
 
 
 class Abandoned(Exception):

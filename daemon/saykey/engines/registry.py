@@ -14,6 +14,7 @@ _FOLDERS = [
     "translator",
     "whisper",
     "piper",
+    "deepfilter",
 ]
 FAMILIES: dict[str, Family] = {
     name: import_module(f"{__package__}.{name}.family").FAMILY for name in _FOLDERS
@@ -22,6 +23,7 @@ RECOGNISERS = {name: each for name, each in FAMILIES.items() if isinstance(each,
 DEFAULT_FAMILY = RECOGNISERS["whisper"]
 # In a lane of its own, so that speech is still being found while a phrase is decoded.
 VOICE_DETECTOR = Part(name="silero", engine="saykey.engines.silero:VoiceDetector", lane="voice")
+DENOISER_MODEL = FAMILIES["deepfilter"].name
 
 
 def family_named(model: str) -> Family | None:

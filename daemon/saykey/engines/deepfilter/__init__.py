@@ -1,0 +1,1 @@
+"""DeepFilterNet 3, the denoiser."""
