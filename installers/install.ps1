@@ -11,7 +11,10 @@ An administrator is needed only if the Visual C++ runtime is missing or old.
 Use this model (parakeet, small, ...) instead of the one that suits the machine.
 
 .PARAMETER Extras
+One or more of these, with commas between them:
 cuda adds NVIDIA's libraries, to run on a GPU (a 700 MB download). They are offered if there is one.
+voice adds Piper, which reads text aloud and is under the GPL.
+denoise adds the denoiser, for dictating in noise.
 
 .PARAMETER NoLogin
 Don't start Saykey at login.
@@ -29,7 +32,7 @@ powershell -ExecutionPolicy Bypass -File installers\install.ps1
 [CmdletBinding()]
 param(
     [string] $Model,
-    [ValidateSet('cuda')] [string[]] $Extras = @(),
+    [string[]] $Extras = @(),
     [switch] $NoLogin,
     [switch] $Uninstall,
     [switch] $Purge
@@ -282,6 +285,14 @@ function Set-InStartMenu([bool] $Wanted) {
     $link.Save()
 }
 
+# Not by ValidateSet: after "powershell -File", a list arrives as one string with its commas.
+function Get-AskedExtras {
+    foreach ($extra in $Extras -split '[,\s]+' | Where-Object { $_ }) {
+        if ($extra -notin 'cuda', 'voice', 'denoise') { throw "There is no extra $extra. Use cuda, voice or denoise." }
+        $extra.ToLowerInvariant()
+    }
+}
+
 function Install-Saykey {
     if (-not (Test-Path -LiteralPath (Join-Path $SourceDir 'daemon\saykey'))) {
         throw "Run the install.ps1 that is inside a copy of Saykey's source."
@@ -291,7 +302,7 @@ function Install-Saykey {
     }
     $upgrade = Test-Path -LiteralPath $Record
     $earlier = if ($upgrade) { Get-Content -LiteralPath $Record } else { @() }
-    $wanted = @(@($earlier) + $Extras | Where-Object { $_ } | Sort-Object -Unique)
+    $wanted = @(@($earlier) + @(Get-AskedExtras) | Where-Object { $_ } | Sort-Object -Unique)
     if ($wanted -notcontains 'cuda') { $wanted += @(Get-OfferedExtras (-not $upgrade)) }
     Install-Environment $wanted
     Assert-EnginesLoad

@@ -11,6 +11,8 @@ Run it again to upgrade: settings, models and extras are kept.
 
   --model M             use this model (parakeet, small, ...) instead of the one that suits the machine
   --cuda                add NVIDIA's libraries (a 700 MB download), which are offered if there is a GPU
+  --voice               add Piper, which reads text aloud and is under the GPL
+  --denoise             add the denoiser, for dictating in noise
   --evdev               read the hotkey from /dev/input, which works on any Linux desktop
   --no-login            don't start Saykey at login
   --no-system-packages  never ask for root; only say what is missing
@@ -34,11 +36,14 @@ source_dir=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 prefix=$HOME/.local/lib/saykey
 venv=$prefix/venv
 bin_dir=$HOME/.local/bin
-# Written once an install is whole. It lists the extras.
+# Written once an install is whole. It lists the extras, with commas between them.
 record=$prefix/installed
 model='' extras='' evdev='' no_login='' no_root='' yes='' uninstall='' purge='' uv=uv
 # The Pythons that every dependency has wheels for, and the one to fetch.
 pythons='cpython>=3.11,<3.15' own_python=3.12
+
+has_extra() { case ,$extras, in *",$1,"*) ;; *) false ;; esac; }
+add_extra() { has_extra "$1" || extras=${extras:+$extras,}$1; }
 
 read_options() {
     while [ $# -gt 0 ]; do
@@ -49,7 +54,7 @@ read_options() {
                 shift
                 ;;
             --model=*) model=${1#*=} ;;
-            --cuda) extras=cuda ;;
+            --cuda | --voice | --denoise) add_extra "${1#--}" ;;
             --evdev) evdev=1 ;;
             --no-login) no_login=1 ;;
             --no-system-packages) no_root=1 ;;
@@ -90,7 +95,7 @@ require_wheels_for_this_mac() {
 }
 
 offer_cuda() {
-    [ -z "$extras" ] && [ "$(uname -s)" = Linux ] && [ "$(uname -m)" = x86_64 ] || return 0
+    ! has_extra cuda && [ "$(uname -s)" = Linux ] && [ "$(uname -m)" = x86_64 ] || return 0
     # A wedged driver hangs nvidia-smi, so its output goes to a file, which nobody waits to see closed.
     have nvidia-smi && listing=$(mktemp) || return 0
     timeout -s KILL 10 nvidia-smi -L </dev/null >"$listing" 2>&1 || true
@@ -103,7 +108,7 @@ offer_cuda() {
         printf "Add NVIDIA's libraries (a 700 MB download), to run on this GPU? [Y/n] "
         # shellcheck disable=SC2016  # The inner shell expands it.
         answer=$(timeout --foreground 60 sh -c 'trap "" TTIN; read -r line && echo "$line"') || answer=no
-        case $answer in '' | [Yy]*) extras=cuda && return ;; esac
+        case $answer in '' | [Yy]*) add_extra cuda && return ;; esac
     fi
     say "Going on with the CPU. To use the GPU, run this again with --cuda, which adds NVIDIA's libraries (a 700 MB download)."
 }

@@ -157,9 +157,10 @@ def test_it_installs_on_uvs_own_python_then_upgrades_and_uninstalls(machine):
     assert (machine.home / "constraints").read_text() == "numpy==2.0\n"
     assert machine.calls("saykey setup") == ["saykey setup --model tiny"]
 
-    machine.install()
+    # In quotes, as a list arrives after `powershell -File`.
+    machine.install("-Extras 'Voice,denoise'")
     assert not machine.calls("uv venv")
-    assert ".[cuda]" in machine.calls("uv pip")[0]
+    assert ".[cuda,denoise,voice]" in machine.calls("uv pip")[0]
     assert machine.calls("saykey setup") == ["saykey setup --no-login"]
 
     machine.install("-Uninstall", ELEVATED="1")
@@ -204,10 +205,15 @@ def test_an_old_uv_is_passed_over_for_one_from_pip_or_else_winget(machine, from_
 
 
 @pytest.mark.parametrize(
-    ("env", "advice"), [({}, "needs uv 0.12.4"), ({"ELEVATED": "1"}, "not as administrator")]
+    ("options", "env", "advice"),
+    [
+        ("", {}, "needs uv 0.12.4"),
+        ("", {"ELEVATED": "1"}, "not as administrator"),
+        ("-Extras voice,gpu", {}, "no extra gpu"),
+    ],
 )
-def test_it_stops_with_no_way_to_uv_and_as_administrator(machine, env, advice):
-    done = machine.powershell(RUN, **env)
+def test_it_stops_with_no_way_to_uv_as_administrator_and_at_a_wrong_extra(machine, options, env, advice):
+    done = machine.powershell(RUN + options, **env)
     assert done.returncode == 1 and advice in done.stderr
     assert not (machine.prefix / "venv").exists()
 
@@ -215,8 +221,8 @@ def test_it_stops_with_no_way_to_uv_and_as_administrator(machine, env, advice):
 def test_with_nobody_there_it_asks_nothing_and_says_what_to_run(machine):
     machine.has("uv", "winget", "nvidia-smi")
     (machine.home / "no runtime").touch()
-    done = machine.powershell(RUN)
-    assert "-Extras cuda" in done.stdout and "cuda" not in machine.calls("uv pip")[0]
+    done = machine.powershell(RUN + "-Extras voice")
+    assert "-Extras cuda" in done.stdout and " .[voice] " in machine.calls("uv pip")[0]
     assert done.returncode == 1 and "DLL load failed" in done.stderr
     assert "`winget install --exact --id Microsoft.VCRedist.2015+.x64" in done.stderr
     assert not machine.calls("winget install") and not machine.calls("saykey setup")

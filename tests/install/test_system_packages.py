@@ -295,11 +295,29 @@ def test_a_wrong_option_is_refused_before_anything_is_done(machine, options, mes
     assert message in done.stderr
 
 
-def test_the_cuda_extra_is_kept_by_an_upgrade(machine):
+def packages_of(machine):
+    return [call.partition(" saykey ")[2].split()[0] for call in machine.calls_of("pip")]
+
+
+@pytest.mark.parametrize(("record", "kept"), [("\n", ""), ("cuda\n", "cuda,")])
+def test_extras_are_added_to_those_of_an_earlier_install_and_kept_by_an_upgrade(machine, record, kept):
     machine.has_uv()
-    for options in (["--cuda"], []):
+    (prefix := machine.folder / ".local/lib/saykey").mkdir(parents=True)
+    (prefix / "installed").write_text(record)
+    for options in (["--voice"], ["--denoise", "--voice"], []):
         assert machine.install(*options).returncode == 0
-    assert [" .[cuda] " in call for call in machine.calls_of("pip")] == [True, True]
+    assert packages_of(machine) == [f".[{kept}voice]", *[f".[{kept}voice,denoise]"] * 2]
+
+
+def test_other_extras_do_not_hide_the_offer_of_nvidias_libraries(machine):
+    machine.has_uv()
+    machine.has_gpu()
+    assert machine.install_in_a_terminal(b"y\n", "--voice").returncode == 0
+    assert "--cuda" not in machine.install().stdout
+    (machine.folder / ".local/lib/saykey/installed").write_text("voice\n")
+    assert "--cuda" in machine.install().stdout
+    assert machine.install("--cuda").returncode == 0
+    assert packages_of(machine) == [".[voice,cuda]", ".[voice,cuda]", ".[voice]", ".[voice,cuda]"]
 
 
 def test_a_saykey_from_elsewhere_is_left_alone(machine):

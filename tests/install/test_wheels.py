@@ -73,7 +73,8 @@ def test_nothing_has_to_be_compiled(resolve, system):
     assert pythons
     for python in pythons:
         names = resolve(*options, "--python-version", python)
-        assert ("onnxruntime" in names, "nvidia-cublas-cu12" in names) == (True, system in WITH_CUDA)
+        assert {"onnxruntime", "piper-tts"} <= names
+        assert ("nvidia-cublas-cu12" in names) == (system in WITH_CUDA)
 
 
 @pytest.mark.parametrize("system", ["aarch64-apple-darwin", INTEL_MAC])
