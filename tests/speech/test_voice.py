@@ -1,8 +1,11 @@
 """Piper's heavy half, with a real voice."""
 
+import ctypes
 import json
 import logging
+import re
 import subprocess
+import sys
 from contextlib import chdir
 from pathlib import Path
 
@@ -95,6 +98,22 @@ def test_a_voice_that_reads_letters_skips_no_capital_and_logs_nothing_that_it_la
     assert phonemes(speaker, "Hi ж") == [["hi", "ж"]]
     assert speaker.answer(Speak("Hi ж"), Interrupt()).pcm
     assert (caplog.text, *capfd.readouterr()) == ("", "", "")
+
+
+@pytest.mark.parametrize(
+    ("changes", "text", "said"),
+    [({"phoneme_type": "hebrew"}, "שלום", "ʃ.+l.+m"), ({"espeak": {"voice": "ar"}}, "كتاب", "k.+t.+b")],
+)
+def test_scripts_without_vowels_get_them_from_what_the_extra_brings(tmp_path, changes, text, said):
+    [[word]] = phonemes(Speaker(altered_voice(tmp_path, **changes), verify=False), text)
+    assert re.match(said, word)
+
+
+def test_espeak_is_given_a_short_path_wherever_it_is_installed(speaker):
+    """A long one works on Linux, so only the path itself can show this."""
+    path = ctypes.c_char_p()
+    ctypes.CDLL(sys.modules["piper.espeakbridge"].__file__).espeak_Info(ctypes.byref(path))
+    assert path.value == b"."
 
 
 def test_a_long_sentence_is_cut_at_a_comma_or_a_space_and_loses_nothing():

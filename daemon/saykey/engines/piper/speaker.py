@@ -64,7 +64,8 @@ class Speaker(Engine):
             self._piper = PiperVoice(cast(Any, None), self._config, espeak_data_dir=Path())
             self._graph = Graph(folder / GRAPH, part.threads)
             # A voice that is broken says so now, and the first sentence finds everything loaded.
-            self._sound_of(self._piper.phonemize("1.")[0], Interrupt())
+            self._piper.phonemize("1")
+            self._sound_of(["."], Interrupt())
         except Exception as error:
             raise ModelError(
                 f'Piper can\'t run the voice "{part.name}" ({type(error).__name__}: {error}). Choose another.'
