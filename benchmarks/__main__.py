@@ -9,6 +9,7 @@ from benchmarks import accuracy, baseline, coverage, footprint, languages, prose
 from benchmarks.peers import Peer, Stock
 from benchmarks.recordings import hour, subtitles
 from benchmarks.session import RELEASE_AFTER_S
+from benchmarks.voice import voice
 from benchmarks.writing.part import writing
 from saykey.models.choice import thread_count
 from saykey.resources.hardware import detect_hardware
@@ -34,6 +35,7 @@ PARTS = {
         vocabulary.vocabulary,
         hour,
         subtitles,
+        voice,
         footprint.footprint,
         baseline.baseline,
     )
