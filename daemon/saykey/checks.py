@@ -14,7 +14,7 @@ class Check:
     fix: str = ""
 
 
-def failure(name: str, error: Exception | str) -> Check:
+def failure(name: str, error: Exception | str, result: Literal["warning", "failed"] = "failed") -> Check:
     """An error gives its cause in one sentence, and then the way out."""
     cause, _, way_out = str(error).partition(". ")
-    return Check(name, "failed", f"{cause.rstrip('.')}.", way_out)
+    return Check(name, result, f"{cause.rstrip('.')}.", way_out)

@@ -97,19 +97,22 @@ class Saykey:
         return wait_until(reached, lambda: f"{wanted} in {self.status()}\n{self.log}", timeout)
 
     def follow(self, text=False):
-        return Follower(self.connect(), text)
+        return Follower(self.connect(), {"command": "follow", "text": text})
+
+    def meter(self):
+        return Follower(self.connect(), {"command": "meter"})
 
 
 class Follower:
     """`events` grows with what the daemon sends, each with the monotonic time it came `at`."""
 
-    def __init__(self, connection, text):
+    def __init__(self, connection, request):
         self.events = []
         self._connection = connection
         connection.settimeout(None)
-        connection.sendall(json.dumps({"command": "follow", "text": text}).encode() + b"\n")
+        connection.sendall(json.dumps(request).encode() + b"\n")
         threading.Thread(target=self._read, daemon=True).start()
-        wait_until(lambda: self.events, "the first status")
+        wait_until(lambda: self.events, "the first event")
 
     def _read(self):
         with self._connection, self._connection.makefile("rb") as lines, contextlib.suppress(OSError):

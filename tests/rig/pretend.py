@@ -29,10 +29,24 @@ from saykey.desktop.interfaces import (
 )
 from saykey.dictation.controller import DictationController
 from saykey.dictation.history import History
-from saykey.engines.engine import Answer, Bridge, DetectVoice, Transcribe, Transcript, Voice
+from saykey.engines.engine import (
+    Answer,
+    Bridge,
+    DetectVoice,
+    IdentifyLanguage,
+    Language,
+    Speak,
+    Speech,
+    Transcribe,
+    Transcript,
+    Translate,
+    Translation,
+    Voice,
+)
 from saykey.engines.interfaces import Abilities, Part, Profile
 from saykey.errors import MicrophoneError
 from saykey.events import Events, Notice
+from saykey.models.add_ons import AddOns
 from saykey.models.manager import ModelManager
 from saykey.resources.scheduler import Resources
 from saykey.resources.worker import Load
@@ -59,6 +73,9 @@ class Voicebox:
         # Words that it finds no text for.
         self.unclear = set()
         self.load_s, self.pass_s = 0.4, 0.15
+        # What the translator was given. It writes in capitals.
+        self.sentences = []
+        self.translate = lambda question: question.text.upper()
 
     def add(self, text, language, bridge):
         self.words.append(SimpleNamespace(text=text, language=language, bridge=bridge))
@@ -67,6 +84,13 @@ class Voicebox:
     def think(self, part, order):
         if isinstance(order, DetectVoice):
             return 0.002, Voice([0.99 if each > ROOM_NOISE else 0.01 for each in _frames(order.pcm)], b"")
+        if isinstance(order, Translate):
+            self.sentences.append(order.text)
+            return self.pass_s, Translation(self.translate(order))
+        if isinstance(order, IdentifyLanguage):
+            return 0.01, Language(order.likely[0])
+        if isinstance(order, Speak):
+            return self.pass_s, Speech(f"{part.name}: {order.text}".encode(), RATE)
         if isinstance(order, Bridge):
             return self.pass_s, Transcript(self._heard(order.after)[0].bridge, order.language)
         if isinstance(order, Transcribe):
@@ -189,6 +213,11 @@ class _OneModel(ModelManager):
         return SimpleNamespace(choice=lambda: (profile, ""), part=lambda _: MODEL, helpers=list, fitting=[])
 
 
+class _Installed(AddOns):
+    def find(self, model, kind):
+        return Part(name=model, engine="", host=kind, lane=kind, memory_mb=100)
+
+
 class User:
     def __init__(self):
         self.screen, self.device, self.voice = Screen(), InputDevice(), Voicebox()
@@ -230,6 +259,7 @@ class User:
         self.settings = Reader().read({"language": "auto"} | tomllib.loads(toml), Settings)
         self.does(self.controller.configure, self.settings)
         self.history.settings, self.models.settings = self.settings.history, self.settings
+        self.models.add_ons.settings = self.settings
 
     def does(self, action, *arguments):
         """It reaches the daemon now, or after the hold-up."""
@@ -365,6 +395,7 @@ class User:
             events.subscribe(Notice, lambda notice: self.notices.append(f"{notice.summary}: {notice.body}"))
             self.resources = Resources(self.settings, HARDWARE, events, self.workers)
             models = self.models = _OneModel(self.settings, self.resources, None, events)
+            models.add_ons = _Installed(self.settings, self.resources, None, events)
             self.history = History(self.settings, models, events)
             desktop = Desktop(*[self.screen] * 7, fields=self.screen)
             microphone = Microphone(self.device, self.settings.audio)

@@ -1,6 +1,7 @@
 """The microphone, on the event loop: open only when wanted, and opened again when it drops out."""
 
 import asyncio
+import math
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -33,6 +34,7 @@ class Microphone:
         self._pre_roll: deque[Block] = deque(maxlen=samples(PRE_ROLL_S) // FRAME)
         self._meters: set[Meter] = set()
         self._available = False
+        self._ignored_until = -math.inf
         self._stand_ins = StandIns()
         self._opened_for = settings.device, settings.channel
 
@@ -56,6 +58,11 @@ class Microphone:
             listener.put(self._pre_roll.popleft())
         self._settle()
         return listener
+
+    def ignore_for(self, seconds: float) -> None:
+        """What it has heard so far, and hears in that time, reaches no dictation."""
+        self._pre_roll.clear()
+        self._ignored_until = self._loop.time() + seconds
 
     def watch(self, meter: Meter) -> Callable[[], None]:
         """Keep the microphone open to show its level. Returns a function that stops that."""
@@ -155,10 +162,11 @@ class Microphone:
         return heard_at is not None
 
     def _pass_on(self, block: Block) -> None:
-        for listener in self._listeners:
-            listener.put(block)
-        if self._settings.keep_open and not self._listeners:
-            self._pre_roll.append(block)
+        if block.time > self._ignored_until:
+            for listener in self._listeners:
+                listener.put(block)
+            if self._settings.keep_open and not self._listeners:
+                self._pre_roll.append(block)
         if self._meters:
             self._show(peak_of(block.pcm))
 

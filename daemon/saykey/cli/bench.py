@@ -9,12 +9,12 @@ import click
 from saykey.app.config import load_settings
 from saykey.cli.options import config_option, json_option
 from saykey.cli.remote import tell_daemon_that_models_changed
-from saykey.cli.terminal import terminal_events
+from saykey.cli.terminal import own_add_ons
 from saykey.errors import SaykeyError
+from saykey.models.add_ons import AddOn, AddOns, add_ons_of
 from saykey.models.choice import ModelPlan
-from saykey.models.measuring import measure
+from saykey.models.measuring import measure, time_add_on
 from saykey.resources.hardware import detect_hardware
-from saykey.resources.scheduler import own_resources
 
 
 @click.command()
@@ -39,10 +39,20 @@ def bench(config_path: Path | None, as_json: bool) -> None:
     report(", ".join([*parts, *(gpu.name for gpu in hardware.gpus)]))
     report(f"\n{'profile':<20}{'model':<16}{'type':<14}{'5 s phrase':>10}")
 
+    async def report_add_on(add_ons: AddOns, add_on: AddOn) -> None:
+        try:
+            sample, seconds = await time_add_on(add_ons, add_on)
+        except SaykeyError as error:
+            conclude(str(error))
+            return
+        kind, model = add_on.kind, add_on.model
+        line = f"{kind:<20}{model:<30}{seconds:>8.2f} s for {sample}"
+        report(line, type="add-on", kind=kind, model=model, sample=sample, seconds=round(seconds, 3))
+
     async def measure_all() -> None:
-        async with own_resources(settings, hardware, terminal_events()) as resources:
+        async with own_add_ons(settings, hardware) as add_ons:
             for profile in plan.installed:
-                seconds = await measure(resources, plan, profile)
+                seconds = await measure(add_ons.resources, plan, profile)
                 report(
                     f"{profile.name:<20}{profile.model:<16}{profile.compute_type:<14}{seconds:>8.2f} s",
                     type="timing",
@@ -51,6 +61,8 @@ def bench(config_path: Path | None, as_json: bool) -> None:
                     compute_type=profile.compute_type,
                     seconds=round(seconds, 3),
                 )
+            for add_on in {each.model: each for each in add_ons_of(settings) if each.is_installed}.values():
+                await report_add_on(add_ons, add_on)
 
     asyncio.run(measure_all())
     chosen, reason = plan.automatic_choice()

@@ -20,7 +20,19 @@ EXIT_NO_DAEMON = 3
 EXIT_BAD_SETTINGS = 78
 
 _REMOTE = ("record", "status", "last", "quit", "undo", "sleep", "wake", "pause", "resume")
-_OTHERS = ("history", "transcribe", "models", "config", "bench", "doctor", "service", "setup", "web", "words")
+_OTHERS = (
+    "read",
+    "history",
+    "transcribe",
+    "models",
+    "config",
+    "bench",
+    "doctor",
+    "service",
+    "setup",
+    "web",
+    "words",
+)
 # The module that defines each command.
 _MODULES = {"run": "main", "completion": "setup"} | dict.fromkeys(_REMOTE, "remote") | {n: n for n in _OTHERS}
 

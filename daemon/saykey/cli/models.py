@@ -1,6 +1,7 @@
 """`saykey models`."""
 
 from contextlib import suppress
+from typing import get_args
 
 import click
 
@@ -8,13 +9,18 @@ from saykey.app.config import load_settings, save_setting
 from saykey.cli.remote import tell_daemon_that_models_changed
 from saykey.cli.terminal import download_with_progress
 from saykey.control import client
+from saykey.engines.interfaces import Kind
+from saykey.engines.manifest import require_kind
+from saykey.engines.registry import family_named
 from saykey.errors import SaykeyError
 from saykey.models import store
+from saykey.models.add_ons import AddOn, add_ons_of
 from saykey.models.choice import ModelPlan
 from saykey.models.names import STANDARD_MODELS, canonical_name
 from saykey.models.offer import close_offer, describe_offer, discard_download, note_new_install, note_removed
 from saykey.resources.hardware import detect_hardware
 from saykey.settings.paths import config_file
+from saykey.settings.problems import SettingsError
 
 
 def _plan(name: str | None = None) -> ModelPlan:
@@ -29,32 +35,67 @@ def _in_use() -> str | None:
 
 @click.group()
 def models() -> None:
-    """List, download, use or remove speech models."""
+    """List, download, use or remove models: recognisers, translators and voices."""
 
 
 @models.command(name="list")
 def list_models() -> None:
-    """Show the standard sizes and every installed model. A star marks the one in use."""
-    sizes = {name: f"{size / 1e6:.0f} MB" for name, size in store.installed_models().items()}
+    """Show the standard sizes and every installed model. A star marks the recogniser in use."""
+    sizes = {name: size for kind in get_args(Kind) for name, size in store.installed_models(kind).items()}
+
+    def state(name: str) -> str:
+        if name in sizes:
+            return f"{sizes[name] / 1e6:.0f} MB"
+        return "your folder" if store.find_model(name) else "not installed"
+
     chosen = _in_use() or _plan().choice()[0].model
-    names = dict.fromkeys((*STANDARD_MODELS, *sizes, chosen))
-    width = max(map(len, names))
-    for name in names:
-        state = sizes.get(name) or ("your folder" if store.find_model(name) else "not installed")
-        click.echo(f"{'*' if name == chosen else ' '} {name:<{width}}  {state}")
+    rows = [
+        (name, state(name)) for name in dict.fromkeys((*STANDARD_MODELS, *store.installed_models(), chosen))
+    ]
+    for kind, model, purpose, problem, _ in _every_add_on():
+        rows.append((model, f"{state(model)}, {kind}: {purpose}") if model else (kind, problem or purpose))
+    width = max(len(name) for name, _ in rows)
+    for name, text in rows:
+        click.echo(f"{'*' if name == chosen else ' '} {name:<{width}}  {text}")
+
+
+def _every_add_on() -> list[AddOn]:
+    try:
+        wanted = add_ons_of(load_settings())
+    except SettingsError:
+        wanted = []  # The daemon goes on with its earlier settings.
+    named = {each.model for each in wanted}
+    kinds = [kind for kind in get_args(Kind) if kind != "recogniser"]
+    unused = [
+        AddOn(kind, name, "not in use")
+        for kind in kinds
+        for name in store.installed_models(kind)
+        if name not in named
+    ]
+    return sorted([*wanted, *unused], key=lambda each: kinds.index(each.kind))
 
 
 @models.command()
 @click.argument("name", required=False)
 def download(name: str | None) -> None:
-    """Fetch NAME, a size, a hub repo or a folder, or mend it. By default, the model of the settings."""
-    note_new_install(load_settings(None, {"model": name}))
-    name = (plan := _plan(name)).choice()[0].model
-    download_with_progress(name)
-    click.echo(f"{name} is ready, in {store.find_model(name)}")
+    """Fetch NAME, a size, a voice, a hub repo or a folder, or mend it. By default, what the settings need."""
+    if name and (family := family_named(name := canonical_name(name))) and family.kind != "recogniser":
+        _fetch(name, family.kind)
+        return
+    note_new_install(settings := load_settings(None, {"model": name}))
+    # Only its files tell what a repo or a folder is.
+    _fetch((plan := _plan(name)).choice()[0].model, None if name else "recogniser")
+    for each in () if name else add_ons_of(settings):
+        if each.model:
+            _fetch(each.model, each.kind)
     if offer := describe_offer(plan.better()):
         click.echo(offer, err=True)
     tell_daemon_that_models_changed()
+
+
+def _fetch(name: str, kind: Kind | None) -> None:
+    download_with_progress(name, kind)
+    click.echo(f"{name} is ready, in {store.find_model(name)}")
 
 
 @models.command()
@@ -64,6 +105,7 @@ def use(name: str) -> None:
     name = load_settings(None, {"model": name}).model
     if name != "auto" and not store.find_model(name):
         download_with_progress(name)
+    require_kind(name, store.family_for(name, store.find_model(name)), "recogniser")
     try:
         client.request("use", model=name)
     except client.NoDaemon:

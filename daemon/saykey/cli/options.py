@@ -17,6 +17,9 @@ model_option = click.option(
 language_option = click.option(
     "--language", metavar="L", help='A language, several ("en,fr"), system or auto.'
 )
+translate_to_option = click.option(
+    "--translate-to", "--to", metavar="L", help='Translate into this language, or "none".'
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from saykey.cli.options import json_option
+from saykey.cli.options import json_option, translate_to_option
 from saykey.control import client
 from saykey.control.instance import stop_daemon
 from saykey.control.quick import ACTIONS
@@ -28,9 +28,12 @@ _WAYBAR_LABELS = {
 @click.argument("action", type=click.Choice(ACTIONS))
 @click.option("--language", help="The language of the dictation that this starts.")
 @click.option("--task", type=click.Choice(("transcribe", "translate")), help="Its task.")
-def record(action: str, language: str | None, task: str | None) -> None:
+@translate_to_option
+def record(action: str, language: str | None, task: str | None, translate_to: str | None) -> None:
     """Do what the hotkey does, for key bindings and pedals."""
-    client.request("record", action=action, language=language, task=task or "")
+    client.request(
+        "record", action=action, language=language, task=task or "", translate_to=translate_to or ""
+    )
 
 
 @click.command()
@@ -96,6 +99,7 @@ def _report(found: dict[str, Any]) -> str:
         "model": f"{found['model']} ({found['profile']}), since {found['profile_reason']}",
         "download": found["download"],
         "language": language if isinstance(language, str) else ", ".join(language),
+        "translate to": found.get("translate_to"),
         "hotkey": found["hotkey"] or "none that Saykey can see",
         "slow phrases": found["slow_phrases"]
         and f"{found['slow_phrases']}; for the last, {found['slow_cause']}",

@@ -1,10 +1,8 @@
 """`saykey transcribe`: files one after another, going on past a bad one."""
 
 import asyncio
-import json
 import os
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
@@ -12,36 +10,22 @@ import click
 from saykey.app.config import load_settings
 from saykey.audio.pcm import RATE
 from saykey.cli import outputs
-from saykey.cli.options import config_option, json_option, language_option, model_option
+from saykey.cli.documents import SUBTITLES, Writer
+from saykey.cli.options import config_option, json_option, language_option, model_option, translate_to_option
 from saykey.cli.recording import Recording
-from saykey.cli.terminal import download_with_progress, terminal_events
-from saykey.dictation.hook import as_one, through_hook
+from saykey.cli.terminal import download_with_progress, own_add_ons
 from saykey.engines.interfaces import ModelError, Profile
 from saykey.errors import SaykeyError
 from saykey.models.choice import ModelPlan
 from saykey.models.offer import note_new_install
 from saykey.resources.hardware import detect_hardware
-from saykey.resources.scheduler import own_resources
 from saykey.settings.problems import BadValue
 from saykey.settings.schema import Channel, Settings, parse_channel
-from saykey.text.draft import draft_of
-from saykey.transcription import formats
-from saykey.transcription.events import Final
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
-from saykey.transcription.words import timed_words
-from saykey.transcription.writing import utterances
 
 _SUFFIXES = {"text": ".txt", "paragraphs": ".txt", "srt": ".srt", "vtt": ".vtt", "json": ".json"}
 _ONE_LINE = ("text", "json")
-_SUBTITLES = {"srt": formats.srt, "vtt": formats.vtt}
-
-
-@dataclass(frozen=True)
-class _Request:
-    settings: Settings
-    format: str
-    dictation: bool
 
 
 def _read_channel(_context: click.Context, _option: click.Parameter, text: str) -> Channel:
@@ -55,6 +39,7 @@ def _read_channel(_context: click.Context, _option: click.Parameter, text: str) 
 @click.argument("files", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True))
 @model_option
 @language_option
+@translate_to_option
 @config_option
 @click.option("--format", "form", type=click.Choice(list(_SUFFIXES)), help="By default text, a line a file.")
 @json_option
@@ -79,6 +64,7 @@ def transcribe(
     files: tuple[str, ...],
     model: str | None,
     language: str | None,
+    translate_to: str | None,
     config_path: Path | None,
     form: str | None,
     as_json: bool,
@@ -95,7 +81,9 @@ def transcribe(
         raise click.UsageError(f"--json is short for --format json, so it can't go with --format {form}.")
     form = "json" if as_json else form or "text"
     _check_usage(files, form, output_dir, overwrite, dictation)
-    settings = load_settings(config_path, {"model": model, "language": language})
+    settings = load_settings(
+        config_path, {"model": model, "language": language, "translation.to": translate_to}
+    )
     targets = outputs.targets_for(files, output_dir, _SUFFIXES[form]) if output_dir else [None] * len(files)
     jobs = [job for job in zip(files, targets, strict=True) if overwrite or _is_free(job[1])]
     if not jobs:
@@ -104,12 +92,15 @@ def transcribe(
     plan = ModelPlan(settings, hardware)
     part = plan.part(_installed_profile(plan, settings))
     assert part
-    options, request = StreamOptions.of(part, settings, plan.helpers()), _Request(settings, form, dictation)
+    options = StreamOptions.of(part, settings, plan.helpers())
 
     async def run() -> int:
-        async with own_resources(settings, hardware, terminal_events()) as resources:
+        async with own_add_ons(settings, hardware) as add_ons:
+            resources, writer = add_ons.resources, Writer(add_ons, options.model, form, dictation)
             each = ((Recording(file, channel, Stream(resources, options)), target) for file, target in jobs)
-            return sum([await _report(recording, target, request) for recording, target in each])
+            # Or the translator would take its place after each file.
+            with resources.using([options.model]):
+                return sum([await _report(recording, target, writer) for recording, target in each])
 
     sys.exit(0 if asyncio.run(run()) == len(files) else 1)
 
@@ -117,7 +108,7 @@ def transcribe(
 def _check_usage(
     files: tuple[str, ...], form: str, output_dir: Path | None, overwrite: bool, dictation: bool
 ) -> None:
-    if dictation and form in _SUBTITLES:
+    if dictation and form in SUBTITLES:
         raise click.UsageError(
             "Subtitles follow the speech, which commands would rewrite. Leave out --dictation."
         )
@@ -159,7 +150,7 @@ def _installed_profile(plan: ModelPlan, settings: Settings) -> Profile:
     return plan.choice()[0]
 
 
-async def _report(recording: Recording, target: Path | None, request: _Request) -> bool:
+async def _report(recording: Recording, target: Path | None, writer: Writer) -> bool:
     """Whether all went well."""
     problem = None
     try:
@@ -169,20 +160,23 @@ async def _report(recording: Recording, target: Path | None, request: _Request) 
         if recording.finals:
             seconds = recording.stream.decoded_until / RATE
             _tell(problem := f"{recording.name}: stopped after {seconds:.1f} s; only that much is printed.")
-            _print(await _document(recording, request, problem), request)
+            document, _ = await writer.document(recording, problem, translates=False)
+            _print(document, writer.format)
         raise
     except SaykeyError as error:
         _tell(problem := str(error))
     for warning in recording.warnings:
         _tell(warning)
     # A bad file has its line too, so that lines and files still pair up.
-    if not recording.finals and (target or request.format not in _ONE_LINE):
+    if not recording.finals and (target or writer.format not in _ONE_LINE):
         if problem:
             return False
         _tell(f"{recording.name}: no words were heard.")
-    document = await _document(recording, request, problem)
+    document, failures = await writer.document(recording, problem)
+    for failure in failures:
+        _tell(problem := f"{recording.name}: {failure} That is left as it was said.")
     if not target:
-        _print(document, request)
+        _print(document, writer.format)
         return problem is None
     try:
         outputs.save(document, target)
@@ -195,44 +189,7 @@ def _tell(message: str) -> None:
     click.echo(f"saykey: {message}", err=True)
 
 
-def _print(document: str, request: _Request) -> None:
-    if request.format == "text":
+def _print(document: str, form: str) -> None:
+    if form == "text":
         document = document.removesuffix("\n").replace("\n", "⏎") + "\n"
     click.echo(document, nl=False)
-
-
-async def _document(recording: Recording, request: _Request, problem: str | None) -> str:
-    finals, settings = recording.finals, request.settings
-    if request.dictation:
-        text = await _dictated(finals, settings)
-    else:
-        words = timed_words(finals, settings)
-        if request.format in _SUBTITLES:
-            return _SUBTITLES[request.format](words, recording.stream.position / RATE)
-        text = formats.paragraphs(words) if request.format == "paragraphs" else formats.text(words)
-    if request.format != "json":
-        return text + "\n"
-    entry = {
-        "file": recording.file,
-        "text": text,
-        "language": finals[0].language if finals else None,
-        "phrases": [_span(each.speech_start / RATE, each.end / RATE, text=each.text) for each in finals],
-        "error": problem,
-        "words": [_span(w.start, w.end, text=w.text.strip()) for each in finals for w in each.words],
-        "missed": [_span(each.start / RATE, each.end / RATE) for each in recording.missed],
-    }
-    return json.dumps(entry, ensure_ascii=False) + "\n"
-
-
-async def _dictated(finals: list[Final], settings: Settings) -> str:
-    """What an empty field would hold, with a line break for Enter."""
-    options, phrases = settings.text, list(utterances(finals, settings))
-    if options.hook:
-        hooked = [as_one(phrases)] if options.hook_scope == "dictation" else phrases
-        phrases = [await through_hook(each, options, terminal_events()) for each in hooked]
-    draft = draft_of(phrases)
-    return draft.text + ("\n" if draft.enter else "")
-
-
-def _span(start: float, end: float, **more: str) -> dict[str, object]:
-    return {"start": round(start, 3), "end": round(end, 3), **more}

@@ -18,9 +18,11 @@ from saykey.dictation.history import History
 from saykey.dictation.status import Status, StatusBoard
 from saykey.errors import SaykeyError
 from saykey.events import Events
+from saykey.models.add_ons import translation_targets
 from saykey.models.catalogue import Catalogue
 from saykey.models.manager import ModelManager
 from saykey.models.offer import Offer
+from saykey.settings.languages import language_label, one_language
 from saykey.settings.live import LiveConfig
 from saykey.settings.schema import HotkeyRule
 from saykey.settings.values import read_setting
@@ -35,15 +37,17 @@ class Request(Struct):
     command: Literal[
         "status", "follow", "record", "sleep", "wake", "pause", "resume", "quit", "last", "undo", "history",
         "use", "refresh", "stream", "meter", "settings", "set", "models", "download", "microphones",
-        "performance", "give_way", "skip",
+        "performance", "give_way", "skip", "read",
     ]  # fmt: skip
-    # Of record. `time` is when it was sent, as Unix time.
+    # Of record and read. `time` is when it was sent, as Unix time.
     action: str = ""
     time: float | None = None
     text: bool = False  # of follow
     type: bool = False  # of last
     model: str = ""  # of use, download and stream
-    language: str | list[str] | None = None  # of record and stream
+    language: str | list[str] | None = None  # of record, read and stream
+    words: str | None = None  # of read
+    translate_to: str = ""  # of record
     task: Literal["", "transcribe", "translate"] = ""  # of record, and of stream with `file`
     # Of stream.
     silence: float | None = None
@@ -101,7 +105,16 @@ class Commands:
             case "last" if request.type:
                 await self.controller.type_last()
             case "last":
-                return {"text": await self.controller.last()}
+                return {
+                    "text": (text := await self.controller.last()),
+                    "language": self.history.language_of(text),
+                }
+            case "read" if request.action == "stop":
+                self.controller.read_aloud.stop()
+            case "read":
+                await self.controller.read(
+                    request.words, one_language(str(request.language)) if request.language else ""
+                )
             case "undo":
                 await self.controller.undo()
             case "history":
@@ -120,9 +133,13 @@ class Commands:
                 await self.editor.set(request.key, request.value, request.was)
                 return await self.editor.view()
             case "models":
-                return {"models": self.catalogue.listing()}
+                return {
+                    "models": self.catalogue.listing(),
+                    "add_ons": self.catalogue.add_ons(),
+                    "targets": {code: language_label(code) for code in translation_targets()},
+                }
             case "download":
-                self.catalogue.download(self.catalogue.allowed(request.model))
+                self.catalogue.request(request.model)
             case "skip":
                 await self.offer.skip()
             case "microphones":
@@ -166,7 +183,8 @@ class Commands:
             raise SaykeyError(self.board.problem or NO_DESKTOP)
         age_s = max(0, time.time() - request.time) if request.time else 0
         language = read_setting("language", request.language)[1] if request.language else ""
-        rule = HotkeyRule(self.config.settings.hotkey.key, language, request.task)
+        target = read_setting("translation.to", request.translate_to)[1]
+        rule = HotkeyRule(self.config.settings.hotkey.key, language, request.task, target)
         self.controller.record(request.action, asyncio.get_running_loop().time() - age_s, rule)
 
 

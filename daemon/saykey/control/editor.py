@@ -13,7 +13,7 @@ from saykey.settings.values import to_plain
 
 # What is not here, text.hook above all, is changed only in the file. No key here is a table of settings.
 EDITABLE = (
-    *("model", "language", "task"),
+    *("model", "language", "task", "translation.to", "audio.denoise"),
     *("hotkey.key", "hotkey.mode", "audio.device", "audio.channel", "audio.keep_open", "audio.pause_media"),
     *("commit.interim_s", "commit.silence_s", "commit.max_phrase_s", "sleep.idle_s", "sleep.deep_s"),
     *("engine.device", "engine.budget_s", "limits.threads", "limits.ram_mb"),

@@ -12,10 +12,11 @@ from saykey.dictation.gestures import CONFIRM_S, DOUBT_S, Gesture, Gestures
 from saykey.dictation.held_enter import HeldEnter
 from saykey.dictation.history import History
 from saykey.errors import SaykeyError
-from saykey.events import Events, log_bug, within
+from saykey.events import Background, Events, log_bug, within
 from saykey.models.manager import ModelManager
 from saykey.resources.fair_lock import Priority
 from saykey.settings.schema import HotkeyRule, Settings
+from saykey.speaking.read_aloud import ReadAloud
 from saykey.transcription.options import StreamOptions
 
 log = logging.getLogger(__name__)
@@ -50,6 +51,8 @@ class DictationController:
         self._gestures = Gestures(settings.hotkey)
         self._delivery = Delivery(desktop, events)
         self._held_enter = HeldEnter(desktop, self._delivery, events)
+        self.read_aloud = ReadAloud(models.add_ons, microphone, events)
+        self._background = Background(events)
         # The oldest first. Only the newest can be recording.
         self._dictations: dict[Dictation, asyncio.Task[None]] = {}
         self._keys_down: set[str] = set()
@@ -84,6 +87,7 @@ class DictationController:
 
     def on_key(self, event: KeyEvent) -> None:
         if event.action is KeyAction.PRESSED:
+            self.read_aloud.stop()
             self._keys_down.add(event.hotkey)
             for seconds in (CONFIRM_S, DOUBT_S):
                 self._loop.call_later(seconds, self._on_key_still_down, event, seconds)
@@ -118,6 +122,8 @@ class DictationController:
     def record(self, action: str, time: float, rule: HotkeyRule | None = None) -> None:
         """Start, stop, toggle or cancel, as `saykey record` asked at `time`."""
         self._delivery.ignore_input_since(time - _BINDING_KEYS_S)
+        if action != "stop":
+            self.read_aloud.stop()
         if action in ("start", "toggle") and self._is_available:
             self._desktop.typist.break_lone_tap()
         if action == "cancel":
@@ -149,6 +155,21 @@ class DictationController:
         await self._delivery.type_again(text := await self.last(), self._settings, cancelled)
         self._history.mark_typed(text)
 
+    async def read(self, text: str | None = None, language: str = "") -> None:
+        """Speak `text`, or else the last dictation."""
+
+        async def source() -> tuple[str, str]:
+            if text is not None:
+                return text, language
+            # Only once it is in the history is its language known.
+            await self._settled()
+            return (last := await self.last()), language or self._history.language_of(last)
+
+        self._require_available()
+        if self._listening:
+            raise SaykeyError("A dictation is being recorded, and would hear the voice. End it first.")
+        await self.read_aloud.read(source)
+
     async def undo(self) -> None:
         self._require_available()
         cancelled = self._commands_cancelled
@@ -161,6 +182,7 @@ class DictationController:
         await self._models.wake()
 
     async def sleep(self) -> None:
+        self.read_aloud.stop()
         if self.recording or not await self._models.resources.sleep(WORK_IN_FLIGHT_S):
             raise SaykeyError(
                 "A dictation is under way, so the model stays awake. Try again when it has ended."
@@ -244,6 +266,7 @@ class DictationController:
     def _cancel(self, time: float, unwanted: bool) -> None:
         self._gestures.reset()
         self._cancel_commands()
+        self.read_aloud.stop()
         for dictation in self._dictations:
             dictation.cancel(time, unwanted)
 
@@ -278,6 +301,8 @@ class DictationController:
             del self._dictations[dictation]
             self._recent_language = dictation.language or self._recent_language
             self._history.add(dictation)
+            if dictation.asks_for_reading and not self._dictations and self._is_available:
+                self._background.start(self.read())
             if not self._dictations:
                 self._delivery.field.forget()
             self._update()
@@ -297,6 +322,7 @@ class DictationController:
 
     def _refuse_dictations(self) -> None:
         self.paused = True
+        self.read_aloud.stop()
         self._gestures.reset()
         self._obey([Gesture.FINISH], self._loop.time())
 
@@ -313,3 +339,4 @@ class DictationController:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         await self._held_enter.close()
+        await self._background.close()

@@ -45,7 +45,7 @@ class Phrase:
     typed: bool = False
     # The whole of an earlier dictation, if this phrase mended that.
     mended: str = ""
-    # A command in it was refused, or not understood.
+    # A command in it was refused or not understood, or it could not be translated.
     is_in_doubt: bool = False
 
 
@@ -259,7 +259,8 @@ class Delivery:
             if phrase.utterance.steps:
                 draft.write(phrase.utterance)
                 outcomes.append(outcome := draft.outcome)
-                phrase.mended, phrase.is_in_doubt = draft.mended_dictation, outcome.refused or outcome.unclear
+                phrase.mended = draft.mended_dictation
+                phrase.is_in_doubt |= outcome.refused or outcome.unclear
             if phrase.is_last:
                 draft.close()
         at_caret = self._gate(window, cancelled, needs_caret=True)
@@ -320,7 +321,9 @@ class Delivery:
         window = self.caret.window
         rule = self.rule_of(window, settings)
         if not is_whole:
-            raise SaykeyError("Some of the dictation was not typed, or a command was not carried out.")
+            raise SaykeyError(
+                "Some of the dictation was not typed as you asked, or a command was not carried out."
+            )
         if window is None:
             raise SaykeyError("This desktop does not tell which window has focus.")
         if not rule.press_enter:

@@ -11,19 +11,23 @@ from saykey.audio.pcm import RATE, peak_of, samples
 from saykey.desktop.interfaces import Window
 from saykey.dictation.delivery import KEPT, Delivery, Phrase
 from saykey.dictation.history_file import HistoryItem
-from saykey.dictation.hook import as_one, through_hook
+from saykey.dictation.hook import through_hook
 from saykey.dictation.recovery import Recovery
+from saykey.dictation.translating import PassOn, translating
 from saykey.errors import SaykeyError
 from saykey.events import Events, log_bug
+from saykey.models.add_ons import written_languages
 from saykey.models.manager import ModelManager
 from saykey.settings.languages import user_languages
 from saykey.settings.schema import Settings
 from saykey.text.draft import draft_of
 from saykey.text.interpreting import Interpreter
+from saykey.text.merging import as_one, language_of
 from saykey.text.utterance import Text, Utterance
-from saykey.transcription.events import Final, Interim, Level, Lull, Missed
+from saykey.transcription.events import Event, Final, Interim, Level, Lull, Missed
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
+from saykey.transcription.translator import NOT_TRANSLATED, Translator
 from saykey.transcription.writing import heard_in
 
 # Asked for longer ago than this, hands-free recording would start behind the user's back.
@@ -81,6 +85,9 @@ class Dictation:
         self._events = events
         self._loop = asyncio.get_running_loop()
         self._stream = Stream(models.resources, options)
+        self._translator = Translator(models.add_ons, settings, options.model, self._on_untranslated)
+        # Whose translator to wake: the one that was spoken last, if the user may speak it now.
+        self._likely = sorted(written_languages(settings), key=lambda each: each != options.recent_language)
         # The window that had the focus, from each position in the audio on.
         self._windows: list[tuple[int, Window | None]] = [(0, delivery.focus.current())]
         self._interpreter = Interpreter(settings)
@@ -118,6 +125,14 @@ class Dictation:
     def window(self) -> Window | None:
         """The one that it is being spoken for, or was last."""
         return self._windows[-1][1]
+
+    @property
+    def written_language(self) -> str:
+        return language_of(phrase.utterance for phrase in self._public_phrases)
+
+    @property
+    def asks_for_reading(self) -> bool:
+        return self.state is State.DONE and draft_of(each.utterance for each in self._public_phrases).reads
 
     @property
     def text(self) -> str:
@@ -320,25 +335,30 @@ class Dictation:
         try:
             for language in user_languages(self._settings.language):
                 self._loop.call_later(_SETTLED_S, self._interpreter.prepare, language)
-            async for event in self._stream:
-                if isinstance(event, Final | Missed):
-                    await self._delivery.field.catch_up(self.window)
-                if isinstance(event, Final):
-                    is_private = self._add_phrase(event).is_private
-                else:
-                    is_private = self._is_private(self._stream.decoded_until)
-                if isinstance(event, Lull):
-                    self._undelivered.put_nowait(event)
-                elif isinstance(event, Missed):
-                    self._keep_missed(event, is_private)
-                if not (is_private and isinstance(event, Final | Interim)):
-                    self._events.publish(event)
+            async with translating(self._translator, self._likely, self._undelivered.put_nowait) as pass_on:
+                async for event in self._stream:
+                    await self._take(event, pass_on)
             self._decoded.set()
         except SaykeyError as error:
             # The recording goes on, as the user may not have seen this, and be speaking still.
             if self.is_confirmed:
                 self._events.notify("Speech could not be decoded", f"{error} {_AUDIO_IS_KEPT}")
         self._undelivered.put_nowait(None)
+
+    async def _take(self, event: Event, pass_on: PassOn) -> None:
+        if isinstance(event, Final | Missed):
+            await self._delivery.field.catch_up(self.window)
+        if isinstance(event, Final):
+            pass_on(phrase := self._add_phrase(event))
+            is_private = phrase.is_private
+        else:
+            is_private = self._is_private(self._stream.decoded_until)
+        if isinstance(event, Lull):
+            pass_on(event)
+        elif isinstance(event, Missed):
+            self._keep_missed(event, is_private)
+        if not (is_private and isinstance(event, Final | Interim)):
+            self._events.publish(event)
 
     def _add_phrase(self, final: Final) -> Phrase:
         window = next(each for since, each in self._windows[::-1] if since <= final.speech_start)
@@ -351,10 +371,14 @@ class Dictation:
             # Not even a bug in the text rules loses the words.
             log_bug(error)
         self._phrases.append(phrase)
-        self._undelivered.put_nowait(phrase)
-        if phrase.utterance.stops:
+        # Nothing is read aloud while the microphone is open, and no key is about to close it.
+        waits_for_reading = self.state is State.HANDS_FREE and draft_of([phrase.utterance]).reads
+        if phrase.utterance.has_command("stop") or waits_for_reading:
             self.finish(self._loop.time())
         return phrase
+
+    def _on_untranslated(self, cause: str) -> None:
+        self._events.notify(NOT_TRANSLATED, f"{cause} It is typed as you said it.")
 
     def _keep_missed(self, missed: Missed, is_private: bool) -> None:
         if not (self.recovery.is_unwanted or self._has_missed):

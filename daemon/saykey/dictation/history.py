@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from saykey.text.utterance import Text, Utterance
 from saykey.transcription.events import Final, Missed
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
+from saykey.transcription.translator import NOT_TRANSLATED, Translator
 from saykey.transcription.writing import utterances
 
 T = TypeVar("T")
@@ -63,7 +65,7 @@ class History:
             )
 
     def add(self, dictation: Dictation) -> None:
-        dictation.recovery.item = dictation.item
+        dictation.recovery.item, dictation.recovery.language = dictation.item, dictation.written_language
         self._entries.append(dictation.recovery)
         self._settle(dictation.recovery)
 
@@ -72,6 +74,9 @@ class History:
         for entry in self._entries:
             if (entry.item.text == text or entry in latest) and not entry.undecoded:
                 entry.discard()
+
+    def language_of(self, text: str) -> str:
+        return next((each.language for each in reversed(self._entries) if each.item.text == text), "")
 
     def recent(self) -> list[HistoryItem]:
         """The newest first."""
@@ -131,6 +136,9 @@ class History:
                 finals.append(event)
             elif isinstance(event, Missed):
                 missed.append(event)
+        tell = partial(self._events.notify, NOT_TRANSLATED)
+        translator = Translator(self._models.add_ons, entry.settings, options.model, tell)
+        phrases = await translator.dictation(utterances(finals, entry.settings))
         if entry not in self._entries:
             return
         for each in missed:
@@ -138,7 +146,7 @@ class History:
         if entry.missed:
             entry.missed.tried, entry.missed.advice = models, missed[0].advice
         so_far = Utterance((Text(entry.item.text, firm_ending=True),))
-        text = draft_of([so_far, *utterances(finals, entry.settings)]).text
+        text = draft_of([so_far, *phrases]).text
         said = " ".join([entry.item.said, *(final.text for final in finals)]).strip()
         entry.keep(entry.item._replace(text=text, said=said), b"")
         self._settle(entry)

@@ -2,49 +2,17 @@
 
 import os
 import shlex
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
 from saykey.child import OutputTooLong, run_async
 from saykey.errors import SaykeyError
 from saykey.events import Events
 from saykey.settings.schema import TextSettings
 from saykey.text.cleaning import printable
-from saykey.text.draft import Draft
-from saykey.text.utterance import Command, Text, Utterance
+from saykey.text.utterance import Text, Utterance
 
 LONGEST_OUTPUT = 32 * 1024
-
-
-def as_one(utterances: Iterable[Utterance]) -> Utterance:
-    """A dictation as one text, between the commands that reach before it and those that reach beyond it."""
-    draft, before, after, texts = Draft(), list[Command](), list[Command](), list[Text]()
-    for utterance in utterances:
-        steps = list(utterance.steps)
-        while steps and not (draft.text or utterance.revision) and _reaches_back(steps[0], bool(texts)):
-            before.append(cast(Command, steps.pop(0)))
-        draft.write(utterance if len(steps) == len(utterance.steps) else Utterance(tuple(steps)))
-        texts += [step for step in steps if isinstance(step, Text)]
-        after += [Command("teach", Text(""), draft.outcome.taught)] if draft.outcome.taught else []
-    draft.close()
-    after += [Command("enter", draft.enter)] if draft.enter else []
-    first, keep_case = (
-        next(iter(texts), Text("")),
-        frozenset[str]().union(*(each.keep_case for each in texts)),
-    )
-    is_snippet = first.is_snippet and len(texts) == 1
-    whole = replace(
-        first, text=draft.text, firm_ending=is_snippet, keep_case=keep_case, is_snippet=is_snippet, as_item=""
-    )
-    return Utterance((*before, *([whole] if whole.text else []), *after))
-
-
-def _reaches_back(step: Text | Command, has_own_text: bool) -> bool:
-    """For a command that has nothing before it in its own dictation."""
-    own = ("enter", "stop", "spell", "undo") if has_own_text else ("enter", "stop", "spell")
-    return isinstance(step, Command) and step.name not in own
 
 
 async def through_hook(utterance: Utterance, options: TextSettings, events: Events) -> Utterance:

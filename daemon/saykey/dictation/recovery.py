@@ -38,6 +38,7 @@ class _Record(msgspec.Struct):
     # A later daemon has told the user of it.
     announced: bool = False
     said: str = ""
+    translate_to: str = "none"
 
 
 def _folder_in_ram() -> Path | None:
@@ -54,6 +55,8 @@ class Recovery:
 
     def __init__(self, settings: Settings, name: str = "") -> None:
         self.settings = settings
+        # Of its text. Empty if that is not known.
+        self.language = ""
         self.undecoded = b""
         self.is_kept = self.is_unwanted = False
         # Its speech that gave no text. That is an entry of its own, as the rest may have been typed.
@@ -62,7 +65,9 @@ class Recovery:
         self.tried: object = None
         self.advice = ""
         self._name = name or f"{time.time_ns():020}"
-        self._record = _Record(time.time(), settings.language, settings.task)
+        self._record = _Record(
+            time.time(), settings.language, settings.task, translate_to=settings.translation.to
+        )
         self._folder: Path | None = None
         # Where each piece starts, and where the last one ends.
         self._pieces: list[int] = []
@@ -153,7 +158,10 @@ class Recovery:
         self._folder, self._record.time, self.is_kept = folder, int(name) / 1e9, True
         with suppress(OSError, ValueError, msgspec.DecodeError):
             self._record = msgspec.json.decode((folder / f"{name}.json").read_bytes(), type=_Record)
-            self.settings = replace(settings, language=self._record.language, task=self._record.task)
+            record, translation = self._record, replace(settings.translation, to=self._record.translate_to)
+            self.settings = replace(
+                settings, language=record.language, task=record.task, translation=translation
+            )
             self.is_unwanted = self._record.cancelled
         audio = bytearray()
         with suppress(OSError, ValueError):

@@ -13,6 +13,7 @@ from saykey.desktop.interfaces import TrayState
 from saykey.dictation.controller import DictationController
 from saykey.dictation.history import HistoryChanged
 from saykey.engines.cuda import GpuProblem
+from saykey.engines.registry import VOICE_DETECTOR
 from saykey.events import Changed, Events
 from saykey.models.choice import why_no_gpu
 from saykey.models.manager import ModelManager
@@ -55,6 +56,9 @@ class Status(Struct, frozen=True):
     # What only the running daemon can know of the desktop, as lines of `saykey doctor`.
     checks: tuple[Check, ...] = ()
     gpu_problem: GpuProblem | None = None
+    translate_to: str | None = None
+    # A text is being read aloud.
+    reading: bool = False
 
 
 @dataclass
@@ -90,7 +94,7 @@ class StatusBoard:
     def status(self) -> Status:
         controller, models, settings = self.controller, self.models, self.config.settings
         error = self.config.problem or models.problem or self.findings.problem or self.problem
-        keys = self.findings.keys
+        keys, offered = self.findings.keys, self.offer.progress
         state: TrayState = "error" if error else models.resources.power
         if controller.recording:
             # The cue to speak: a Bluetooth headset takes seconds to deliver.
@@ -113,16 +117,18 @@ class StatusBoard:
             language=without_regions(settings.language),
             task=settings.task,
             hotkey=str(settings.hotkey.key if keys is None else keys.get("dictate", "")),
-            download=models.download or (str(fetching) if (fetching := self.offer.progress) else None),
+            download=models.download or (str(offered) if offered else models.add_ons.download),
             error=error,
             slow_phrases=self.monitor.slow_count,
             slow_cause=self.monitor.last_cause,
             pid=os.getpid(),
-            worker_pid=next(iter(models.resources.worker_pids), None),
+            worker_pid=models.resources.pid_of(VOICE_DETECTOR.host),
             desktop=self.has_desktop,
             offer=self.offer.profile.model if self.offer.profile else None,
             checks=tuple(self.findings.checks.values()),
             gpu_problem=why_no_gpu(settings, models.resources.hardware, models.resources.gpu_failure),
+            translate_to=None if settings.translation.to == "none" else settings.translation.to,
+            reading=controller.read_aloud.is_reading,
         )
 
     def _publish(self) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 from saykey.app.config import load_settings
 from saykey.checks import Check
 from saykey.desktop.system import system
+from saykey.doctor.add_ons import check_add_ons
 from saykey.doctor.microphone import ShowLevel, check_microphone
 from saykey.errors import SaykeyError
 from saykey.events import Events, Notice
@@ -36,6 +37,7 @@ def examine(show_level: ShowLevel) -> Iterator[Check]:
     if all(check.name != "microphone" for check in desktop):
         yield from _guarded("microphone", lambda: [check_microphone(settings.audio, show_level)])
     yield from _guarded("model", lambda: [asyncio.run(_check_model(settings, hardware))])
+    yield from _guarded("add-ons", lambda: asyncio.run(check_add_ons(settings, hardware)))
     yield from _guarded("gpu", lambda: [check_gpu(settings, hardware, status)])
     yield from _guarded("service", lambda: [_check_service()])
     yield daemon_check

@@ -63,6 +63,10 @@ class Translation(Answer):
     text: str
 
 
+class Language(Answer):
+    language: str
+
+
 class Speech(Answer):
     # Mono and 16-bit, like all audio here, but at the voice's own rate.
     pcm: bytes
@@ -131,13 +135,19 @@ class Translate(Question[Translation]):
     target: str
 
 
+class IdentifyLanguage(Question[Language]):
+    text: str
+    # At least one. Another is taken only if the text is clearly in it.
+    likely: tuple[str, ...]
+
+
 class Speak(Question[Speech]):
     # One sentence, or a part of one.
     text: str
 
 
-AnyQuestion = DetectVoice | Denoise | Transcribe | Bridge | Translate | Speak
-AnyAnswer = Answer | Voice | Denoised | Transcript | Translation | Speech
+AnyQuestion = DetectVoice | Denoise | Transcribe | Bridge | Translate | IdentifyLanguage | Speak
+AnyAnswer = Answer | Voice | Denoised | Transcript | Translation | Language | Speech
 
 
 class Abandoned(Exception):

@@ -24,6 +24,10 @@ DEFAULT_FAMILY = RECOGNISERS["whisper"]
 # In a lane of its own, so that speech is still being found while a phrase is decoded.
 VOICE_DETECTOR = Part(name="silero", engine="saykey.engines.silero:VoiceDetector", lane="voice")
 DENOISER_MODEL = FAMILIES["deepfilter"].name
+# In the voice's process, as only the voice needs it.
+LANGUAGE_IDENTIFIER = Part(
+    name="langid", engine="saykey.engines.language:TextLanguage", host="voice", lane="speaking"
+)
 
 
 def family_named(model: str) -> Family | None:

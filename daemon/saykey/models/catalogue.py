@@ -4,6 +4,7 @@ import asyncio
 from typing import Any
 
 from saykey.engines.interfaces import ModelError, Part
+from saykey.models.add_ons import add_ons_of
 from saykey.models.downloads import Download, Downloads
 from saykey.models.manager import ModelManager
 from saykey.models.names import STANDARD_MODELS, USUAL_MODELS, canonical_name
@@ -29,21 +30,43 @@ class Catalogue:
 
     def listing(self) -> list[dict[str, Any]]:
         sizes, plan = installed_models(), self._models.plan()
-        progress = {
-            name: {"stage": download.progress.stage, "percent": download.progress.percent}
-            for name, download in self._downloads.running.items()
-        }
         return [
             {
                 "name": name,
                 "usual": name in USUAL_MODELS,
                 "bytes": sizes.get(name),
                 "memory_mb": plan.profile_for(name).memory_mb,
-                "download": progress.get(name),
-                "error": None if name in sizes else self._downloads.failures.get(name),
+                **self._fetching(name, name in sizes),
             }
             for name in dict.fromkeys((*STANDARD_MODELS, *sizes))
         ]
+
+    def add_ons(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "kind": each.kind,
+                "name": each.model,
+                "purpose": each.purpose,
+                "installed": each.is_installed,
+                **self._fetching(each.model, each.is_installed, each.problem),
+            }
+            for each in add_ons_of(self._models.settings)
+        ]
+
+    def _fetching(self, name: str, is_installed: bool, problem: str = "") -> dict[str, Any]:
+        running = self._downloads.running.get(name)
+        return {
+            "download": running and {"stage": running.progress.stage, "percent": running.progress.percent},
+            "error": problem or (None if is_installed else self._downloads.failures.get(name)),
+        }
+
+    def request(self, name: str) -> None:
+        """Of a standard model, or an add-on that the settings name."""
+        kinds = {each.model: each.kind for each in add_ons_of(self._models.settings) if each.model}
+        if name in kinds:
+            self._models.add_ons.fetch(name, kinds[name])
+        else:
+            self.download(self.allowed(name))
 
     def download(self, name: str) -> Download:
         """It goes on if whoever asked hangs up."""

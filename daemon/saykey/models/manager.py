@@ -11,9 +11,11 @@ from saykey.engines.interfaces import ModelError, Part, Profile
 from saykey.engines.registry import VOICE_DETECTOR
 from saykey.errors import SaykeyError
 from saykey.events import Events, log_bug
+from saykey.models.add_ons import AddOns
 from saykey.models.choice import ModelPlan
 from saykey.models.downloads import Downloads, Installed, Progress
 from saykey.models.measuring import measure
+from saykey.models.store import installed_models
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import GpuFailed, Resources
 from saykey.settings.schema import Settings
@@ -34,6 +36,7 @@ class ModelManager:
     ) -> None:
         self.settings = settings
         self.resources = resources
+        self.add_ons = AddOns(settings, resources, downloads, events)
         self.problem: str | None = None
         self._downloads = downloads
         self._events = events
@@ -69,8 +72,10 @@ class ModelManager:
 
     def configure(self, settings: Settings) -> None:
         before, could_take = self.settings, self.plan().fitting
-        self.settings = settings
+        self.settings = self.add_ons.settings = settings
         self.resources.configure(settings)
+        if settings != before:
+            self.add_ons.fetch_wanted()
         is_same = all(getattr(settings, key) == getattr(before, key) for key in ("model", "engine", "limits"))
         # The language and the task decide which models suit.
         if not is_same or (settings.model == "auto" and self.plan().fitting != could_take):
@@ -82,6 +87,7 @@ class ModelManager:
         """Look again at what is installed, and check the model. Asleep, it goes back to sleep afterwards."""
         if not self.preparing:
             self._stay_awake = self.resources.power != "sleep"
+        self.add_ons.fetch_wanted()
         self._restart()
 
     def retry(self) -> None:
@@ -253,5 +259,6 @@ class ModelManager:
     def _on_installed(self, installed: Installed) -> None:
         self.helpers = self.plan().helpers()
         # Either the chosen model has come by another way, or "auto" has a new candidate.
-        if self.settings.model in ("auto", installed.model) and not self.preparing:
+        is_wanted = self.settings.model in ("auto", installed.model) and installed.model in installed_models()
+        if is_wanted and not self.preparing:
             self.refresh()

@@ -74,6 +74,9 @@ class Resources:
     def worker_pids(self) -> list[int]:
         return [worker.pid for worker in self._workers.values() if worker.pid]
 
+    def pid_of(self, host: str) -> int | None:
+        return self._workers[host].pid if host in self._workers else None
+
     def configure(self, settings: Settings) -> None:
         self._timing, self._limits = settings.sleep, settings.limits
         self.budget_mb = settings.limits.ram_mb or self.hardware.ram_mb * _BUDGET_SHARE

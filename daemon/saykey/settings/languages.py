@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from saykey.errors import SaykeyError
 from saykey.settings.problems import BadValue, nearest
 
 # Code, English name, then other names.
@@ -135,6 +136,12 @@ def parse_target(text: str) -> str:
     if not isinstance(target, str) or target not in LANGUAGE_CHOICES:
         raise BadValue('must be one language, such as "fr", or "none".')
     return target
+
+
+def one_language(text: str) -> str:
+    if code := language_code(text):
+        return code
+    raise SaykeyError(f'"{text[:40]}" is not a language Saykey knows. {_advice(text)}')
 
 
 def _advice(name: str) -> str:

@@ -7,7 +7,7 @@ from os.path import commonprefix
 from saykey.text import editing
 from saykey.text.casing import opening_mark, split_closing_mark
 from saykey.text.prose import Place, Prose
-from saykey.text.utterance import Command, Text, Utterance
+from saykey.text.utterance import CLOSING, Command, Text, Utterance
 
 _MOST_UNDONE = 20
 # In words. A longer sentence that begins with "correct" is more likely a request to somebody else.
@@ -38,8 +38,8 @@ class Draft:
     floor: int = 0
     # This much has not been seen in the field, so an Enter in it may have sent a message or run a command.
     unseen: int = 0
-    # "Press enter", which is a command only if nothing more is said.
-    enter: Text | None = None
+    # "Press enter" and "read that", which are commands only if nothing more is said.
+    closing: tuple[Command, ...] = ()
     outcome: Outcome = Outcome()
     _is_dictating: bool = False
     _mended: str = ""
@@ -57,6 +57,14 @@ class Draft:
         return self.prose.text
 
     @property
+    def enter(self) -> bool:
+        return any(command.name == "enter" for command in self.closing)
+
+    @property
+    def reads(self) -> bool:
+        return any(command.name == "read" for command in self.closing)
+
+    @property
     def mended_dictation(self) -> str:
         start = self.outcome.mended_from
         return "" if start is None else self.prose.closed(self.place).text[start:].strip()
@@ -72,9 +80,10 @@ class Draft:
         self.outcome = Outcome()
         self._recent = (*recent[-1:], (utterance, replace(self, _recent=())))
         for step in utterance.steps:
-            if self.enter and not (isinstance(step, Command) and step.name in ("stop", "enter")):
-                said, self.enter = self.enter, None
-                self._write(said)
+            if not (isinstance(step, Command) and step.name in CLOSING):
+                closing, self.closing = self.closing, ()
+                for command in closing:
+                    self._write(command.said)
             if isinstance(step, Command):
                 self._obey(step)
             else:
@@ -86,7 +95,7 @@ class Draft:
 
     def end_dictation(self) -> None:
         self.prose, self._recent = replace(self.prose, held=None), ()
-        self.enter, self._is_dictating = None, False
+        self.closing, self._is_dictating = (), False
 
     def erase_phrase(self) -> None:
         self.outcome = Outcome()
@@ -113,8 +122,8 @@ class Draft:
         span = next(reversed(editing.own_words(prose)), None)
         last_word = prose.text[slice(*span)] if span else ""
         match command.name:
-            case "enter":
-                self.enter = command.said
+            case "enter" | "read":
+                self.closing = (*(each for each in self.closing if each.name != command.name), command)
             case "teach" if word := command.word or self._mended or last_word:
                 self._note(taught=word)
             case "undo" if self._earlier:

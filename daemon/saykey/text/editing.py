@@ -7,13 +7,12 @@ from difflib import SequenceMatcher
 from saykey.text.casing import MARKS, SENTENCE_ENDS, split_closing_mark, with_capital
 from saykey.text.prose import Prose
 from saykey.text.seams import is_a_whole_sentence
-from saykey.text.spoken import built_in, ends_with_abbreviation
+from saykey.text.sentences import sentence_ends
+from saykey.text.spoken import built_in
 from saykey.text.tokens import Token, tokenise
 
 Span = tuple[int, int]
 _WORD = re.compile(r"[$€£¥]?\w(?:\S*[\w%])?")
-_SENTENCE_END = re.compile(rf"""[{SENTENCE_ENDS}]["'”’)]*(?: »)?(?=\s)|[。！？]|\n""")
-_ITEM = re.compile(r"(?:^|\n)\d+\.\Z")
 _TAIL = 24
 _SPELLING_REACH = 8
 _ALIKE = 0.5
@@ -31,13 +30,7 @@ def without_last_sentence(prose: Prose, language: str, plain: bool) -> Prose | N
     if breaks := re.search(r"\n+\Z", prose.text[start:]):
         return prose.cut(start + breaks.start())
     end = len(prose.text.rstrip(f"{MARKS} \"'”’»)"))
-    for found in _SENTENCE_END.finditer(prose.text, start, end):
-        before, after = prose.text[: found.end()][-_TAIL:], prose.text[found.end() :].lstrip()
-        is_abbreviation = ends_with_abbreviation(before, language) and not (
-            before.endswith(".m.") and after[:1].isupper()
-        )
-        if not (is_abbreviation or _ITEM.search(before)):
-            start = found.end()
+    start = max([start, *sentence_ends(prose.text, language, start, end)])
     splices = [each.start() for each in re.finditer(", ", prose.text[start:end])]
     if at := next((at for at in reversed(splices) if _is_a_splice(prose.text[start:end], at, language)), 0):
         shorter = prose.cut(start + at)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 
 # Chinese and Japanese have no spaces, so a word may start anywhere among their letters.
 # It has no case, and compiles far quicker for being told so.
-_LETTER = r"(?-i:[^\W\u3040-\u30ff\u3400-\u9fff])"
+LETTER = r"(?-i:[^\W\u3040-\u30ff\u3400-\u9fff])"
 _APOSTROPHE = "['’]"
-_WORD_START = f"(?!(?<={_LETTER}){_LETTER})"
-_WORD_END = rf"(?!(?<={_LETTER})(?:{_LETTER}|{_APOSTROPHE}t\b))"
+WORD_START = f"(?!(?<={LETTER}){LETTER})"
+WORD_END = rf"(?!(?<={LETTER})(?:{LETTER}|{_APOSTROPHE}t\b))"
 _OVERLOOKED = re.compile(r"[\s'’\u0307-]")
 
 
@@ -39,7 +39,7 @@ class Phrases:
             return write(self._meanings[phrases[int(found.lastgroup[1:])]], found)
 
         choices = "|".join(f"(?P<p{number}>{_pattern(phrase)})" for number, phrase in enumerate(phrases))
-        pattern = f"(?i){_WORD_START}(?:{choices}){_WORD_END}"
+        pattern = f"(?i){WORD_START}(?:{choices}){WORD_END}"
         return re.sub(pattern, replacement, text) if phrases else text
 
 

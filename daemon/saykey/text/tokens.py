@@ -164,6 +164,10 @@ class Lexicon(Generic[T]):
         self._longest = max((length for length, _ in self._meanings.values()), default=0)
         self._initials = {key[0] for key in self._meanings}
 
+    @property
+    def meanings(self) -> list[T]:
+        return [meaning for _, meaning in self._meanings.values()]
+
     @staticmethod
     def of(phrases: Sequence[str]) -> "Lexicon[str]":
         return Lexicon({phrase: phrase for phrase in phrases})

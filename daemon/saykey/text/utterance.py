@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 CommandName = Literal[
-    "scratch", "undo", "delete_word", "spell", "respell", "correct", "upper", "teach", "enter", "stop"
+    "scratch", "undo", "delete_word", "spell", "respell", "correct", "upper", "teach", "enter", "read", "stop"
 ]
+# These are commands only at the end of what is said.
+CLOSING = ("enter", "read", "stop")
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,6 @@ class Utterance:
     def has_text(self) -> bool:
         return any(isinstance(step, Text) for step in self.steps)
 
-    @property
-    def stops(self) -> bool:
+    def has_command(self, name: CommandName) -> bool:
         steps = (self.revision or self).steps
-        return any(isinstance(step, Command) and step.name == "stop" for step in steps)
+        return any(isinstance(step, Command) and step.name == name for step in steps)

@@ -1,7 +1,7 @@
 """The tray's tooltip and menu."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +14,7 @@ from saykey.dictation.history import MOST_TYPED, History
 from saykey.dictation.history_file import HistoryItem
 from saykey.dictation.status import Status, StatusBoard
 from saykey.events import Background, Events, WordTaught
+from saykey.models.add_ons import translation_targets
 from saykey.models.manager import ModelManager
 from saykey.models.names import STANDARD_MODELS
 from saykey.models.offer import Offer
@@ -54,6 +55,22 @@ def greet_once(hotkey: HotkeySettings, desktop: Desktop, events: Events) -> None
         events.notify("Saykey is running", how_to_dictate(hotkey, desktop))
 
 
+def _language_list(
+    item: Callable[[Any], MenuItem], chosen: object, codes: Iterable[str]
+) -> tuple[MenuItem, ...]:
+    """The common ones and the chosen one, then the rest in submenus."""
+    near = [
+        each for each in dict.fromkeys((*_COMMON_LANGUAGES, chosen)) if each not in ("system", "auto", "none")
+    ]
+    rest = sorted((item(code) for code in codes if code not in near), key=lambda each: each.label)
+    pages = [rest[at : at + _LANGUAGES_PER_SUBMENU] for at in range(0, len(rest), _LANGUAGES_PER_SUBMENU)]
+    return (
+        *map(item, near),
+        MenuItem(),
+        *(MenuItem(f"{page[0].label} to {page[-1].label}", children=tuple(page)) for page in pages),
+    )
+
+
 @dataclass
 class TrayMenu:
     desktop: Desktop
@@ -92,12 +109,13 @@ class TrayMenu:
             MenuItem(),
             MenuItem("Model", children=self._models(status)),
             MenuItem("Language", children=self._languages()),
-            MenuItem("Output", children=self._tasks(status)),
+            MenuItem("Output", children=self._outputs()),
             MenuItem("Words", children=self._words()),
             MenuItem(),
             pause,
             MenuItem("Sleep now", self._doing(self.controller.sleep)),
             MenuItem("Copy last", self._doing(self._copy_last), enabled=status.busy or len(self.history) > 0),
+            self._reading(status),
             MenuItem("Recent", children=recent, enabled=bool(recent)),
             MenuItem(),
             MenuItem("Settings", self._doing(partial(self.page.open, "settings"))),
@@ -134,28 +152,37 @@ class TrayMenu:
         def item(value: str | tuple[str, ...], label: str = "") -> MenuItem:
             return MenuItem(label or language_label(value), self._setting("language", value), value == chosen)
 
-        near = [
-            each for each in dict.fromkeys((*_COMMON_LANGUAGES, chosen)) if each not in ("system", "auto")
-        ]
-        rest = sorted(
-            (item(code) for code in LANGUAGE_CHOICES if code not in near), key=lambda each: each.label
-        )
-        pages = [rest[at : at + _LANGUAGES_PER_SUBMENU] for at in range(0, len(rest), _LANGUAGES_PER_SUBMENU)]
         return (
             item("system", f"System (mostly {item(user_languages('system')).label})"),
             item("auto", "Detect any"),
             MenuItem(),
-            *map(item, near),
-            MenuItem(),
-            *(MenuItem(f"{page[0].label} to {page[-1].label}", children=tuple(page)) for page in pages),
+            *_language_list(item, chosen, LANGUAGE_CHOICES),
         )
 
-    def _tasks(self, status: Status) -> tuple[MenuItem, ...]:
-        labels = {"transcribe": "The language spoken", "translate": "Translated into English"}
-        return tuple(
-            MenuItem(label, self._setting("task", task), task == status.task)
-            for task, label in labels.items()
+    def _outputs(self) -> tuple[MenuItem, ...]:
+        settings = self.config.settings
+        task, target = settings.task, settings.translation.to
+
+        def item(label: str, new_task: str, new_target: str) -> MenuItem:
+            is_chosen = new_target == target and (target != "none" or new_task == task)
+            return MenuItem(label, self._doing(partial(self._set_output, new_task, new_target)), is_chosen)
+
+        targets = _language_list(
+            lambda code: item(language_label(code), "transcribe", code), target, translation_targets()
         )
+        return (
+            item("The language spoken", "transcribe", "none"),
+            item("Translated into English", "translate", "none"),
+            MenuItem(
+                "Translated into…" if target == "none" else f"Translated into {language_label(target)}…",
+                children=targets,
+            ),
+        )
+
+    def _reading(self, status: Status) -> MenuItem:
+        if status.reading:
+            return MenuItem("Stop reading", self.controller.read_aloud.stop)
+        return MenuItem("Read last aloud", self._doing(self.controller.read), enabled=len(self.history) > 0)
 
     def _words(self) -> tuple[MenuItem, ...]:
         last = next((item.text for item in self.history.recent() if item.text), "")
@@ -184,6 +211,13 @@ class TrayMenu:
         await self.config.set(key, value)
         if key == "model":
             self.models.retry()
+        self.show(self.board.status())
+
+    async def _set_output(self, task: str, target: str) -> None:
+        if task != self.config.settings.task:
+            await self.config.set("task", task)
+        if target != self.config.settings.translation.to:
+            await self.config.set("translation.to", target)
         self.show(self.board.status())
 
     async def _resume(self) -> None:

@@ -12,11 +12,11 @@ from saykey.audio.pcm import RATE, SAMPLE_BYTES, samples
 from saykey.engines.coverage import Coverage, quietest_middle
 from saykey.engines.engine import Bridge, Engine, Interrupt, Transcribe, Transcript, Word, shifted, text_of
 from saykey.engines.interfaces import Part
+from saykey.engines.language import language_identifier
 from saykey.engines.manifest import verify_model
 from saykey.engines.parakeet import judging
 from saykey.engines.parakeet.encoder import Encoder
-from saykey.engines.parakeet.family import FAMILY
-from saykey.engines.parakeet.language import language_identifier
+from saykey.engines.parakeet.family import FAMILY, LANGUAGES
 from saykey.engines.parakeet.search import Search
 from saykey.engines.parakeet.tokens import Token, Tokens
 from saykey.engines.parakeet.vocabulary import letters_of, vocabulary_of
@@ -46,7 +46,7 @@ class Recogniser(Engine):
         self._tokens = Tokens(folder)
         self._encoder = Encoder(folder, part.threads)
         self._search = Search(folder, self._tokens, part.threads)
-        self._identifier = language_identifier(FAMILY.derived_dir(folder))
+        self._identifier = language_identifier(FAMILY.derived_dir(folder), LANGUAGES)
         self._silero = Silero()
 
     def answer(self, question: Transcribe | Bridge, interrupt: Interrupt) -> Transcript:

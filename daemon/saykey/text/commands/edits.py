@@ -7,7 +7,7 @@ from typing import cast
 from saykey.text.commands.context import is_ordinary, starts_sentence
 from saykey.text.spoken import Language
 from saykey.text.tokens import Token, Tokens, text_of
-from saykey.text.utterance import Command, CommandName, Text
+from saykey.text.utterance import CLOSING, Command, CommandName, Text
 
 Write = Callable[[Tokens], Text]
 _LONGEST_CORRECTION = 12
@@ -82,7 +82,7 @@ def _command_at(tokens: Tokens, start: int, language: Language, write: Write) ->
         is_meant &= name == "delete_word" or tokens.is_set_off(end)
     else:
         is_meant = opens and (end == len(tokens) or tokens[end - 1].ends_sentence or tokens[end].is_break)
-        is_meant &= name not in ("enter", "stop") or _is_the_end(tokens, end, language)
+        is_meant &= name not in CLOSING or _is_the_end(tokens, end, language)
     if not is_meant:
         return None
     return Command(cast(CommandName, name), write(Tokens(tokens[start:end])), word, changes), end
@@ -93,7 +93,10 @@ def _is_no_subject(tokens: Tokens, index: int) -> bool:
 
 
 def _is_the_end(tokens: Tokens, index: int, language: Language) -> bool:
-    return index == len(tokens) or language.commands.edits.find(tokens, index) == ("stop", len(tokens))
+    """Or only other closing commands follow."""
+    while (found := language.commands.edits.find(tokens, index)) and found[0] in CLOSING:
+        index = found[1]
+    return index == len(tokens)
 
 
 def _spelled(tokens: Tokens, start: int, may_be_whole: bool) -> tuple[str, int]:

@@ -10,7 +10,8 @@ const table = byId("timings");
 const advice = byId("bench-advice");
 let socket = null;
 
-function show({ type, model, profile, compute_type, seconds, text, message }) {
+function show({ type, model, profile, compute_type, seconds, text, message, kind, sample }) {
+  if (type === "add-on") text = `The ${kind} ${model} takes ${seconds.toFixed(2)} s for ${sample}.`;
   if (type !== "timing") return advice.append(make("p", {}, text ?? message));
   const cells = [model, profile, compute_type, `${seconds.toFixed(2)} s`].map((cell) => make("td", {}, cell));
   table.tBodies[0].append(make("tr", {}, ...cells));

@@ -69,6 +69,7 @@ export class Field {
         this.complain("");
         showAll(view);
         toast("Saved");
+        dispatchEvent(new Event("saved"));
         return true;
       } catch (error) {
         this.complain(error.message);

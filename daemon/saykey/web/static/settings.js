@@ -38,6 +38,11 @@ const GROUPS = {
     models.model,
     models.downloads,
   ],
+  "Translation, voice and noise": [
+    models.target,
+    toggle("audio.denoise", "Reduce noise", "For loud places only. Its model is downloaded once."),
+    models.addOns,
+  ],
   "Your words": [
     words,
     replacements(),

@@ -1,0 +1,1 @@
+"""Text to sound: reading a dictation back."""
