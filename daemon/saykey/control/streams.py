@@ -3,19 +3,24 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, replace
+from typing import Literal, cast
 
-from msgspec import structs
+from msgspec import structs, to_builtins
 
 from saykey.audio.pcm import RATE, SAMPLE_BYTES
-from saykey.control.commands import Request, Send
+from saykey.control.commands import Message, Request, Send
 from saykey.control.frames import read_frame
+from saykey.control.yielding import Yielding
 from saykey.dictation.controller import PAUSED
 from saykey.dictation.status import Status, StatusBoard
+from saykey.engines.interfaces import ModelError
 from saykey.errors import SaykeyError
 from saykey.events import Events, first_of
 from saykey.models.catalogue import Catalogue
 from saykey.models.manager import ModelManager
-from saykey.settings.schema import Settings
+from saykey.models.store import find_model
+from saykey.resources.scheduler import Resources
+from saykey.settings.schema import Settings, TranslationSettings
 from saykey.settings.values import Problem, read_setting
 from saykey.text.reading import Reader
 from saykey.transcription.events import Final, Interim, Missed
@@ -24,6 +29,14 @@ from saykey.transcription.stream import Stream
 from saykey.transcription.timing import PhraseTiming
 
 MOST_STREAMS = 8
+
+
+class _Refusal(SaykeyError):
+    """The sender of a file is also told which kind it is."""
+
+    def __init__(self, code: Literal["busy", "model_not_found", "model_unsuitable"], message: str) -> None:
+        super().__init__(message)
+        self.code = code
 
 
 @dataclass
@@ -44,27 +57,49 @@ class Streams:
     ) -> None:
         try:
             if self._open >= MOST_STREAMS:
-                raise SaykeyError(f"Saykey serves {MOST_STREAMS} streams at most. Wait for one to end.")
+                raise _Refusal("busy", f"Saykey serves {MOST_STREAMS} streams at most. Wait for one to end.")
             if self.board.status().paused:
                 raise SaykeyError(PAUSED)
-            model = self.catalogue.allowed(request.model or "auto")
+            model = (self._installed if request.file else self.catalogue.allowed)(request.model or "auto")
             settings = _own_settings(self.models.settings, request)
             if model != "auto":
                 settings = structs.replace(settings, model=model)
         except SaykeyError as error:
-            send({"ok": False, "error": str(error)})
+            send({"ok": False, "error": str(error), **_code_of(error, request)})
             return
         send({"ok": True})
         self._open += 1
         try:
-            await first_of(
-                self._transcribe(model, settings, reader, send), hung_up(), self._refuse_to_go_on()
-            )
+            if request.file:
+                work = first_of(self._transcribe_file(model, settings, reader, send), self._refuse_at_pause())
+            else:
+                work = self._transcribe(model, settings, reader, send)
+            await first_of(work, hung_up(), self._refuse_to_go_on())
             send({"type": "end"})
         except SaykeyError as error:
-            send({"type": "error", "message": str(error)})
+            send({"type": "error", "message": str(error), **_code_of(error, request)})
         finally:
             self._open -= 1
+
+    def _installed(self, name: str) -> str:
+        """Nobody is watching a file being sent, so it starts no download."""
+        try:
+            model = self.catalogue.allowed(name)
+            if model != "auto" and not find_model(model):
+                raise ModelError(f'"{model}" is not installed. Run `saykey models download {model}`.')
+        except ModelError as error:
+            raise _Refusal("model_not_found", str(error)) from None
+        return model
+
+    async def _refuse_at_pause(self) -> None:
+        """The sender still has the file, so the audio that is waiting need not be finished."""
+        paused = asyncio.Event()
+        unfollow = self.board.follow(lambda status: paused.set() if status.paused else None)
+        try:
+            await paused.wait()
+        finally:
+            unfollow()
+        raise SaykeyError(PAUSED)
 
     async def _refuse_to_go_on(self) -> None:
         await self.ending.wait()
@@ -108,6 +143,42 @@ class Streams:
         if was_paused:
             raise SaykeyError(PAUSED)
 
+    async def _transcribe_file(
+        self, model: str, settings: Settings, reader: asyncio.StreamReader, send: Send
+    ) -> None:
+        """Finals go out as they were recognised. Joining an hour of them would hold up the hotkey here."""
+        if model == "auto" and not self.models.current and self.models.download:
+            raise SaykeyError(f"{self.models.download.rstrip('.')}. Try again when the model is ready.")
+        try:
+            options = StreamOptions.of(await self.catalogue.model(model), settings, self.models.helpers)
+        except ModelError as error:
+            raise _Refusal("model_unsuitable", str(error)) from None
+        self.models.keep_awake()
+        rules = {"language": settings.language, "text": settings.text, "spoken": settings.spoken}
+        send({"type": "ready", "model": options.model.name, "settings": to_builtins(rules)})
+        resources = Yielding(self.models.resources, self.events, lambda: self.board.controller.busy)
+        missed: list[float] = []
+        # Timings are not published: a pass that stood back for a dictation is no slow phrase.
+        async for event in Stream(cast(Resources, resources), options).transcribe(_audio(reader)):
+            if isinstance(event, Final):
+                said = {"text": event.text, "language": event.language, "bridge": event.bridge}
+                span = {"start": event.speech_start / RATE, "end": event.end / RATE}
+                send({"type": "final", **said, **span, "words": to_builtins(event.words)})
+            elif isinstance(event, Missed):
+                missed.append(event.start / RATE)
+                send({"type": "missed", "start": missed[-1], "end": event.end / RATE, "advice": event.advice})
+        # The program that sent it is unlikely to show more than the text.
+        if missed:
+            places = f"in {len(missed)} places, the first " if missed[1:] else ""
+            self.events.notify(
+                "Part of a recording gave no text",
+                f"The transcript of a file that a program sent lacks speech {places}at {missed[0]:.0f} s.",
+            )
+
+
+def _code_of(error: SaykeyError, request: Request) -> Message:
+    return {"code": error.code} if request.file and isinstance(error, _Refusal) else {}
+
 
 def _own_settings(settings: Settings, request: Request) -> Settings:
     language, commit = settings.language, settings.commit
@@ -118,7 +189,13 @@ def _own_settings(settings: Settings, request: Request) -> Settings:
             commit = structs.replace(commit, silence_s=read_setting("commit.silence_s", request.silence)[1])
     except Problem as problem:
         raise SaykeyError(str(problem).replace("commit.silence_s", "silence", 1)) from None
-    return structs.replace(settings, language=language, commit=commit, task="transcribe")
+    settings = structs.replace(
+        settings, language=language, commit=commit, task="transcribe", translation=TranslationSettings()
+    )
+    if not request.file:
+        return settings
+    text = structs.replace(settings.text, vocabulary=(*request.vocabulary, *settings.text.vocabulary))
+    return structs.replace(settings, task=request.task or "transcribe", text=text)
 
 
 async def _audio(reader: asyncio.StreamReader) -> AsyncIterator[bytes]:
