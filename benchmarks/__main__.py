@@ -9,6 +9,7 @@ from benchmarks import accuracy, baseline, coverage, footprint, languages, prose
 from benchmarks.peers import Peer, Stock
 from benchmarks.recordings import hour, subtitles
 from benchmarks.session import RELEASE_AFTER_S
+from benchmarks.uploads import uploads
 from benchmarks.voice import voice
 from benchmarks.writing.part import writing
 from saykey.models.choice import thread_count
@@ -22,6 +23,7 @@ PARTS = {
         waits.phrase,
         waits.conditions,
         waits.long,
+        uploads,
         stages.stages,
         accuracy.accuracy,
         accuracy.harder,

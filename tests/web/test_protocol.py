@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
+import openai
 import psutil
 import pytest
 import soundfile
@@ -12,6 +13,7 @@ from websockets.exceptions import ConnectionClosed
 from saykey.control.frames import LONGEST_FRAME as LONGEST_CONTROL_FRAME
 from saykey.control.streams import MOST_STREAMS
 from saykey.web.protocol import LONGEST_FRAME
+from tests.rig.api import client_of, encoded
 from tests.rig.browser import STOP, Web, finals, heard, next_of, rest_of
 from tests.rig.daemon import Saykey
 from tests.rig.desktop import Desktop, wait_until
@@ -40,15 +42,38 @@ def test_provisional_text_comes_while_the_phrase_is_open_and_stop_commits_it(hea
         assert socket.close_code == 1000
 
 
-def test_speech_that_gives_no_text_is_named_by_its_seconds():
+@pytest.fixture(scope="module")
+def parakeet():
+    """With no other model, whose second opinion would make words of babble."""
     with Desktop() as desktop:
         saykey = Saykey(desktop)
         saykey.with_own_store("parakeet")
-        web, babble = Web(saykey.start("--no-desktop", model="parakeet")), sound("garden")[::-1]
-        events = web.exchange({"language": "system"}, pcm(sound("report", 1.5, babble)), STOP)
+        yield Web(saykey.start("--no-desktop", model="parakeet"))
+
+
+def test_speech_that_gives_no_text_is_named_by_its_seconds(parakeet):
+    babble = sound("garden")[::-1]
+    events = parakeet.exchange({"language": "system"}, pcm(sound("report", 1.5, babble)), STOP)
     assert finals(events) == [TEXTS["report"]]
     [missed] = [event for event in events if event["type"] == "missed"]
     assert len(sound("report")) / RATE < missed["start"] < missed["end"] - 2
+
+
+@pytest.mark.filterwarnings("ignore:deprecated")
+def test_in_an_upload_such_speech_is_told_to_the_client_and_to_the_user(parakeet):
+    babble = sound("garden")[::-1]
+    with client_of(parakeet, parakeet.token) as client:
+        create = client.audio.transcriptions.with_raw_response.create
+        answer = create(file=encoded("report", 1.5, babble), model="whisper-1")
+        with pytest.raises(openai.BadRequestError, match="gave no text"):
+            create(file=encoded(babble), model="whisper-1")
+        with pytest.raises(openai.BadRequestError, match="not trained to translate"):
+            client.audio.translations.create(file=encoded("thanks"), model="whisper-1")
+    assert answer.parse().text == TEXTS["report"]
+    [missed] = answer.parse().missed
+    assert len(sound("report")) / RATE < missed["start"] < missed["end"] - 2
+    assert "gave no text" in answer.headers["Saykey-Warning"]
+    assert "Part of a recording gave no text" in parakeet.saykey.log
 
 
 def test_a_stream_has_its_own_model_and_the_users_replacements(headless):

@@ -15,6 +15,7 @@ from saykey.errors import SaykeyError
 from saykey.web.access import LOOPBACK, Access
 from saykey.web.protocol import LONGEST_FRAME
 from saykey.web.routes import routes
+from saykey.web.v1.routes import api
 
 # Browsers remember choices and the leave to record for each port apart.
 USUAL_PORT = 7295
@@ -32,16 +33,28 @@ def _listen(port: int | None) -> socket.socket:
         raise SaykeyError(f"Can't listen on port {port}: {reason}. Choose another with --port.") from None
 
 
+class _Uvicorn(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, ending: asyncio.Event) -> None:
+        super().__init__(config)
+        self._ending = ending
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # Uploads then answer with the words that they have, before uvicorn cuts them off.
+        self._ending.set()
+        await super().shutdown(sockets)
+
+
 class Server:
-    def __init__(self, port: int | None, linger_s: float | None = None) -> None:
-        """With `linger_s`, it ends that long after its last tab or stream has closed."""
+    def __init__(self, port: int | None, fixed_token: str | None, linger_s: float | None = None) -> None:
+        """With `linger_s`, it ends that long after its last tab, stream or call of the API."""
         self._listener = _listen(port)
-        self.access = Access(self._listener.getsockname()[1])
+        self.access = Access(self._listener.getsockname()[1], fixed_token)
         self._linger_s = linger_s
         self._users = 0
         self._deadline: asyncio.TimerHandle | None = None
+        ending = asyncio.Event()
         config = uvicorn.Config(
-            self.access.guard(routes(self.access, self._in_use)),
+            self.access.guard(routes(self.access, self._in_use), api(self.access, self._in_use, ending)),
             ws="websockets-sansio",
             # Frames up to this size get a proper error. Longer ones are not even read.
             ws_max_size=4 * LONGEST_FRAME,
@@ -58,7 +71,7 @@ class Server:
             log_level="error",
             access_log=False,
         )
-        self._uvicorn = uvicorn.Server(config)
+        self._uvicorn = _Uvicorn(config, ending)
 
     async def serve(self) -> None:
         self.linger()
