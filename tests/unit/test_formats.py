@@ -111,6 +111,11 @@ def test_chinese_has_short_lines_that_never_begin_with_a_mark():
     assert all(len(line) <= 21 and line[-1] in "，。？" for line in lines)
 
 
+def test_a_japanese_line_keeps_a_word_with_its_ending():
+    [cue] = cues(spread("コンピューターを持ってきていただけますでしょうか。", 0, 4, "ja"))
+    assert cue.lines == ("コンピューターを", "持ってきていただけますでしょうか。")
+
+
 _WORDS = st.sampled_from(
     ["the", "Yes.", "and,", "|", "um", "sign", "oui ?", "«", "<b>", URL, CHINESE, "e\u0301" * 50, "。", "-->"]
 )

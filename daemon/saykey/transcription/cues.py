@@ -122,13 +122,19 @@ def _break_cost(before: TimedWord, after: TimedWord) -> float:
     grammar = built_in(before.language).grammar
     openers = (grammar.conjunctions, grammar.conditions, grammar.prepositions)
     last, following = Token(before.text.strip()).key, Token(after.text.strip()).key
-    if not after.text[0].isspace() and _width(last[-1] + following[0]) == 2:
+    if not after.text[0].isspace() and _is_in_word(last[-1], following[0]):
         return _IN_WORD
     if any(last in each for each in (grammar.articles, *openers)) or last.endswith("."):
         cost = _IN_PHRASE
     else:
         cost = _BEFORE_PHRASE if any(following in each for each in openers) else _ANYWHERE
     return cost - (cost - _AT_CLAUSE) * min(1.0, (after.start - before.end) / _BREATH_S)
+
+
+def _is_in_word(last: str, following: str) -> bool:
+    """Where no space parts them. In Japanese, hiragana ends a word, and a run of katakana is one."""
+    before, after = (unicodedata.name(each, "")[:8] for each in (last, following))
+    return _width(last + following) == 2 or after == "HIRAGANA" or before == after == "KATAKANA"
 
 
 def _join_cost(before: TimedWord, after: TimedWord) -> float:
