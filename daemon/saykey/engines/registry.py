@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from saykey.engines.interfaces import Family, Kind, Part, RecogniserFamily, Source
+from saykey.engines.interfaces import Family, Kind, ModelError, Part, RecogniserFamily, Source
 from saykey.engines.piper.defaults import default_voice as default_voice
 from saykey.engines.piper.family import voice_obstacle as voice_obstacle
 from saykey.engines.translator.opus import Leg as Leg
@@ -36,6 +36,8 @@ def family_named(model: str) -> Family | None:
 
 def family_of(source: Source, kind: Kind | None = None) -> Family:
     """If none recognises it, one of that kind gets to say what is wrong with it."""
+    known = next((family for family in FAMILIES.values() if family.recognises(source)), None)
+    if known and kind not in (None, known.kind):
+        raise ModelError(f'"{source.name}" is a {known.kind}, not a {kind}.')
     able = [family for family in FAMILIES.values() if kind in (None, family.kind)]
-    last_resort = DEFAULT_FAMILY if DEFAULT_FAMILY in able else able[0]
-    return next((family for family in able if family.recognises(source)), last_resort)
+    return known or (DEFAULT_FAMILY if DEFAULT_FAMILY in able else able[0])

@@ -9,9 +9,9 @@ from saykey.engines.translator import files
 from saykey.engines.translator.languages import languages_in
 from saykey.settings.schema import EngineSettings
 
-_BEAM_SIZE = 2
+_BEAM_SIZE = 1
 # Python, the libraries and the tokenizer.
-_WORKER_MB = 150
+_WORKER_MB = 120
 _USUAL_WEIGHTS_MB = 80
 
 

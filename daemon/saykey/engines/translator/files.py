@@ -120,8 +120,12 @@ def vocabulary_file(source: Source, side: str) -> str | None:
     return next((name for name in names if name in source.files), None)
 
 
+def vocabulary_path(folder: Path, side: str) -> Path:
+    return folder / (vocabulary_file(Source.of(folder), side) or f"{side}_vocabulary.json")
+
+
 def read_vocabulary(folder: Path, side: str) -> list[str]:
-    path = folder / (vocabulary_file(Source.of(folder), side) or f"{side}_vocabulary.json")
+    path = vocabulary_path(folder, side)
     if path.suffix == ".txt":
         return path.read_text(encoding="utf-8", errors="replace").removesuffix("\n").split("\n")
     tokens: list[str] = read_json(path, list[str])

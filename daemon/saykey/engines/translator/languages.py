@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from saykey.engines.interfaces import Abilities, ModelError, Source
+from saykey.engines.interfaces import Abilities, ModelError
 from saykey.engines.model_files import read_json
-from saykey.engines.translator.files import MARIAN_PIECES, TOKENIZER_CONFIG, ReadyConfig, vocabulary_file
+from saykey.engines.translator.files import MARIAN_PIECES, TOKENIZER_CONFIG, ReadyConfig, vocabulary_path
 from saykey.settings.languages import LANGUAGE_CHOICES, LANGUAGES
 
 # Saykey's code, then Opus-MT's other names for the language in its usual script, the best first.
@@ -37,10 +37,10 @@ class _Declared(msgspec.Struct):
 class Languages(NamedTuple):
     """An empty set means that the model doesn't say."""
 
-    sources: frozenset[str] = frozenset()
-    targets: frozenset[str] = frozenset()
+    sources: frozenset[str]
+    targets: frozenset[str]
     # Marian's for each target, such as ">>fra<<", if it has several.
-    tokens: dict[str, str] = {}  # noqa: RUF012
+    tokens: dict[str, str]
     # T5's for each pair that it names. None for Marian.
     prompts: dict[str, str] | None = None
 
@@ -50,7 +50,8 @@ class Languages(NamedTuple):
 
     def request(self, model: str, source: str, target: str) -> tuple[list[str], str]:
         """The tokens, and then the text, that go before a sentence. Raises ModelError for a pair it lacks."""
-        code, pair = target.partition("-")[0], f"{source}-{target.partition('-')[0]}"
+        code = target.partition("-")[0]
+        pair = f"{source}-{code}"
         is_known = source in (self.sources or LANGUAGES) and code in (self.targets or LANGUAGES)
         if not is_known or (self.prompts and pair not in self.prompts):
             raise ModelError(
@@ -71,17 +72,21 @@ def languages_in(folder: Path) -> Languages:
     if not (folder / MARIAN_PIECES).is_file():
         prompts = read_json(folder / "config.json", ReadyConfig).prompts
         pairs = [pair.partition("-") for pair in prompts]
-        return Languages(frozenset(p[0] for p in pairs), frozenset(p[2] for p in pairs), prompts=prompts)
+        return Languages(frozenset(p[0] for p in pairs), frozenset(p[2] for p in pairs), {}, prompts)
     declared = _Declared()
     with suppress(ModelError):
         declared = read_json(folder / TOKENIZER_CONFIG, _Declared)
+    sources, targets = _codes(declared.source_lang), _codes(declared.target_lang)
+    # Some models into English have stray labels, from the text that they were trained on.
+    tokens = {} if targets == {"en"} else _target_tokens(folder)
+    return Languages(sources, targets or frozenset(tokens), tokens)
+
+
+def _target_tokens(folder: Path) -> dict[str, str]:
     # Searched, as parsing 60,000 tokens would leave the daemon larger.
-    vocabulary = (folder / (vocabulary_file(Source.of(folder), "source") or "")).read_bytes()
+    vocabulary = vocabulary_path(folder, "source").read_bytes()
     labels = {label.decode() for label in re.findall(rb">>(\w+)<<", vocabulary)}
-    tokens = {
-        code: f">>{name}<<" for code, names in _NAMES.items() for name in reversed(names) if name in labels
-    }
-    return Languages(_codes(declared.source_lang), frozenset(tokens) or _codes(declared.target_lang), tokens)
+    return {code: f">>{name}<<" for code, names in _NAMES.items() for name in names[::-1] if name in labels}
 
 
 def _codes(declared: str | None) -> frozenset[str]:

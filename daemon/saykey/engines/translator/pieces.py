@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from pathlib import Path
 
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
@@ -12,6 +13,7 @@ from saykey.engines.translator.spm import read_spm
 
 END, UNKNOWN, SPACE = "</s>", "<unk>", "▁"
 _SPECIAL = re.compile(r"</?\w+>|>>\w+<<")
+_MARKS = str.maketrans("‘’‚“”„«»「」『』《》–—−⁄、。", "'''" + '"' * 11 + "---/,.")
 
 
 class Pieces:
@@ -47,14 +49,24 @@ class Pieces:
     def knows(self, piece: str) -> bool:
         return piece in self._known
 
-    def plain(self, word: str) -> str:
-        """Without the accents that the model lacks."""
+    def plain(self, text: str) -> str:
+        """Normalised, and without the accents and typographic marks that the model lacks."""
+        normal = self._tokenizer.normalizer.normalize_str(text)
+        return "".join(each if self.knows(each) else _simplest(each) for each in normal)
 
-        def letter(character: str) -> str:
-            bare = unicodedata.normalize("NFD", character)[0]
-            return bare if character.isalpha() and not self.knows(character) and bare.isascii() else character
+    def respelled(self, translation: str, original: str) -> str:
+        """A word that went in plain, such as a name, gets its own spelling back if it came out unchanged."""
+        for word, times in Counter(re.findall(r"\w+", original)).items():
+            if (plain := self.plain(word)) != word:
+                parts = re.split(rf"(?<!\w){re.escape(plain)}(?!\w)", translation)
+                # Any more, and it is a word of the other language too.
+                translation = word.join(parts) if len(parts) - 1 <= times else translation
+        return translation
 
-        return "".join(map(letter, word))
+
+def _simplest(character: str) -> str:
+    bare = unicodedata.normalize("NFD", character)[0]
+    return bare if bare.isascii() and bare.isalpha() else character.translate(_MARKS)
 
 
 def joined(pieces: list[str]) -> str:

@@ -1,6 +1,5 @@
 """The translators' heavy half: one sentence at a time, on CTranslate2."""
 
-import re
 import unicodedata
 from functools import cache
 from pathlib import Path
@@ -14,7 +13,7 @@ from saykey.engines.manifest import verify_model
 from saykey.engines.model_files import read_json
 from saykey.engines.translator import files
 from saykey.engines.translator.judging import fault_in
-from saykey.engines.translator.languages import languages_in
+from saykey.engines.translator.languages import languages_in, name_of
 from saykey.engines.translator.pieces import END, UNKNOWN, Pieces, joined
 
 # The models have 512 positions, and a translation may be longer than its source.
@@ -33,7 +32,9 @@ class Translator(Engine):
         self._pieces = Pieces(folder)
         self._end = [] if read_json(folder / "config.json", files.ReadyConfig).add_source_eos else [END]
         try:
-            self._model = ctranslate2.Translator(part.path, compute_type="int8", intra_threads=part.threads)
+            self._model = ctranslate2.Translator(
+                part.path, compute_type=part.compute_type, intra_threads=part.threads
+            )
         except (RuntimeError, ValueError, IndexError) as error:
             raise ModelError(
                 f"Can't load the model in {folder} ({error}). Convert or copy it again."
@@ -45,35 +46,38 @@ class Translator(Engine):
         # A model makes something up for a text with no words.
         if not any(map(str.isalpha, text)):
             return Translation(question.text)
-        # A name goes in without the accents that the model lacks, and gets them back if it comes out.
-        accented = {
-            plain: word for word in re.findall(r"\w+", text) if (plain := self._pieces.plain(word)) != word
-        }
         pieces = self._pieces.split(self._pieces.plain(text))
         if len(pieces) > _MOST_TOKENS_IN:
             raise ModelError(
                 f"A sentence of {len(pieces)} tokens is too long to translate: the most is {_MOST_TOKENS_IN}."
             )
-        interrupt.check()
-        text = joined(self._translate(tokens + self._pieces.split(prompt), pieces))
-        text = re.sub(r"\w+", lambda word: accented.get(word[0], word[0]), text)
-        script = _SCRIPTS.get(question.target)
-        return Translation(_converter(script).convert(text) if script else text)
-
-    def _translate(self, request: list[str], pieces: list[str]) -> list[str]:
+        request, notice = tokens + self._pieces.split(prompt), ""
+        # The model reads these as <unk>, and usually writes that in their place.
         unknown = [piece for piece in pieces if not self._pieces.knows(piece)]
+        pieces = [UNKNOWN if piece in unknown else piece for piece in pieces]
+        written = self._search(request, pieces)
+        if UNKNOWN in written and not unknown:
+            interrupt.check()
+            written = self._search(request, pieces, disable_unk=True)
+            language = name_of(question.target)
+            notice = f'"{self._part.name}" lacks some letters of {language}, so it gets a few words wrong.'
+        if fault := fault_in(written, pieces):
+            raise ModelError(f'"{self._part.name}" could not translate a sentence: {fault}.')
+        copies = iter(unknown)
+        translation = joined([next(copies) if token == UNKNOWN else token for token in written[:-1]])
+        if script := _SCRIPTS.get(question.target):
+            translation = _converter(script).convert(translation)
+        return Translation(self._pieces.respelled(translation, text), notice=notice)
+
+    def _search(self, request: list[str], pieces: list[str], disable_unk: bool = False) -> list[str]:
         [result] = self._model.translate_batch(
-            [request + [UNKNOWN if piece in unknown else piece for piece in pieces] + self._end],
+            [request + pieces + self._end],
             beam_size=self._part.beam_size,
+            # By default a long input is cut without a word.
             max_input_length=0,
             max_decoding_length=min(4 * len(pieces) + 16, _MOST_TOKENS_OUT),
             return_end_token=True,
-            # With nothing to copy, it has to find words that it can spell.
-            disable_unk=not unknown,
+            disable_unk=disable_unk,
             suppress_sequences=[[token] for token in self._pieces.never_written],
         )
-        written: list[str] = result.hypotheses[0]
-        if fault := fault_in(written, pieces, len(unknown)):
-            raise ModelError(f'"{self._part.name}" could not translate a sentence: {fault}.')
-        copies = iter(unknown)
-        return [next(copies) if token == UNKNOWN else token for token in written[:-1]]
+        return list(result.hypotheses[0])
