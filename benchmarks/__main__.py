@@ -9,6 +9,7 @@ from benchmarks import accuracy, baseline, coverage, footprint, languages, prose
 from benchmarks.peers import Peer, Stock
 from benchmarks.recordings import hour, subtitles
 from benchmarks.session import RELEASE_AFTER_S
+from benchmarks.translation import translation
 from benchmarks.uploads import uploads
 from benchmarks.voice import voice
 from benchmarks.writing.part import writing
@@ -38,6 +39,7 @@ PARTS = {
         hour,
         subtitles,
         voice,
+        translation,
         footprint.footprint,
         baseline.baseline,
     )
@@ -74,6 +76,7 @@ def main():
     )
     parser.add_argument("--ggml", type=Path, help="the same weights for whisper.cpp, in q8_0")
     parser.add_argument("--baseline", type=Path, help="the `saykey` program of another version")
+    parser.add_argument("--torch", type=Path, help="a Python that has torch and transformers")
     parser.add_argument("--clips", type=int, help="use this many, evenly spaced, for the waits")
     parser.add_argument(
         "--others-every", type=int, default=1, metavar="N", help="run the slow Whispers on every Nth clip"
