@@ -291,6 +291,29 @@ def test_a_download_that_the_daemon_starts_by_itself_shows_its_progress(browser,
         expect(row).to_contain_text("Installed")
 
 
+def test_choosing_a_language_to_translate_into_fetches_its_translator_which_is_then_benchmarked(browser, hub):
+    opus = "Helsinki-NLP/opus-mt-en-fr"
+    with Desktop() as desktop, browser.new_context() as context:
+        saykey, page = Saykey(desktop), context.new_page()
+        saykey.env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        saykey.with_own_store("tiny")
+        page.goto(Web(saykey.start("--no-desktop", model="tiny", settings='language = "en"')).address)
+        visit(page, "Settings")
+        row = page.get_by_role("listitem").filter(has=page.get_by_text("translator", exact=True))
+        expect(row).to_contain_text("off")
+        page.get_by_role("combobox", name="Translate into").select_option("French")
+        expect(row).to_contain_text(re.compile("English to French.*HTTP 403"))
+        # Any model that translates will do under that name.
+        files = install_model("google-t5/t5-small").glob("*")
+        hub.repos[opus] = {file.name: file.read_bytes() for file in files if "manifest" not in file.name}
+        button(page, f"Download {opus}").click()
+        expect(row).to_contain_text("Installed")
+        expect(page.get_by_role("combobox", name="Model", exact=True)).not_to_contain_text("opus")
+        visit(page, "Performance")
+        button(page, "Run benchmark").click()
+        expect(page.locator("#bench-advice")).to_contain_text(re.compile(rf"translator {opus} takes [\d.]+ s"))
+
+
 def test_the_download_of_the_better_model_can_be_skipped(browser, hub):
     with Desktop() as desktop, browser.new_context() as context:
         saykey, page = Saykey(desktop), context.new_page()
