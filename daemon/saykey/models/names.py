@@ -26,7 +26,7 @@ _SPELLINGS = {
 _WITH_FAMILY = {f"{STANDARD_FAMILY[name].name}-{spelling}": name for spelling, name in _SPELLINGS.items()}
 _OTHER_KINDS = {
     "translator": 'a hub repo such as "Helsinki-NLP/opus-mt-en-fr"',
-    "voice": 'the name of a Piper voice such as "en_GB-cori-high"',
+    "voice": 'the name of a Piper voice such as "en_GB-cori-medium"',
 }
 _REPO = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 

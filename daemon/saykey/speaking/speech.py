@@ -12,7 +12,7 @@ from saykey.text.cleaning import printable
 from saykey.text.sentences import split_long, split_sentences
 
 # In characters. The first piece is short, since nothing is heard until it is done.
-_FIRST_PIECE, _LONGEST_PIECE = 90, 240
+_FIRST_PIECE, _LONGEST_PIECE = 80, 240
 # Enough to tell the language by.
 _SAMPLE = 1000
 
