@@ -311,7 +311,9 @@ def test_choosing_a_language_to_translate_into_fetches_its_translator_which_is_t
         expect(page.get_by_role("combobox", name="Model", exact=True)).not_to_contain_text("opus")
         visit(page, "Performance")
         button(page, "Run benchmark").click()
-        expect(page.locator("#bench-advice")).to_contain_text(re.compile(rf"translator {opus} takes [\d.]+ s"))
+        expect(page.locator("#bench-advice")).to_contain_text(
+            re.compile(rf"translator {opus} takes [\d.]+ s")
+        )
 
 
 def test_the_download_of_the_better_model_can_be_skipped(browser, hub):

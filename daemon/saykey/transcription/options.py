@@ -1,10 +1,11 @@
 """How one stream is to be transcribed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from saykey.engines.interfaces import ModelError, Part
+from saykey.models.denoiser import installed_denoiser
 from saykey.models.names import TRANSLATING_MODELS
 from saykey.resources.fair_lock import Priority
 from saykey.settings.languages import LANGUAGES, candidate_languages, chinese_script, user_languages
@@ -30,6 +31,9 @@ class StreamOptions:
     # Someone is waiting, so it is worth passes that may be thrown away.
     live: bool = False
     priority: Priority = Priority.NORMAL
+    denoiser: Part | None = None
+    # Why there is none, though the settings ask for one.
+    denoiser_problem: str = ""
 
     @classmethod
     def of(cls, model: Part, settings: Settings, helpers: Sequence[Part] = ()) -> "StreamOptions":
@@ -49,7 +53,11 @@ class StreamOptions:
         languages = tuple(code for code in wanted if code in (helper or model).abilities.languages)
         vocabulary = settings.text.vocabulary if model.abilities.vocabulary else ()
         chinese = chinese_script(settings.language)
-        return cls(model, settings.commit, languages, translate, vocabulary, likely, chinese, helper)
+        options = cls(model, settings.commit, languages, translate, vocabulary, likely, chinese, helper)
+        try:
+            return replace(options, denoiser=installed_denoiser()) if settings.audio.denoise else options
+        except ModelError as error:
+            return replace(options, denoiser_problem=str(error))
 
     def model_for(self, language: str | None) -> Part:
         is_foreign = language is not None and language not in self.model.abilities.languages

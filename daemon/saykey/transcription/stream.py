@@ -10,18 +10,22 @@ from typing import Any
 
 from saykey.audio.pcm import RATE, samples
 from saykey.engines.engine import Bridge, DetectVoice, Transcribe, Transcript
+from saykey.engines.interfaces import Part
 from saykey.engines.registry import VOICE_DETECTOR
 from saykey.errors import SaykeyError
 from saykey.resources.fair_lock import Busy, Priority
 from saykey.resources.scheduler import Resources
 from saykey.resources.worker import WorkerLost
 from saykey.transcription.commit_loop import CommitLoop, Pass, Purpose
+from saykey.transcription.denoising import WITHOUT_DENOISING, Denoising
 from saykey.transcription.events import Event
 from saykey.transcription.options import StreamOptions
 from saykey.transcription.timing import PhraseTiming
 
 # Longer than any phrase with the longest pause after it, so holding the source back can't stall the loop.
 _BACKLOG = samples(45)
+# The most for the denoiser at once, as a dictation may be waiting behind a file.
+_DENOISING_BATCH = samples(1)
 
 
 class Stream:
@@ -36,6 +40,7 @@ class Stream:
         self._options = options
         self._commit_loop = CommitLoop(options)
         self._voice_state = b""
+        self._is_finished = False
         self._timings: list[PhraseTiming] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure: BaseException | None = None
@@ -71,6 +76,7 @@ class Stream:
 
     def finish(self) -> None:
         self._commit_loop.end()
+        self._is_finished = True
         self._has_work.set()
 
     async def drain(self) -> None:
@@ -88,7 +94,8 @@ class Stream:
         with self._resources.using(parts):
             try:
                 self._start(self._resources.wake(parts))
-                self._start(self._detect_voice())
+                denoiser = self._options.denoiser
+                self._start(self._detect_voice_through(denoiser) if denoiser else self._detect_voice())
                 while True:
                     self._has_work.clear()
                     while events := [*commit_loop.take_events(), *self._timings]:
@@ -158,13 +165,34 @@ class Stream:
             await self._has_moved.wait()
 
     async def _detect_voice(self) -> None:
+        if self._options.denoiser_problem:
+            self._resources.notice(f"{self._options.denoiser_problem} {WITHOUT_DENOISING}")
         while True:
             await self._until(lambda: self._commit_loop.has_unjudged)
-            question = DetectVoice(self._commit_loop.unjudged(), self._voice_state)
-            voice = await self._resources.run(VOICE_DETECTOR, question)
-            self._voice_state = voice.state
-            self._commit_loop.judge(voice.probabilities)
-            self._has_work.set()
+            await self._judge(self._commit_loop.unjudged())
+
+    async def _detect_voice_through(self, denoiser: Part) -> None:
+        """The commit loop keeps the original, which is what the recogniser hears."""
+        denoising = Denoising(self._resources, denoiser, self._options.priority, self._options.live)
+        sent, is_last = 0, False
+
+        def has_more() -> bool:
+            return self.position > sent or self._is_finished
+
+        with self._resources.using([denoiser]):
+            await denoising.wake()
+            while not is_last:
+                await self._until(has_more)
+                start, sent = sent, min(sent + _DENOISING_BATCH, self.position)
+                is_last = self._is_finished and sent == self.position
+                if frames := await denoising.frames(self._commit_loop.audio(start, sent), is_last):
+                    await self._judge(frames)
+
+    async def _judge(self, frames: bytes) -> None:
+        voice = await self._resources.run(VOICE_DETECTOR, DetectVoice(frames, self._voice_state))
+        self._voice_state = voice.state
+        self._commit_loop.judge(voice.probabilities)
+        self._has_work.set()
 
     async def _run_pass(self, wanted: Pass, question: Transcribe | Bridge) -> None:
         clock, model = asyncio.get_running_loop(), wanted.model
