@@ -11,7 +11,7 @@ from benchmarks.recordings import hour, subtitles
 from benchmarks.session import RELEASE_AFTER_S
 from benchmarks.translation import translation
 from benchmarks.uploads import uploads
-from benchmarks.voice import voice
+from benchmarks.voice import voice, voice_times
 from benchmarks.writing.part import writing
 from saykey.models.choice import thread_count
 from saykey.resources.hardware import detect_hardware
@@ -39,6 +39,7 @@ PARTS = {
         hour,
         subtitles,
         voice,
+        voice_times,
         translation,
         footprint.footprint,
         baseline.baseline,

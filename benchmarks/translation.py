@@ -2,31 +2,36 @@
 
 import asyncio
 import json
+import os
 import subprocess
 import time
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
 from msgspec.structs import replace
 
 from benchmarks.peers import peak_mb
 from benchmarks.report import table
-from saykey.engines.engine import Translate
 from saykey.engines.interfaces import ModelError
 from saykey.engines.manifest import family_in
+from saykey.engines.registry import VOICE_DETECTOR
 from saykey.events import Events
+from saykey.models.add_ons import AddOns
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import own_resources
-from saykey.settings.schema import Settings
-from tests.rig.speech import install_model
+from saykey.settings.schema import Settings, TranslationSettings
+from saykey.transcription.translator import Translator
+from tests.rig.speech import STORE, install_model
 
 MODEL = "google-t5/t5-small"
 WARM_UP = "Please send the report before Friday."
 
 
-async def with_saykey(resources, part, text, source, target):
-    """Raises ModelError for a sentence that it refuses."""
-    return (await resources.run(part, Translate(text, source, target))).text
+async def with_saykey(add_ons, text, source, target):
+    """The whole path, with its checks of numbers and addresses. Raises ModelError if it refuses."""
+    settings = Settings(translation=TranslationSettings(target, MODEL))
+    return await Translator(add_ons, settings, VOICE_DETECTOR, print).text(text, source)
 
 
 def translation(setup):
@@ -39,7 +44,8 @@ def translation(setup):
     script = Path(__file__).with_name("transformers_peer.py")
     # -P, since this folder's modules would hide others of the same name.
     command = [setup.torch, "-P", script, MODEL, str(part.threads), str(part.beam_size)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
+    peer = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    with peer, patch.dict(os.environ, STORE):
         asyncio.run(_compare(setup, part, peer))
 
 
@@ -51,7 +57,7 @@ async def _compare(setup, part, peer):
     async def ours(text, *pair):
         started = time.perf_counter()
         try:
-            written, refused = await with_saykey(resources, part, text, *pair), False
+            written, refused = await with_saykey(add_ons, text, *pair), False
         except ModelError:
             # The user would get their own words.
             written, refused = text, True
@@ -59,13 +65,14 @@ async def _compare(setup, part, peer):
 
     rows = []
     async with own_resources(Settings(), detect_hardware(), Events()) as resources:
+        add_ons = AddOns(Settings(), resources, None, Events())
         for file in sorted((setup.corpus.parent / "translation").glob("*.tsv")):
             source, target = pair = file.stem.split("-")
             if source not in part.abilities.languages or target not in part.abilities.targets:
                 continue
             lines = [line.split("\t") for line in file.read_text(encoding="utf-8").splitlines()]
             lines = lines[:: max(1, len(lines) // (setup.clips or len(lines)))]
-            await with_saykey(resources, part, WARM_UP, *pair)
+            await with_saykey(add_ons, WARM_UP, *pair)
             theirs(WARM_UP, *pair)
             # In turns, so that both meet the same machine.
             runs = [(await ours(text, *pair), theirs(text, *pair)) for text, _ in lines]

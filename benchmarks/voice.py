@@ -18,10 +18,11 @@ from saykey.events import Events
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import own_resources
 from saykey.settings.schema import Settings
+from tests.rig.daemon import Saykey
 from tests.rig.desktop import Desktop, wait_until
 from tests.rig.listening import Recording
 from tests.rig.pipewire import PipeWireDesktop
-from tests.rig.speech import RATE, STORE, pcm
+from tests.rig.speech import RATE, SAYKEY, STORE, pcm
 from tests.rig.voice import audio_of, voice_part
 
 _RIVAL, _SLOW_RIVAL = "en_US-john-medium", "en_GB-cori-high"
@@ -32,7 +33,12 @@ _REPEATS = 5
 def voice(setup):
     with patch.dict(os.environ, STORE):
         words_back(setup)
+
+
+def voice_times(setup):
+    with patch.dict(os.environ, STORE):
         sentence_times(setup)
+    first_sound(setup)
     stopping()
 
 
@@ -94,6 +100,34 @@ def sentence_times(setup):
     for name in (_RIVAL, _SLOW_RIVAL):
         asyncio.run(measure(name, _LENGTHS[2:3]))
     table("Making a sentence", ["voice", "characters", "speech, s", "wait, s", "CPU, s", "peak, MB"], rows)
+
+
+def first_sound(setup):
+    """From starting `saykey read TEXT` to its sound, through the daemon."""
+
+    def measure(text):
+        before, started = len(recording.sound_times), time.monotonic()
+        reading = desktop.spawn(SAYKEY, "read", text, env=saykey.env)
+        wait_until(lambda: len(recording.sound_times) > before, "sound")
+        saykey.ask("read", action="stop")
+        reading.wait(10)
+        recording.sound()
+        return recording.sound_times[before] - started
+
+    voice_part()
+    texts = corpus.spread(_texts(setup)["news"], setup.clips or 20)
+    with Desktop() as desktop:
+        desktop.start_bus()
+        desktop.start_sound()
+        saykey, recording = Saykey(desktop).start("--no-desktop", model="tiny"), Recording(desktop)
+        measure(texts[0])
+        warm = [measure(text) for text in texts]
+        asleep = [saykey.ask("sleep") and measure(text) for text in texts[:_REPEATS]]
+    rows = [
+        [name, len(times), f"{statistics.median(times):.2f}", f"{max(times):.2f}"]
+        for name, times in (("warm", warm), ("asleep", asleep))
+    ]
+    table("From the command to its first sound", ["the voice is", "texts", "median, s", "at worst, s"], rows)
 
 
 def stopping():
