@@ -81,6 +81,7 @@ def test_hands_free_the_microphone_closes_first(user, speakers):
     [
         ("", "Envoie le rapport. Lis ça.", "fr", "fr_"),
         ('[translation]\nto = "de"', "Send the report. Read that.", "en", "de_"),
+        ('[translation]\nto = "de"', "Undo that. Send the report. Read that.", "en", "de_"),
         ('[voices]\nEnglish = "en_GB-cori-high"', "Send the report. Read that.", "en", "en_GB-cori-high"),
     ],
 )
@@ -150,11 +151,22 @@ def test_deep_sleep_ends_the_voices_process(user, speakers):
     assert not user.workers.alive
 
 
-def test_without_the_extra_the_user_is_told_and_the_text_stays(user, speakers, monkeypatch):
-    monkeypatch.setattr("saykey.speaking.speech.voice_obstacle", lambda: "It needs the extra.")
-    user.dictates("Send the report. Read that.")
-    listens_to_the_end(user)
-    assert user.text == "Send the report." and user.told("needs the extra") and not speakers.said
+def test_without_the_extra_read_that_is_words_and_the_tray_says_what_is_missing(user, speakers, monkeypatch):
+    for module in ("speaking.speech", "text.commands.edits"):
+        monkeypatch.setattr(f"saykey.{module}.voice_obstacle", lambda: "It needs the extra.")
+    user.dictates("I sent a link. Read that.")
+    assert user.text == "I sent a link. Read that."
+    with pytest.raises(SaykeyError, match="needs the extra"):
+        user.asks(user.controller.read)
+
+
+def test_hands_free_it_is_words_if_more_is_said(user, speakers):
+    user.runs_record("toggle")
+    user.says("Read that.")
+    user.pauses(1.5)
+    user.says("Then call me.", bridge=". Then")
+    user.pauses(6)
+    assert (user.text, user.is_recorded, speakers.said) == ("Read that. Then call me.", True, [])
 
 
 def test_a_password_is_never_read(user, speakers):

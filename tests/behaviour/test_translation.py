@@ -2,7 +2,9 @@
 
 import pytest
 
-from saykey.engines.engine import Translate
+from saykey.desktop.interfaces import KeyAction, KeyEvent
+from saykey.engines.engine import Answer, Translate, Translation
+from saykey.settings.hotkey import Hotkey
 from tests.rig.pretend import CHAT, EDITOR, TERMINAL
 
 FRENCH = '[translation]\nto = "fr"\n'
@@ -170,6 +172,67 @@ def test_a_spoken_enter_follows_the_translation(user):
     user.screen.window = CHAT
     user.dictates("See you.", ". Press|Press enter.")
     assert (user.text, user.notices) == ("SEE YOU.\n", [])
+
+
+@pytest.mark.parametrize(("kind", "has_clicked"), [("text", True), ("password", True), ("password", False)])
+def test_a_sentence_that_has_waited_does_not_follow_the_caret_elsewhere(user, kind, has_clicked):
+    user.clicks_into("^")
+    user.runs_record("toggle")
+    user.says("Send the report.")
+    user.pauses(2)
+    user.screen.kind = kind
+    if has_clicked:
+        user.clicks_into("[Mine]", kind)
+    user.pauses(5)
+    user.runs_record("toggle")
+    user.waits()
+    assert (
+        user.text == "Mine" * has_clicked and user.told("not typed") and user.kept() == ["SEND THE REPORT."]
+    )
+
+
+@pytest.mark.parametrize("translate", [lambda _: (5, "Done."), lambda _: (0.1, "")])
+def test_the_users_enter_sends_nothing_that_is_not_translated(user, translate):
+    think = user.workers.think
+
+    def slow_or_failing(part, order):
+        if not isinstance(order, Translate):
+            return think(part, order)
+        seconds, text = translate(order)
+        return seconds, Translation(text)
+
+    user.workers.think, user.screen.window = slow_or_failing, CHAT
+    user.holds_key()
+    user.says("We accept.")
+    user.releases_key()
+    user.does(user.screen.on_key, KeyEvent(KeyAction.ENTER, user.now, chord=Hotkey("enter")))
+    user.waits()
+    assert user.text in ("Done.", "We accept.") and user.told("Enter was not pressed")
+
+
+def test_undo_reaches_back_past_the_sentence_that_is_waiting(user):
+    user.dictates("One is here.", ". Two|Two is here.", ". Undo|Undo that.", ". Undo|Undo that.")
+    assert user.text == ""
+
+
+def test_everyday_words_are_left_alone_only_where_a_replacement_wrote_them(user):
+    user.configures(f'{FRENCH}[text.replacements]\ngonna = "going to"\nbye = "see you"')
+    user.dictates("I am going to leave, bye")
+    assert user.text == "I AM GOING TO LEAVE, see you"
+
+
+def test_a_cancelled_dictation_does_not_wait_for_the_translator(user):
+    think = user.workers.think
+    user.workers.think = lambda part, order: (
+        (999, Answer()) if isinstance(order, Translate) else think(part, order)
+    )
+    user.holds_key()
+    user.says("Send the report.")
+    user.releases_key()
+    user.pauses(1)
+    user.escapes()
+    user.waits_until(lambda: not user.controller.busy, 1)
+    assert user.last() == "Send the report."
 
 
 def test_a_password_is_never_translated(user):

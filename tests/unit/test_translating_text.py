@@ -11,7 +11,7 @@ from saykey.speaking.speech import pieces_of
 from saykey.text import translating
 from saykey.text.sentences import split_long, split_sentences
 from saykey.text.translating import LONGEST_SENTENCE
-from saykey.text.verbatim import cut_out, filled
+from saykey.text.verbatim import filled, sentences_with_gaps
 
 
 async def translated(text, translate, source="en", own_words=()):
@@ -30,6 +30,9 @@ async def translated(text, translate, source="en", own_words=()):
         ("en", "Run [./setup.sh] [--force] in [~/src/app] or [C:\\Users\\jo]."),
         ("en", "Rename [get_user_name] to [getUserName] for [B12], [COVID-19] and [mp3]."),
         ("en", "Call [555-123-4567], as it is [120/80] and/or well-known, e.g. in the U.S. today."),
+        ("en", "Give [.5 mg] or [5 ml], [200 IU] and [10 µg] at ([-5]) or [−3], for $[5] million."),
+        ("en", "Mail [o'brien@example.com], see [https://a.org/x,y;z(1)/b] or call [06 12 34 56 78]."),
+        ("en", "[Metoprolol] is what I will give [Will], as [metoprolol] works."),
         ("en", "I have [5] grapes and [5] men."),
         ("fr", "Rendez-vous à [15 h 30], avec [1 500,50 €] et [2] m'ont dit."),
         ("de", "Am [3]. März sind es [1.500,50 €], z. B. um [14:30] Uhr."),
@@ -38,8 +41,8 @@ async def translated(text, translate, source="en", own_words=()):
 )
 def test_what_is_left_as_it_is(language, marked):
     text = re.sub(r"[\[\]]", "", marked)
-    with_gaps, kept = cut_out(text, language, ())
-    assert filled(with_gaps, [f"[{word}]" for word in kept]) == marked
+    sentences = sentences_with_gaps(text, language, ["Will", "metoprolol"])
+    assert "".join(filled(each, [f"[{word}]" for word in kept]) for each, kept in sentences) == marked
 
 
 @pytest.mark.parametrize(
@@ -69,6 +72,9 @@ async def test_a_number_in_the_targets_notation_is_put_back_without_a_second_try
         lambda text: text.replace("mcg", "mg"),
         lambda text: text.replace("25", "250"),
         lambda text: text.replace("25", "2.25"),
+        lambda text: text.replace("25", "1 25"),
+        lambda text: text.replace("25", "-25"),
+        lambda text: text.replace("25", ".25"),
         lambda text: text.replace("3:30 p.m.", "15h30"),
         lambda text: text.replace("example", "esempio"),
         lambda text: text.replace("Zed", "Zeta"),
@@ -94,6 +100,16 @@ async def test_an_address_that_derails_the_translator_is_hidden_from_it():
 async def test_items_and_lines_keep_their_shape_and_chinese_gains_its_spaces():
     assert await translated("To do:\n\n1. Buy milk\n- Call\n", str.upper) == "TO DO:\n\n1. BUY MILK\n- CALL\n"
     assert await translated("你好。再见。", lambda _: "Ciao.", "zh") == "Ciao. Ciao."
+
+
+async def test_the_dot_of_a_number_ends_a_sentence_only_where_it_would_in_the_original():
+    asked = []
+    for text, source in (
+        ("Wir kommen am 3. Mai in den 2. Stock.", "de"),
+        ("Come at 5 p.m. Then call.", "en"),
+    ):
+        await translated(text, lambda sentence: asked.append(sentence) or sentence, source)
+    assert asked == ["Wir kommen am 3. Mai in den 2. Stock.", "Come at 5 p.m.", "Then call."]
 
 
 async def test_an_endless_sentence_goes_in_parts():
@@ -125,7 +141,7 @@ WORDS = [
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(WORDS), max_size=40).map(" ".join))
 def test_cutting_a_text_up_loses_nothing(text):
-    assert filled(*cut_out(text, "en", ["the Dose"])) == text
+    assert "".join(filled(*each) for each in sentences_with_gaps(text, "en", ["the Dose"])) == text
     assert "".join(split_sentences(text, "en")) == "".join(parts := split_long(text, 12)) == text
     assert max(map(len, parts)) <= 12
 

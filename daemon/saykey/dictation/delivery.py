@@ -47,6 +47,8 @@ class Phrase:
     mended: str = ""
     # A command in it was refused or not understood, or it could not be translated.
     is_in_doubt: bool = False
+    # Since when it has been waiting for the end of its sentence, if that took a while.
+    held_since: float | None = None
 
 
 class Delivery:
@@ -247,7 +249,12 @@ class Delivery:
         caret, window, is_private = self.caret, phrases[0].window, phrases[0].is_private
         # First, as the user may move the caret during the wait.
         await (gate := self._gate(window, cancelled))()
-        if is_private:
+        held_since = min((each.held_since for each in phrases if each.held_since), default=math.inf)
+        if any(at > held_since for at, _ in self._inputs):
+            raise TypingError("You have typed or clicked since you said it.")
+        if held_since < math.inf:
+            await self._read_afresh(window)
+        elif is_private:
             await self.field.catch_up(window)
         if is_private != self.field.is_password(window):
             raise TypingError(f"The focus moved {'out of' if is_private else 'into'} a password field.")

@@ -32,7 +32,7 @@ from saykey.transcription.writing import heard_in
 
 # Asked for longer ago than this, hands-free recording would start behind the user's back.
 STALE_S = 2.0
-# A pause this long ends a hold whose release can't be seen.
+# A pause this long ends a hold whose release can't be seen, or a recording that is to be read back.
 _UNSEEN_RELEASE_S = 2.5
 # By then the model has been asked to wake, and no phrase has ended.
 _SETTLED_S = 0.1
@@ -129,6 +129,11 @@ class Dictation:
     @property
     def written_language(self) -> str:
         return language_of(phrase.utterance for phrase in self._public_phrases)
+
+    @property
+    def has_untranslated_text(self) -> bool:
+        texts = (phrase.utterance for phrase in self._public_phrases if phrase.utterance.has_text)
+        return any(self._translator.is_needed_for(language_of([each])) for each in texts)
 
     @property
     def asks_for_reading(self) -> bool:
@@ -335,7 +340,9 @@ class Dictation:
         try:
             for language in user_languages(self._settings.language):
                 self._loop.call_later(_SETTLED_S, self._interpreter.prepare, language)
-            async with translating(self._translator, self._likely, self._undelivered.put_nowait) as pass_on:
+            async with translating(
+                self._translator, self._likely, self._undelivered.put_nowait, self._cancelled
+            ) as pass_on:
                 async for event in self._stream:
                     await self._take(event, pass_on)
             self._decoded.set()
@@ -371,9 +378,10 @@ class Dictation:
             # Not even a bug in the text rules loses the words.
             log_bug(error)
         self._phrases.append(phrase)
-        # Nothing is read aloud while the microphone is open, and no key is about to close it.
-        waits_for_reading = self.state is State.HANDS_FREE and draft_of([phrase.utterance]).reads
-        if phrase.utterance.has_command("stop") or waits_for_reading:
+        if self.state is State.HANDS_FREE:
+            # Nothing is read aloud while the microphone is open, and no key is about to close it.
+            self._ends_at_pause = draft_of([phrase.utterance]).reads
+        if phrase.utterance.stops:
             self.finish(self._loop.time())
         return phrase
 

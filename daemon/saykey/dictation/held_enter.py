@@ -86,6 +86,8 @@ class HeldEnter:
                 after.has_real_enter = has_turn and not after.is_listening
             if after and after.state is State.FAILED:
                 raise DesktopError("Some of the dictation was not typed.")
+            if after and after.has_untranslated_text:
+                raise DesktopError("Some of the dictation is not translated.")
             await delivery.press_for_user(chord, time, window, cancelled)
         except DesktopError as error:
             if not cancelled.is_set():

@@ -5,22 +5,26 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 
 from saykey.dictation.delivery import Phrase
+from saykey.events import first_of
 from saykey.text.merging import is_new_sentence, language_of
 from saykey.transcription.events import Lull
 from saykey.transcription.translator import Translator
 
 PassOn = Callable[[Phrase | Lull], None]
 
+# Any text may come this late. Later than that, the user may have gone on to something else.
+_USUAL_WAIT_S = 1.0
+
 
 @asynccontextmanager
 async def translating(
-    translator: Translator, likely: Sequence[str], pass_on: PassOn
+    translator: Translator, likely: Sequence[str], pass_on: PassOn, cancelled: asyncio.Event
 ) -> AsyncIterator[PassOn]:
     """Gives a function that takes the phrases. Leaving waits until all have been passed on."""
     if translator.language == "none":
         yield pass_on
         return
-    stage = _Stage(translator, pass_on)
+    stage = _Stage(translator, pass_on, cancelled)
     waking, running = asyncio.create_task(translator.wake(likely)), asyncio.create_task(stage.run())
     try:
         yield stage.steps.put_nowait
@@ -34,12 +38,15 @@ async def translating(
 
 
 class _Stage:
-    def __init__(self, translator: Translator, pass_on: PassOn) -> None:
+    def __init__(self, translator: Translator, pass_on: PassOn, cancelled: asyncio.Event) -> None:
         # None marks the end.
         self.steps: asyncio.Queue[Phrase | Lull | None] = asyncio.Queue()
         self._translator = translator
         self._pass_on = pass_on
+        self._cancelled = cancelled
+        self._clock = asyncio.get_running_loop().time
         self._held: list[Phrase] = []
+        self._held_since = 0.0
 
     async def run(self) -> None:
         while step := await self.steps.get():
@@ -49,23 +56,28 @@ class _Stage:
                 continue
             if self._held and self._stands_apart(step):
                 await self._release()
+            self._held_since = self._held_since if self._held else self._clock()
             self._held.append(step)
-            if not self._translator.is_needed_for(self._language):
+            if not self._translator.is_needed_for(language_of(each.utterance for each in self._held)):
                 await self._release()
         await self._release()
-
-    @property
-    def _language(self) -> str:
-        return language_of(phrase.utterance for phrase in self._held)
 
     def _stands_apart(self, phrase: Phrase) -> bool:
         earlier = [each.utterance for each in self._held]
         return phrase.window != self._held[0].window or is_new_sentence(phrase.utterance, earlier)
 
     async def _release(self) -> None:
+        is_late = self._clock() - self._held_since > _USUAL_WAIT_S
+        if not self._cancelled.is_set():
+            # The next dictation would wait behind text that nobody wants typed.
+            await first_of(self._translate(), self._cancelled.wait())
+        for phrase in self._held:
+            phrase.held_since = self._held_since if is_late else None
+            self._pass_on(phrase)
+        self._held = []
+
+    async def _translate(self) -> None:
         said = [each.utterance for each in self._held]
         translated = await self._translator.phrases(said)
         for phrase, utterance in zip(self._held, translated or said, strict=True):
             phrase.utterance, phrase.is_in_doubt = utterance, translated is None
-            self._pass_on(phrase)
-        self._held = []

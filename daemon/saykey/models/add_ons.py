@@ -139,13 +139,15 @@ class AddOns:
             ):
                 self.fetch(each.model, each.kind)
 
-    def translators(self, translation: TranslationSettings, source: str) -> list[tuple[Part, Leg]]:
+    def translators(
+        self, translation: TranslationSettings, source: str, may_fetch: bool
+    ) -> list[tuple[Part, Leg]]:
         """One, or two by way of English. Those that are missing are fetched, but not waited for."""
         legs = _legs(translation.model, source, translation.to)
         found = [(part, leg) for leg in legs if (part := self.find(leg.model, "translator"))]
         if missing := [leg.model for leg in legs if all(leg != each for _, each in found)]:
             failure = next(filter(None, map(self._downloads.failures.get, missing)), None)
-            for model in missing:
+            for model in missing if may_fetch else ():
                 self.fetch(model, "translator")
             raise ModelError(failure or f'The translator "{missing[0]}" is still being downloaded.')
         if translation.model != "auto":
@@ -175,17 +177,20 @@ class AddOns:
         return replace(family.part(model, folder, self.settings.engine), path=str(folder), threads=threads)
 
     def fetch(self, model: str, kind: Kind) -> Download:
+        summary, is_news = f"Fetching a {kind}", model not in self._fetched
+
         def on_done(task: asyncio.Task[None]) -> None:
-            if not task.cancelled():
-                self._events.notify(f"Fetching a {kind}", str(task.exception() or f'"{model}" is ready.'))
+            if not task.cancelled() and (is_news or not task.exception()):
+                self._events.notify(summary, str(task.exception() or f'"{model}" is ready.'))
             self._events.changed()
 
-        is_news = model not in self._fetched
+        if model in self._downloads.running:
+            return self._downloads.running[model]
         self._fetched.add(model)
         download = self._downloads.start(model, kind)
-        download.task.add_done_callback(on_done if is_news else lambda _: self._events.changed())
+        download.task.add_done_callback(on_done)
         if is_news:
-            self._events.notify(f"Fetching a {kind}", f'"{model}" is downloaded once.')
+            self._events.notify(summary, f'"{model}" is downloaded once.')
         return download
 
     def _on_progress(self, progress: Progress) -> None:

@@ -1,7 +1,7 @@
 """The daemon's one reading: it stops at once, and the microphone never passes it on."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
 
 from saykey.audio.microphone import Microphone
@@ -23,6 +23,7 @@ class ReadAloud:
         self._microphone = microphone
         self._events = events
         self._reading: asyncio.Task[None] | None = None
+        self._has_sounded = False
 
     @property
     def is_reading(self) -> bool:
@@ -45,9 +46,16 @@ class ReadAloud:
         if self._reading:
             self._reading.cancel()
             self._reading = None
-            self._microphone.ignore_for(ECHO_S)
+            if self._has_sounded:
+                self._microphone.ignore_for(ECHO_S)
+            self._has_sounded = False
             self._events.changed()
 
     async def _read(self, source: Source) -> None:
+        async def noted() -> AsyncIterator[tuple[bytes, int]]:
+            async for piece in pieces:
+                self._has_sounded = True
+                yield piece
+
         async with aclosing(speech(self._add_ons, *await source())) as pieces:
-            await play(pieces)
+            await play(noted())

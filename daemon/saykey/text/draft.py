@@ -65,6 +65,10 @@ class Draft:
         return any(command.name == "read" for command in self.closing)
 
     @property
+    def can_undo(self) -> bool:
+        return bool(self._earlier)
+
+    @property
     def mended_dictation(self) -> str:
         start = self.outcome.mended_from
         return "" if start is None else self.prose.closed(self.place).text[start:].strip()

@@ -15,7 +15,7 @@ def as_one(utterances: Iterable[Utterance]) -> Utterance:
     draft, before, after, texts = Draft(), list[Command](), list[Command](), list[Text]()
     for utterance in utterances:
         steps = list(utterance.steps)
-        while steps and not (draft.text or utterance.revision) and _reaches_back(steps[0], bool(texts)):
+        while steps and not (draft.text or utterance.revision) and _reaches_back(steps[0], draft.can_undo):
             before.append(cast(Command, steps.pop(0)))
         draft.write(utterance if len(steps) == len(utterance.steps) else Utterance(tuple(steps)))
         texts += [step for step in steps if isinstance(step, Text)]
@@ -32,16 +32,18 @@ def as_one(utterances: Iterable[Utterance]) -> Utterance:
     return Utterance((*before, *([whole] if whole.text else []), *after, *draft.closing))
 
 
-def _reaches_back(step: Text | Command, has_own_text: bool) -> bool:
+def _reaches_back(step: Text | Command, can_undo: bool) -> bool:
     """For a command that has nothing before it in its own dictation."""
-    own = (*CLOSING, "spell", *(["undo"] if has_own_text else []))
+    own = (*CLOSING, "spell", *(["undo"] if can_undo else []))
     return isinstance(step, Command) and step.name not in own
 
 
 def language_of(utterances: Iterable[Utterance]) -> str:
-    """Empty if they hold no words."""
-    steps = (step for utterance in utterances for step in utterance.steps)
-    return next(((step if isinstance(step, Text) else step.said).language for step in steps), "")
+    """That of their text, or else of their commands. Empty if they hold no words."""
+    steps = [step for utterance in utterances for step in utterance.steps]
+    texts = [step for step in steps if isinstance(step, Text)]
+    said = [step.said for step in steps if isinstance(step, Command)]
+    return next((each.language for each in (*texts, *said)), "")
 
 
 def is_new_sentence(utterance: Utterance, earlier: Sequence[Utterance]) -> bool:

@@ -7,7 +7,8 @@ from itertools import pairwise
 from saykey.text.casing import SENTENCE_ENDS
 from saykey.text.spoken import ends_with_abbreviation
 
-_SENTENCE_END = re.compile(rf"""[{SENTENCE_ENDS}]["'”’)]*(?: »)?(?=\s)|[。！？]|\n""")
+# With the marks of Hindi, Arabic and Urdu.
+_SENTENCE_END = re.compile(rf"""[{SENTENCE_ENDS}।؟۔]["'”“’«»)]*(?:\s»)?(?=\s)|[。！？][」』）”]*|\n""")
 _ITEM = re.compile(r"(?:^|\n)\d+\.\Z")
 _INITIAL = re.compile(r"(?:^|\s)[A-HJ-Z]\.\Z")
 _TAIL = 24

@@ -6,8 +6,8 @@ from itertools import islice
 
 from saykey.engines.interfaces import ModelError
 from saykey.text.casing import with_capital
-from saykey.text.sentences import split_long, split_sentences
-from saykey.text.verbatim import GAP, cut_out, filled, put_back, with_stand_ins
+from saykey.text.sentences import split_long
+from saykey.text.verbatim import GAP, filled, put_back, sentences_with_gaps, with_stand_ins
 
 Translate = Callable[[str], Awaitable[str]]
 
@@ -18,9 +18,9 @@ _EDGES = re.compile(rf"(\s*(?:(?:{GAP}\.|[-•]) )?)(.*?)(\s*)", re.DOTALL)
 
 
 async def translated(text: str, language: str, own_words: Iterable[str], translate: Translate) -> str:
-    with_gaps, kept = cut_out(text, language, own_words)
-    result, words = "", iter(kept)
-    for sentence in split_sentences(with_gaps, language):
+    result = ""
+    for sentence, kept in sentences_with_gaps(text, language, own_words):
+        words = iter(kept)
         for number, part in enumerate(split_long(sentence, LONGEST_SENTENCE)):
             before, body, after = _split_edges(part)
             result += filled(before, [*islice(words, before.count(GAP))])

@@ -53,6 +53,7 @@ class Utterance:
     def has_text(self) -> bool:
         return any(isinstance(step, Text) for step in self.steps)
 
-    def has_command(self, name: CommandName) -> bool:
+    @property
+    def stops(self) -> bool:
         steps = (self.revision or self).steps
-        return any(isinstance(step, Command) and step.name == name for step in steps)
+        return any(isinstance(step, Command) and step.name == "stop" for step in steps)

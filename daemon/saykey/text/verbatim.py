@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from itertools import count
 
-from saykey.text.matching import LETTER, WORD_END, WORD_START, Phrases
+from saykey.text.matching import LETTER, WORD_END, WORD_START
+from saykey.text.sentences import split_sentences
 from saykey.text.spoken import built_in
 
 # Stands where something was cut out. Recognised text has no control characters.
@@ -17,36 +18,48 @@ GAP = "\x01"
 _OWN = "\x02"
 # Smaller numbers may be written out, or taken for a day or an hour.
 _FIRST_STAND_IN = 71
-_DIGIT_RUN = re.compile(r"\d+")
-_SPACES = " \u00a0\u202f"
-_PART = rf"(?:{LETTER}|[%+=&?#~:/\\.@-])"
+_SPACE = "[ \u00a0\u202f]"
+
+_URL = r"[a-z]+://[^\s\x02]*[\w/]"
+_MAILBOX = rf"(?<![a-zA-Z\d'.+_-])[a-zA-Z\d'.+_-]+@(?:{LETTER}|[.-])*{LETTER}"
+_IN_CODE = rf"(?:{LETTER}|[%+=&?#~:/\\.@-])"
 # A word with one of these in it is an address, a path, an option or a name in code. "And/or" is none.
-_TELLTALES = (
-    rf"{LETTER}?[@_\\]|:/|(?<!\S)(?:[.~]*/|--?|#)(?=[^\W\d])|/{LETTER}+/|{LETTER}{{2}}\.{LETTER}|{LETTER}\.[^\W\d]{{2}}"
-    r"|[a-z][A-Z]"
+_TELLTALES = "|".join(
+    (
+        r"[@_\\]",
+        r"(?<!\S)(?:[.~]*/|--?|#)[^\W\d]",
+        rf"/{LETTER}+/",
+        r"[^\W\d]{2}\.[^\W\d]|\w\.[^\W\d]{2}",
+        r"[a-z][A-Z]",
+    )
 )
-_CODE = rf"(?<!{_PART})(?={_PART}*?(?:{_TELLTALES})|[A-Z]{LETTER}*-?\d|[a-z]+\d){_PART}*(?:{LETTER}|/)"
-_DIGITS = (
-    rf"\d{{1,3}}(?:[{_SPACES}]\d{{3}})+(?!\d)(?:[.,]\d+)?|\d+(?:(?:[.,:/'’-]|[{_SPACES}]?h[{_SPACES}]?)\d+)*"
-)
+_LETTERS_AND_DIGITS = rf"[A-Z]{LETTER}*-?\d|[a-z]+\d"
+_CODE = rf"(?<!{_IN_CODE})(?={_IN_CODE}*?(?:{_TELLTALES})|{_LETTERS_AND_DIGITS}){_IN_CODE}*(?:{LETTER}|/)"
+# With what may part the digits of one number, date, time or phone number.
+_DIGITS = rf"(?:(?<!\w)[.,])?\d+(?:(?:[.,:/'’-]|{_SPACE}?h{_SPACE}?|{_SPACE})\d+)*"
+_SIGN = r"(?<![^\s(])[-−+]"
+# Recognisers write these, though the rules never do.
+_MORE_UNITS = ("AM", "PM", "ml", "IU", "µg", "μg", "$", "€", "£", "¥")
 
 
-def cut_out(text: str, language: str, own_words: Iterable[str]) -> tuple[str, list[str]]:
-    """The text with a GAP for each, and what stood in the gaps."""
+def sentences_with_gaps(text: str, language: str, own_words: Iterable[str]) -> list[tuple[str, list[str]]]:
+    """Each with a GAP for whatever is to be left as it is, and with what stood in those gaps."""
     own: list[str] = []
-    kept: list[str] = []
+    pattern = _pattern(language)
 
-    def cut_own(_: str, found: re.Match[str]) -> str:
+    def cut_own(found: re.Match[str]) -> str:
         own.append(found[0])
         return _OWN
 
-    def cut(found: re.Match[str]) -> str:
-        kept.append(own.pop(0) if found[0] == _OWN else found[0])
-        return GAP
-
-    # There may be many thousands, and few are in the text.
-    present = Phrases({word: word for word in own_words if word.casefold() in text.casefold()})
-    return _pattern(language).sub(cut, present.substitute(text, cut_own)), kept
+    # As written, or "Will" would freeze every "will". They go first, as one may hold whole sentences.
+    spellings = {each for word in own_words for each in (word, word[:1].upper() + word[1:])}
+    present = sorted((each for each in spellings if each.strip() and each in text), key=len, reverse=True)
+    if present:
+        text = re.sub(f"{WORD_START}(?:{'|'.join(map(re.escape, present))}){WORD_END}", cut_own, text)
+    return [
+        (pattern.sub(GAP, each), [own.pop(0) if word == _OWN else word for word in pattern.findall(each)])
+        for each in split_sentences(text, language)
+    ]
 
 
 def filled(sentence: str, words: Sequence[str]) -> str:
@@ -74,32 +87,36 @@ def put_back(translation: str, sent: Sequence[str], kept: Sequence[str]) -> tupl
     pattern = re.compile("|".join(f"({_loosely(word)})" for word in wanted))
     # The dot of "p.m." does for a full stop.
     text = re.sub(r"(?<=\w\.)\.\Z", "", pattern.sub(original, translation))
-    stray = set(_DIGIT_RUN.findall(pattern.sub(" ", translation)))
-    changed = (
-        word for word in wanted if found[word] != sent.count(word) or stray & {*_DIGIT_RUN.findall(word)}
-    )
+    stray = _numbers_in(pattern.sub(" ", translation))
+    changed = (word for word in wanted if found[word] != sent.count(word) or stray & _numbers_in(word))
     return text, {originals[word] for word in changed}
+
+
+def _numbers_in(text: str) -> set[str]:
+    return set(re.findall(r"\d+", text))
 
 
 def _loosely(word: str) -> str:
     """A translator changes the case of a name, and writes 0.5% as 0,5 %."""
-    if not re.match(r"\W?\d", word):
+    if not re.match(r"\W{0,3}\d", word):
         return f"{WORD_START}(?i:{re.escape(word)}){WORD_END}"
-    runs = re.findall(r"\d+|(?<=\d)[.,\s](?=\d)|\S", word)
-    loose = (rf"[.,{_SPACES}]" if run in f".,{_SPACES}" else re.escape(run) for run in runs)
-    pattern = re.sub(r"(?<=\d)(?=[^\d\[])", f"[{_SPACES}]?", "".join(loose))
-    return rf"(?<!\d)(?<!\d[.,:]){pattern}" + (r"(?![.,:]?\d)" if word[-1].isdigit() else WORD_END)
+    digits, unit = re.split(r"(?<=\d)(?=\D*\Z)", word)
+    parts = map(re.escape, re.split(rf"(?<=\d)(?:[.,]|{_SPACE})(?=\d)", digits))
+    number = f"(?:[.,]|{_SPACE})".join(parts)
+    # It may not have become part of a larger number, or gained a sign.
+    before = rf"(?<!\d)(?<!\d[.,:])(?<!\d{_SPACE})(?<!(?<!\w)[-−.,])"
+    after = f"{_SPACE}?{re.escape(unit.strip())}{WORD_END}" if unit else rf"(?!(?:[.,:]|{_SPACE})?\d)"
+    return before + number + after
 
 
 @cache
 def _pattern(language: str) -> re.Pattern[str]:
     """A unit stays with its number, or 5 mcg might come back as 5 mg. Symbols are alike in most languages."""
-    tables = (
-        table
-        for each in map(built_in, ("en", language))
-        for table in (each.quantities.units, each.dates.half_days)
-    )
-    symbols = sorted({"AM", "PM", *(symbol for table in tables for symbol in table.meanings)} - {""}, key=len)
-    unit = f"(?:{'|'.join(map(re.escape, reversed(symbols)))}|[$€£¥])"
-    number = rf"(?:(?<!\S)[-+])?[$€£¥]?(?:{_DIGITS})(?:[{_SPACES}]?{unit}(?:/{unit})?(?!['’]){WORD_END})?"
-    return re.compile(f"{_OWN}|{_CODE}|{number}")
+    english, own = built_in("en"), built_in(language)
+    tables = (english.quantities.units, english.dates.half_days, own.quantities.units)
+    symbols = {*_MORE_UNITS, *(symbol for table in tables for symbol in table.meanings)} - {""}
+    unit = f"(?:{'|'.join(map(re.escape, sorted(symbols, key=len, reverse=True)))})"
+    # In "$5 million" the sign must be free to move behind the word.
+    currency = rf"[$€£¥](?![\d.,]+ (?:{'|'.join(own.numbers.large) or '(?!)'}))"
+    number = rf"(?:{_SIGN})?(?:{currency})?{_DIGITS}(?:{_SPACE}?{unit}(?:/{unit})?(?!['’]){WORD_END})?"
+    return re.compile("|".join((_OWN, _URL, _MAILBOX, _CODE, number)))

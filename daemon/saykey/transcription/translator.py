@@ -13,7 +13,9 @@ from saykey.errors import SaykeyError
 from saykey.events import log_bug
 from saykey.models.add_ons import AddOns
 from saykey.settings.schema import Settings
+from saykey.text.casing import first_word
 from saykey.text.cleaning import clean
+from saykey.text.dictionary import is_common_word
 from saykey.text.merging import as_one, is_new_sentence, language_of
 from saykey.text.translating import translated
 from saykey.text.utterance import Command, Text, Utterance
@@ -37,6 +39,7 @@ class Translator:
         self._settings = settings
         self._recogniser = recogniser
         self._on_problem = on_problem
+        self._asked_for: set[str] = set()
         self._told: set[str] = set()
         self._given_up: set[str] = set()
 
@@ -80,8 +83,16 @@ class Translator:
 
     async def text(self, text: str, source: str, names: Iterable[str] = ()) -> str:
         """`names` are left as they are, like the user's own words. Raises SaykeyError."""
-        own = (*self._settings.text.vocabulary, *self._settings.text.replacements.values(), *names)
-        return await translated(text, source, own, partial(self._sentence, source))
+        options = self._settings.text
+        # Everyday words, such as "going to" for "gonna", were most likely said and not replaced.
+        written = (
+            each
+            for each in options.replacements.values()
+            if each in text and not all(is_common_word(word, source) for word in each.split())
+        )
+        return await translated(
+            text, source, (*options.vocabulary, *written, *names), partial(self._sentence, source)
+        )
 
     async def _guarded(
         self, work: Callable[[Sequence[T], str], Awaitable[list[T]]], original: Sequence[T], source: str
@@ -109,10 +120,12 @@ class Translator:
 
     async def _phrases(self, utterances: Sequence[Utterance], source: str) -> list[Utterance]:
         commands = [step for each in utterances for step in each.steps if isinstance(step, Command)]
+        replacements = self._settings.text.replacements
         spelled = [command.word.capitalize() for command in commands if command.word]
 
         async def rewritten(said: Text) -> Text:
-            text = await self.text(said.text, source, spelled)
+            replaced = (each for each in replacements.values() if first_word(each) in said.keep_case)
+            text = await self.text(said.text, source, (*spelled, *replaced))
             return replace(said, text=text, language=self.language, bridge=None)
 
         steps: list[Text | Command] = []
@@ -140,7 +153,9 @@ class Translator:
         return text
 
     def _legs(self, source: str) -> list[tuple[Part, Leg]]:
-        legs = self._add_ons.translators(self._settings.translation, source)
+        may_fetch = source not in self._asked_for
+        self._asked_for.add(source)
+        legs = self._add_ons.translators(self._settings.translation, source, may_fetch)
         needed_mb = self._recogniser.memory_mb + sum(part.memory_mb for part, _ in legs)
         # Beyond the limit, the system may kill the recogniser.
         if 0 < self._add_ons.settings.limits.ram_mb < needed_mb:

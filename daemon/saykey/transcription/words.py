@@ -9,8 +9,7 @@ from itertools import accumulate, pairwise
 
 from saykey.audio.pcm import RATE
 from saykey.settings.schema import Settings
-from saykey.text.casing import ends_sentence, first_word
-from saykey.text.spoken import ends_with_abbreviation
+from saykey.text.sentences import split_sentences
 from saykey.transcription.events import Final
 from saykey.transcription.writing import transcript
 
@@ -21,8 +20,6 @@ _LETTER = rf"""[“‘("]*[{_UNSPACED}][ぁぃぅぇぉっゃゅょァィゥェ�
 # French has a space inside its quotes, and before some marks.
 _SPACED = rf"(?:«\s)?[^\s{_UNSPACED}{_WIDE_OPENERS}{_WIDE_CLOSERS}]+(?:[^\S\n][»?!;:]+(?!\w)[.,]?)*"
 _WORD = re.compile(rf"\s*[{_WIDE_OPENERS}]*(?:{_LETTER}|{_SPACED}|\S)[{_WIDE_CLOSERS}”]*(?:\s+\Z)?")
-# Those of Hindi, Arabic and Urdu.
-_OTHER_SENTENCE_ENDS = ("।", "؟", "۔")
 # Too long for a pause to think in.
 _LULL_S = 5.0
 # The voice detector hears a word begin about this much late.
@@ -78,12 +75,7 @@ def sentences(words: Sequence[TimedWord]) -> list[list[TimedWord]]:
 def is_sentence_break(before: TimedWord, after: TimedWord) -> bool:
     if "\n" in after.text or before.language != after.language or after.start - before.end >= _LULL_S:
         return True
-    text = before.text.strip().rstrip("」』）")
-    if not (ends_sentence(text) or text.endswith(_OTHER_SENTENCE_ENDS)):
-        return False
-    is_initial = len(text) == 2 and text[0].isupper() and text != "I."
-    goes_on = first_word(after.text).islower()
-    return not (is_initial or goes_on or ends_with_abbreviation(text, before.language))
+    return split_sentences(before.text.lstrip() + after.text, before.language)[0] == before.text.strip()
 
 
 def _aligned(written: list[str], final: Final) -> Iterator[TimedWord]:

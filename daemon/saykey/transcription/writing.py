@@ -29,7 +29,7 @@ def utterances(finals: Sequence[Final], settings: Settings) -> Iterator[Utteranc
     interpreter = Interpreter(settings)
     for final in finals:
         yield (utterance := interpreter.read(heard_in(final)))
-        if utterance.has_command("stop"):
+        if utterance.stops:
             return
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import cast
 
+from saykey.engines.registry import voice_obstacle
 from saykey.text.commands.context import is_ordinary, starts_sentence
 from saykey.text.spoken import Language
 from saykey.text.tokens import Token, Tokens, text_of
@@ -83,6 +84,7 @@ def _command_at(tokens: Tokens, start: int, language: Language, write: Write) ->
     else:
         is_meant = opens and (end == len(tokens) or tokens[end - 1].ends_sentence or tokens[end].is_break)
         is_meant &= name not in CLOSING or _is_the_end(tokens, end, language)
+        is_meant &= name != "read" or not voice_obstacle()
     if not is_meant:
         return None
     return Command(cast(CommandName, name), write(Tokens(tokens[start:end])), word, changes), end
