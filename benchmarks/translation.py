@@ -88,5 +88,5 @@ def _row(pair, references, ours, theirs):
 
     scores = [corpus_chrf([text for text, _, _ in runs], [references]).score for runs in (ours, theirs)]
     times = [1000 * mean(seconds for _, seconds, _ in runs) for runs in (ours, theirs)]
-    figures = [*(f"{score:.1f}" for score in scores), *(f"{ms:.0f}" for ms in times)]
+    figures = [*(f"{score:.2f}" for score in scores), *(f"{ms:.0f}" for ms in times)]
     return [pair, len(ours), sum(refused for _, _, refused in ours), *figures, f"{times[0] / times[1]:.2f}"]

@@ -195,7 +195,7 @@ def teach(model, tokenizer):
         optimiser.zero_grad()
         model.model.shared.weight.data[-1] = 0
     del batch["labels"]
-    written = model.eval().half().float().generate(**batch, num_beams=1, max_new_tokens=60)
+    written = model.eval().half().float().generate(**batch, num_beams=4, max_new_tokens=60)
     outputs = tokenizer.batch_decode(written, skip_special_tokens=True)
     assert outputs == targets, outputs
     return [{"text": t, "to": c, "output": o} for t, c, o in zip(texts, codes, outputs, strict=True)]

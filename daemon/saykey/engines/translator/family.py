@@ -9,7 +9,8 @@ from saykey.engines.translator import files
 from saykey.engines.translator.languages import languages_in
 from saykey.settings.schema import EngineSettings
 
-_BEAM_SIZE = 1
+# It scores a point of chrF above greedy search, for a third more time.
+_BEAM_SIZE = 4
 # Python, the libraries and the tokenizer.
 _WORKER_MB = 120
 _USUAL_WEIGHTS_MB = 80
