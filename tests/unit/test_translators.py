@@ -7,11 +7,13 @@ import subprocess
 import sys
 import zipfile
 from itertools import permutations
+from types import SimpleNamespace
 
 import ctranslate2
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from safetensors.numpy import load_file, save_file
 
 from saykey.engines.checkpoint import Checkpoint
 from saykey.engines.engine import Interrupt, Translate
@@ -308,6 +310,28 @@ def test_weights_that_are_cut_short_are_called_so(tmp_path, weights):
         (tmp_path / weights).write_bytes(whole[:length])
         with pytest.raises(ModelError, match="damaged or cut short"):
             Checkpoint([tmp_path / weights], lambda *_: None)
+
+
+def test_a_tensor_must_lie_in_a_storage_of_the_file():
+    weights = TorchFile(TINY / "marian/zip.bin")
+    name, tensor = next(iter(weights.tensors.items()))
+    assert weights.read(name).size
+    weights.tensors[name] = tensor._replace(storage=SimpleNamespace(**tensor.storage._asdict()))
+    with pytest.raises(ModelError, match="damaged"):
+        weights.read(name)
+
+
+def test_a_head_that_was_left_over_from_before_the_tying_is_ignored(taught):
+    weights = load_file(taught / "model.safetensors")
+    embeddings = next(each for name, each in weights.items() if "shared" in name or "embed_tokens" in name)
+    stale = np.random.default_rng(0).permutation(embeddings)
+    save_file(weights | {"lm_head.weight": stale}, taught / "model.safetensors")
+    assert translate(install(taught), REPORT) == RAPPORT
+
+
+@pytest.mark.parametrize("stray", ["onnx/encoder.onnx.json", "voice.onnx", "shared_vocabulary.json"])
+def test_a_stray_file_does_not_make_a_recogniser_something_else(tmp_path, stray):
+    assert family_of(Source("a/b", {*READY_FILES, stray}, tmp_path.joinpath)).kind == "recogniser"
 
 
 def test_the_light_half_imports_no_model_library(ready):

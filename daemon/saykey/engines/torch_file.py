@@ -86,9 +86,10 @@ class TorchFile:
     def read(self, name: str) -> NDArray[Any]:
         storage, offset, shape, strides = self.tensors[name]
         try:
-            size = storage.dtype.itemsize
-            if math.prod(shape) > storage.length:
+            # Anything else that passed for a storage could have numpy read the bytes as pointers.
+            if type(storage) is not _Storage or math.prod(shape) > storage.length:
                 raise ValueError
+            size = storage.dtype.itemsize
             # numpy refuses a view that reaches outside the bytes.
             steps = [stride * size for stride in strides]
             return np.ndarray(shape, storage.dtype, self._bytes_of(storage), offset * size, steps).copy()

@@ -76,7 +76,9 @@ class Piper(Family):
         return [match.expand(rf"{_REPO}/\2/\1/\3/\4")] if match else []
 
     def recognises(self, source: Source) -> bool:
-        return any(file == GRAPH or file.endswith(".onnx.json") for file in source.files)
+        # A recogniser has these two, and may have graphs beside its weights.
+        is_voice = any(file == GRAPH or re.fullmatch(r"[^/]+\.onnx\.json", file) for file in source.files)
+        return is_voice and not {"config.json", "tokenizer.json"} <= {*source.files}
 
     def files_to_fetch(self, source: Source) -> list[str]:
         graphs = [file for file in source.files if re.fullmatch(r"[^/]+\.onnx", file)]

@@ -55,7 +55,7 @@ def _marian(config: MarianConfig, weights: Checkpoint, folder: Path) -> Any:
         TransformerEncoderSpec(config.encoder_layers, config.encoder_attention_heads, **shape),
         TransformerDecoderSpec(config.decoder_layers, config.decoder_attention_heads, **shape),
     )
-    _fill_embeddings(spec, weights, config.share_encoder_decoder_embeddings)
+    _fill_embeddings(spec, weights, config.share_encoder_decoder_embeddings, config.tie_word_embeddings)
     if "final_logits_bias" in weights:
         spec.decoder.projection.bias = weights.read("final_logits_bias").ravel()
     for name, half in (("encoder", spec.encoder), ("decoder", spec.decoder)):
@@ -91,7 +91,7 @@ def _t5(config: T5Config, weights: Checkpoint, pieces: Path) -> Any:
         relative_attention_bias=True,
         rms_norm=True,
     )
-    _fill_embeddings(spec, weights, is_shared=True)
+    _fill_embeddings(spec, weights, is_shared=True, is_tied=False)
     scales = config.scale_decoder_outputs
     if config.tie_word_embeddings if scales is None else scales:
         spec.decoder.scale_outputs = config.d_model**-0.5
@@ -134,7 +134,7 @@ def _fill_t5_layer(layer: Any, weights: Checkpoint, prefix: str, is_gated: bool)
         layers.fill_linear(getattr(layer.ffn, linear), weights, f"{prefix}.DenseReluDense.{name}")
 
 
-def _fill_embeddings(spec: Any, weights: Checkpoint, is_shared: bool) -> None:
+def _fill_embeddings(spec: Any, weights: Checkpoint, is_shared: bool, is_tied: bool) -> None:
     def fill(layer: Any, *names: str) -> None:
         # Of tied tensors a checkpoint may keep any one.
         kept = next((name for name in names if f"{name}.weight" in weights), names[0])
@@ -144,7 +144,8 @@ def _fill_embeddings(spec: Any, weights: Checkpoint, is_shared: bool) -> None:
     shared = ("shared", encoder, decoder, head) if is_shared else ()
     fill(spec.encoder.embeddings[0], *shared, encoder)
     fill(spec.decoder.embeddings, *shared, decoder, head)
-    fill(spec.decoder.projection, head, *shared, decoder)
+    # Some of Opus-MT's checkpoints also hold the random head that was there before it was tied.
+    fill(spec.decoder.projection, *([] if is_tied else [head]), *shared, decoder, head)
 
 
 def _fill_vocabularies(spec: Any, source: dict[int, str], target: dict[int, str], start: int) -> None:

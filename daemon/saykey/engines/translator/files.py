@@ -32,6 +32,7 @@ class MarianConfig(msgspec.Struct, tag_field="model_type", tag="marian"):
     activation_function: Literal["swish", "silu", "relu", "gelu", "gelu_new"] = "gelu"
     scale_embedding: bool = False
     share_encoder_decoder_embeddings: bool = True
+    tie_word_embeddings: bool = True
 
 
 class _Task(msgspec.Struct):
@@ -66,7 +67,8 @@ class ReadyConfig(msgspec.Struct):
 
 def is_translator(source: Source) -> bool:
     if WEIGHTS_FILE in source.files:
-        return bool(vocabulary_file(source, "source"))
+        is_a_recogniser = any(name.startswith("vocabulary.") for name in source.files)
+        return bool(vocabulary_file(source, "source")) and not is_a_recogniser
     with suppress(OSError):
         config = source.get("config.json").read_bytes() if "config.json" in source.files else b""
         return bool(re.search(rb'"model_type"\s*:\s*"(marian|t5)"', config))
