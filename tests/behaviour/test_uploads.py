@@ -12,7 +12,6 @@ from saykey.control.streams import Streams
 from saykey.engines.engine import Transcribe
 from saykey.models.catalogue import Catalogue
 from saykey.transcription.events import Interim
-from tests.behaviour.conftest import folders, user  # noqa: F401
 from tests.rig.pretend import BLOCK, ROOM_NOISE
 
 PHRASES = [f"Uploaded{number}." for number in range(6)]
@@ -21,7 +20,7 @@ PHRASES = [f"Uploaded{number}." for number in range(6)]
 class Upload:
     """Each of its passes takes longer than a whole dictation. `order` has what each pass was for."""
 
-    def __init__(self, user):  # noqa: F811
+    def __init__(self, user):
         self.messages, self.order, self._user = [], [], user
         self._numbers = [user.voice.add(phrase, "en", ". Uploaded") for phrase in PHRASES]
         user.workers.think = self._think
@@ -47,7 +46,7 @@ class Upload:
             reader.feed_data(as_frame(array("h", [number] * 5 * BLOCK + [ROOM_NOISE] * 15 * BLOCK).tobytes()))
         reader.feed_data(as_frame(b""))
         status = SimpleNamespace(paused=False)
-        board = SimpleNamespace(controller=daemon.controller, status=lambda: status, follow=lambda _: list)
+        board = SimpleNamespace(status=lambda: status, follow=lambda _: list)
         streams = Streams(
             daemon.models, Catalogue(daemon.models, None), board, daemon.events, asyncio.Event()
         )
@@ -55,7 +54,7 @@ class Upload:
 
 
 @pytest.mark.parametrize("ending", ["releases_key", "escapes"])
-def test_a_dictation_waits_for_no_pass_of_an_upload_and_the_upload_loses_nothing(user, ending):  # noqa: F811
+def test_a_dictation_waits_for_no_pass_of_an_upload_and_the_upload_loses_nothing(user, ending):
     upload, shown = Upload(user), []
     user.events.subscribe(Interim, shown.append)
     user.waits_until(lambda: upload.order == ["upload"] * 2)
@@ -73,7 +72,7 @@ def test_a_dictation_waits_for_no_pass_of_an_upload_and_the_upload_loses_nothing
     assert upload.messages[-1] == {"type": "end"}
 
 
-def test_a_file_gets_one_pass_for_each_phrase_and_its_times_and_bridges(user):  # noqa: F811
+def test_a_file_gets_one_pass_for_each_phrase_and_its_times_and_bridges(user):
     upload = Upload(user)
     user.waits_until(upload.task.done, 200)
     assert upload.order == ["upload"] * len(PHRASES)

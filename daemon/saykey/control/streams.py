@@ -3,14 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import Literal, cast
+from typing import Literal
 
 from msgspec import structs, to_builtins
 
 from saykey.audio.pcm import RATE, SAMPLE_BYTES
 from saykey.control.commands import Message, Request, Send
 from saykey.control.frames import read_frame
-from saykey.control.yielding import Yielding
 from saykey.dictation.controller import PAUSED
 from saykey.dictation.status import Status, StatusBoard
 from saykey.engines.interfaces import ModelError
@@ -19,7 +18,7 @@ from saykey.events import Events, first_of
 from saykey.models.catalogue import Catalogue
 from saykey.models.manager import ModelManager
 from saykey.models.store import find_model
-from saykey.resources.scheduler import Resources
+from saykey.resources.fair_lock import Priority
 from saykey.settings.schema import Settings, TranslationSettings
 from saykey.settings.values import Problem, read_setting
 from saykey.text.reading import Reader
@@ -156,10 +155,10 @@ class Streams:
         self.models.keep_awake()
         rules = {"language": settings.language, "text": settings.text, "spoken": settings.spoken}
         send({"type": "ready", "model": options.model.name, "settings": to_builtins(rules)})
-        resources = Yielding(self.models.resources, self.events, lambda: self.board.controller.busy)
+        stream = Stream(self.models.resources, replace(options, priority=Priority.BACKGROUND))
         missed: list[float] = []
         # Timings are not published: a pass that stood back for a dictation is no slow phrase.
-        async for event in Stream(cast(Resources, resources), options).transcribe(_audio(reader)):
+        async for event in stream.transcribe(_audio(reader)):
             if isinstance(event, Final):
                 said = {"text": event.text, "language": event.language, "bridge": event.bridge}
                 span = {"start": event.speech_start / RATE, "end": event.end / RATE}

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from saykey.engines.interfaces import Kind, ModelError, Part
 from saykey.engines.manifest import require_kind
-from saykey.engines.registry import DENOISER_MODEL, Leg, default_voice, route, voice_obstacle
+from saykey.engines.registry import Leg, default_voice, route, voice_obstacle
 from saykey.events import Events
 from saykey.models.choice import thread_count
+from saykey.models.denoiser import denoiser_name
 from saykey.models.downloads import Download, Downloads, Progress
 from saykey.models.store import family_for, find_model
 from saykey.resources.scheduler import Resources
@@ -38,7 +39,9 @@ class AddOn(NamedTuple):
 def add_ons_of(settings: Settings) -> list[AddOn]:
     """At least one of each kind, on or off."""
     denoiser = (
-        (DENOISER_MODEL, "cleans the sound") if settings.audio.denoise else ("", "off: set audio.denoise")
+        (denoiser_name(), "finds speech in noise")
+        if settings.audio.denoise
+        else ("", "off: set audio.denoise")
     )
     return [*_translators(settings), *_voices(settings), AddOn("denoiser", *denoiser)]
 

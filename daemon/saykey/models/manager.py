@@ -44,8 +44,6 @@ class ModelManager:
         # The download that the daemon is waiting for.
         self._progress: Progress | None = None
         self._stay_awake = self._needs_new_worker = False
-        self._dictations = 0
-        self._between_dictations = asyncio.Event()
         # Chosen before anything is awaited, so that the very first key press has a model.
         plan = self.plan()
         self.profile, self.reason = plan.choice()
@@ -126,14 +124,10 @@ class ModelManager:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """For a dictation: meanwhile the model is not changed, and none is measured."""
+        """For a dictation: meanwhile the model is not changed, none is measured, and uploads wait."""
         self.keep_awake()
-        self._dictations += 1
-        try:
+        with self.resources.urgent():
             yield
-        finally:
-            self._dictations -= 1
-            self._between_dictations.set()
 
     async def stop(self) -> None:
         """Stop preparing, and end the workers whatever they are doing."""
@@ -193,7 +187,7 @@ class ModelManager:
                 "limits.ram_mb allows. Choose a smaller one if it fails.",
             )
         if model != self.current:
-            await self._no_dictation()
+            await self.resources.until_calm()
         self.helpers = self.plan().helpers()
         previous = (self.current, self.profile, self.reason)
         self.current, self.profile, self.reason, self.problem = model, profile, reason, None
@@ -226,7 +220,7 @@ class ModelManager:
         return f' "{self.profile.model}" is used meanwhile.' if is_standing_in else ""
 
     async def _measure(self, plan: ModelPlan, profile: Profile) -> None:
-        await self._no_dictation()
+        await self.resources.until_calm()
         try:
             log.info(
                 "%s takes %.2f s for a 5 s phrase", profile.name, await measure(self.resources, plan, profile)
@@ -234,11 +228,6 @@ class ModelManager:
         except SaykeyError as error:
             log.warning("%s", error)
             plan.speeds.record(profile, math.inf)
-
-    async def _no_dictation(self) -> None:
-        while self._dictations:
-            self._between_dictations.clear()
-            await self._between_dictations.wait()
 
     def _on_gpu_failed(self) -> None:
         # Until another is adopted, the same model runs on the CPU.

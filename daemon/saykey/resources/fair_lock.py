@@ -11,6 +11,8 @@ class Priority(Enum):
     NORMAL = auto()
     # Not worth waiting for: it raises Busy rather than queue.
     IF_FREE = auto()
+    # As NORMAL, but it stands back for a dictation: see `Resources.urgent`.
+    BACKGROUND = auto()
 
 
 class Busy(Exception):

@@ -15,7 +15,7 @@ from saykey.engines.cuda import GpuProblem
 from saykey.engines.engine import A, Answer, Question
 from saykey.engines.interfaces import Part
 from saykey.errors import SaykeyError
-from saykey.events import Events
+from saykey.events import Events, first_of
 from saykey.resources.fair_lock import FairLock, Priority
 from saykey.resources.hardware import Hardware
 from saykey.resources.limits import apply_limits
@@ -66,6 +66,8 @@ class Resources:
         self._noticed: set[str] = set()
         self._in_use: Counter[Part] = Counter()
         self._unused = asyncio.Event()
+        self._urgent = 0
+        self._is_urgent, self._is_calm = asyncio.Event(), asyncio.Event()
         self._last_use = self._loop.time()
         self._deadline: asyncio.TimerHandle | None = None
         self.configure(settings)
@@ -86,15 +88,20 @@ class Resources:
 
     async def run(self, part: Part, question: Question[A], priority: Priority = Priority.NORMAL) -> A:
         """Load `part` if need be, wait for the turn in its lane, and ask. A lost worker is replaced."""
+        if priority is Priority.BACKGROUND:
+            return await self._in_background(lambda: self.run(part, question))
         with self.using([part]):
             if priority is Priority.IF_FREE:
                 return await self._ask(part, question, priority)
             return await _retrying(lambda: self._ask(part, question, priority))
 
-    async def wake(self, parts: Sequence[Part]) -> None:
+    async def wake(self, parts: Sequence[Part], priority: Priority = Priority.NORMAL) -> None:
         async def load_all() -> None:
             await asyncio.gather(*map(self._ready, parts))
 
+        if priority is Priority.BACKGROUND:
+            await self._in_background(lambda: self.wake(parts))
+            return
         with self.using(parts):
             await _retrying(load_all)
 
@@ -108,6 +115,28 @@ class Resources:
         finally:
             self._in_use -= Counter(parts)
             self._note_use()
+
+    @contextmanager
+    def urgent(self) -> Iterator[None]:
+        """Meanwhile nothing is computed in the background, and what was is abandoned, to be asked again.
+
+        Going next would not be enough for a dictation: it would still wait for the pass that is running,
+        and its previews would never find the lane free.
+        """
+        self._urgent += 1
+        self._is_calm.clear()
+        self._is_urgent.set()
+        try:
+            yield
+        finally:
+            self._urgent -= 1
+            if not self._urgent:
+                self._is_urgent.clear()
+                self._is_calm.set()
+
+    async def until_calm(self) -> None:
+        while self._urgent:
+            await self._is_calm.wait()
 
     async def sleep(self, patience_s: float = 0) -> bool:
         """End the workers once the work in flight is done. False if that takes longer than `patience_s`."""
@@ -130,6 +159,13 @@ class Resources:
     async def close(self) -> None:
         self._closed = True
         await self.sleep_now()
+
+    async def _in_background(self, work: Callable[[], Awaitable[T]]) -> T:
+        while True:
+            await self.until_calm()
+            await first_of(attempt := asyncio.ensure_future(work()), self._is_urgent.wait())
+            if not attempt.cancelled():
+                return attempt.result()
 
     async def _ask(self, part: Part, question: Question[A], priority: Priority) -> A:
         await self._ready(part)

@@ -36,7 +36,7 @@ class Denoising:
 
     async def wake(self) -> None:
         async with self._guarded():
-            await self._resources.wake([self._part])
+            await self._resources.wake([self._part], self._priority)
 
     async def frames(self, pcm: bytes, is_last: bool) -> bytes:
         """The whole frames that are ready. The newest come with a later call, unless this is the last."""

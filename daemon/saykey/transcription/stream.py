@@ -93,7 +93,7 @@ class Stream:
         running: asyncio.Task[None] | None = None
         with self._resources.using(parts):
             try:
-                self._start(self._resources.wake(parts))
+                self._start(self._resources.wake(parts, self._options.priority))
                 denoiser = self._options.denoiser
                 self._start(self._detect_voice_through(denoiser) if denoiser else self._detect_voice())
                 while True:
@@ -189,7 +189,8 @@ class Stream:
                     await self._judge(frames)
 
     async def _judge(self, frames: bytes) -> None:
-        voice = await self._resources.run(VOICE_DETECTOR, DetectVoice(frames, self._voice_state))
+        question = DetectVoice(frames, self._voice_state)
+        voice = await self._resources.run(VOICE_DETECTOR, question, self._options.priority)
         self._voice_state = voice.state
         self._commit_loop.judge(voice.probabilities)
         self._has_work.set()
