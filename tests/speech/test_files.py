@@ -7,6 +7,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 from itertools import pairwise
 
 import numpy as np
@@ -88,6 +89,15 @@ def test_overwrite_replaces_a_file_and_what_cannot_be_written_is_printed(tmp_pat
     assert "Its text is on standard output" in errors and not list(tmp_path.glob(".saykey*"))
 
 
+def test_a_partial_transcript_never_takes_the_proper_name(tmp_path):
+    (tmp_path / "talk.wav").write_bytes(wav("report", 1.0, "window")[: len(wav("report", 0.5))])
+    (tmp_path / "talk.txt").write_text("Whole.")
+    code, printed, errors = run(line("--output-dir", ".", "--overwrite", "talk.wav"), cwd=tmp_path)
+    assert (code, printed, (tmp_path / "talk.txt").read_text()) == (1, "", "Whole.")
+    assert words((tmp_path / "talk.partial.txt").read_text()) == said("report")
+    assert "goes to talk.partial.txt" in errors
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -98,6 +108,7 @@ def test_overwrite_replaces_a_file_and_what_cannot_be_written_is_printed(tmp_pat
         ("--overwrite a.wav", "goes with --output-dir"),
         ("- -", "only once"),
         ("--output-dir out a.wav old/A.mp3", "would both be written to out/A.txt"),
+        ("--output-dir out a.wav a.partial.wav", "would both be written to out/a.partial.txt"),
         ("--output-dir . --overwrite notes.txt", "is one of the files to transcribe"),
         ("--output-dir notes.txt a.wav", "is a file"),
         ("--output-dir notes.txt/out a.wav", "can't write in notes.txt/out"),
@@ -154,6 +165,15 @@ def test_ctrl_c_ends_the_wait_for_a_silent_pipe_and_prints_what_was_heard(tmp_pa
         errors = process.stderr.read().decode()
     assert "stopped after" in errors and "Traceback" not in errors
     assert not list((tmp_path / "out").iterdir())
+
+
+def test_ctrl_c_after_recognition_prints_the_text_as_it_was_said(tmp_path):
+    (hook := tmp_path / "hook.py").write_text(
+        "import os, signal\nos.kill(os.getppid(), signal.SIGINT)\nsignal.pause()"
+    )
+    (config := tmp_path / "config.toml").write_text(f"[text]\nhook = '{sys.executable} {hook}'")
+    code, printed, errors = run(line("--config", config, "--dictation", REPORT))
+    assert (code, words(printed)) == (1, said("report")) and "printed as it was said" in errors
 
 
 @pytest.mark.parametrize("arguments", ["transcribe", "--help", "config show", "completion bash"])

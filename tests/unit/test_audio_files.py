@@ -3,15 +3,18 @@
 import io
 import os
 import pty
+import re
 import struct
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
+import soundfile
 
-from saykey.audio import sources
+from saykey.audio import gaps, sources
 from saykey.audio.files import AudioFile
 from saykey.errors import SaykeyError
 from tests.rig.recordings import Pipe, encoded
@@ -48,6 +51,32 @@ def read(source):
     return size / 2 / RATE, None
 
 
+def written(kind, subtype):
+    soundfile.write(file := io.BytesIO(), AUDIO, RATE, subtype, format=kind)
+    return file.getvalue()
+
+
+def id3(size):
+    """Its content is like a picture's."""
+    length = bytes(size >> shift & 0x7F for shift in (21, 14, 7, 0))
+    return b"ID3\4\0\0" + length + np.random.default_rng(0).bytes(size)
+
+
+def retimed(kind, new_time):
+    """An Opus file with other timestamps. `new_time` gives None for a packet that is left out."""
+    with (
+        av.open(io.BytesIO(encoded(AUDIO, "ogg", "libopus"))) as old,
+        av.open(pipe := Pipe(), "w", kind) as new,
+    ):
+        stream = new.add_stream_from_template(old.streams.audio[0])
+        for place, packet in enumerate(old.demux()):
+            if packet.size and (time := new_time(place * 0.02)) is not None:
+                packet.stream, packet.pts = stream, round(time * 48_000)
+                packet.dts = packet.pts
+                new.mux(packet)
+    return io.BytesIO(pipe.getvalue())
+
+
 def whole():
     return pytest.approx(5, abs=0.1), None
 
@@ -82,6 +111,113 @@ def test_a_wav_with_a_placeholder_or_an_old_length_is_read_to_its_end(opened, si
     struct.pack_into("<I", data, 4, min(start + size - 8, 0xFFFF_FFFF))
     struct.pack_into("<I", data, start - 4, size)
     assert read(opened(data)) == whole()
+
+
+@file_or_pipe
+@pytest.mark.parametrize(("subtype", "size"), [("PCM_24", 48_003), ("PCM_16", 32_000)])
+def test_a_wav_is_read_to_its_end_if_only_the_size_of_its_sound_is_old(opened, subtype, size):
+    data = bytearray(written("WAV", subtype))
+    struct.pack_into("<I", data, data.index(b"data") + 4, size)
+    assert read(opened(data)) == whole()
+
+
+@file_or_pipe
+@pytest.mark.parametrize("subtype", ["PCM_16", "MS_ADPCM", "IMA_ADPCM", "GSM610"])
+def test_what_is_appended_to_a_wav_is_neither_sound_nor_damage(opened, subtype):
+    data = written("WAV", subtype)
+    for tail in (
+        b"\0",
+        b"TAG" + bytes(125),
+        id3(100_000),
+        b"LIST" + struct.pack("<I", 99_000) + bytes(99_000),
+    ):
+        assert read(opened(data + tail)) == whole()
+    assert read(opened(data + b"\xff" * 5000))[1] is None
+
+
+@file_or_pipe
+def test_a_wav_with_large_chunks_before_its_sound_is_still_measured(opened):
+    data = written("WAV", "PCM_16").replace(b"data", b"JUNK\0\0\3\0" + bytes(3 << 16) + b"data", 1)
+    assert read(opened(data)) == whole()
+    assert "cut short after 2.5 s" in read(opened(data[:-80_000]))[1]
+
+
+def test_a_gsm_aiff_is_whole_though_ffmpeg_mistakes_its_length():
+    assert read(io.BytesIO(written("AIFF", "GSM610"))) == whole()
+
+
+@file_or_pipe
+def test_joined_or_padded_files_are_whole(opened):
+    mp3, vorbis, opus = encoded(AUDIO, "mp3", "mp3"), written("OGG", "VORBIS"), written("OGG", "OPUS")
+    assert read(opened(mp3 + bytes(20_000))) == whole()
+    for data in (mp3 * 2, mp3 + bytes(5000) + id3(30_000) + mp3, vorbis * 2, opus * 2):
+        assert read(opened(data)) == (pytest.approx(10, abs=0.3), None)
+
+
+@file_or_pipe
+@pytest.mark.parametrize(
+    ("kind", "codec", "size"),
+    [
+        ("mp3", "mp3", 4096),
+        ("ipod", "aac", 4096),
+        ("webm", "libopus", 4096),
+        ("ogg", "libopus", 4096),
+        ("ogg", "flac", 200_000),
+        ("flac", "flac", 20_000),
+    ],
+)
+def test_a_hole_is_named_and_what_follows_keeps_its_time(opened, kind, codec, size):
+    data = bytearray(encoded(np.tile(AUDIO, 2), kind, codec))
+    data[len(data) // 4 : len(data) // 4 + size] = bytes(size)
+    with closing(AudioFile(opened(data), name="it")) as file, pytest.raises(SaykeyError) as raised:
+        (chunks := []).extend(file.chunks())
+    start, end = map(float, re.search(r"from (\S+) to (\S+) s is missing\. Try", str(raised.value)).groups())
+    audio = np.frombuffer(b"".join(chunks), "<i2")
+    assert len(audio) / RATE == pytest.approx(10, abs=0.1) and 1 < start < 3.3 and end > 2.5
+    assert not audio[round((start + 0.1) * RATE) : round((end - 0.1) * RATE)].any()
+
+
+@pytest.mark.parametrize("kind", ["webm", "ogg"])
+def test_a_late_start_a_wavering_clock_and_silence_that_was_left_out_are_no_damage(kind):
+    assert read(retimed(kind, lambda time: time + 600)) == whole()
+    assert (
+        read(retimed(kind, lambda time: time + 0.09 * (time // 0.1 % 2) * (0.1 - time % 0.1) * 9)) == whole()
+    )
+    assert read(retimed(kind, lambda time: None if 1.5 < time < 3 else time)) == whole()
+
+
+def test_a_wild_timestamp_makes_no_endless_silence():
+    assert read(retimed("webm", lambda time: time + 2 * gaps.MOST_SILENCE_S * (time > 2))) == whole()
+
+
+def test_a_pipe_that_claims_to_seek_as_on_windows_is_read_as_a_pipe():
+    class WindowsPipe(io.FileIO):
+        def seekable(self):
+            return True
+
+        def seek(self, *_):
+            return 0
+
+    reader, writer = os.pipe()
+    # Small enough for the pipe to hold.
+    os.write(writer, encoded(AUDIO, "ipod", "aac", 8000))
+    os.close(writer)
+    with WindowsPipe(reader) as pipe:
+        assert read(pipe) == (pytest.approx(5, abs=0.2), None)
+
+
+def test_an_upload_in_memory_is_sought_in_and_stays_in_memory(monkeypatch):
+    monkeypatch.setattr(sources, "LARGEST_COPY", 0)
+    with tempfile.SpooledTemporaryFile(1 << 20) as upload:
+        upload.write(encoded(AUDIO, "ipod", "aac"))
+        assert read(upload) == whole() and upload.name is None
+
+
+def test_a_size_that_points_beyond_any_disk_prints_no_traceback(tmp_path, capfd):
+    data = bytearray(encoded(AUDIO, "caf", "pcm_s16le"))
+    data[56] = 0x7F
+    (path := tmp_path / "it.caf").write_bytes(data)
+    assert read(path) == whole() and not capfd.readouterr().err
 
 
 def test_a_chunk_after_a_wavs_sound_is_not_sound():

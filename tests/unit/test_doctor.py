@@ -4,8 +4,10 @@ from dataclasses import asdict
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 
 from saykey.checks import Check
+from saykey.cli.doctor import doctor
 from saykey.doctor import examination
 from saykey.doctor.microphone import level_dbfs
 from saykey.resources.hardware import Hardware
@@ -21,6 +23,12 @@ def test_the_level_of_a_sine_at_a_tenth_of_full_scale():
 def test_asking_for_cuda_with_no_gpu_is_a_warning():
     settings = Settings(engine=EngineSettings(device="cuda"))
     assert examination.check_gpu(settings, Hardware("cpu", 4, 4, 16_000)).result == "warning"
+
+
+@pytest.mark.parametrize("flags", ["--json", ""])
+def test_a_latin_1_path_is_printed_as_utf_8(monkeypatch, flags):
+    monkeypatch.setattr("saykey.cli.doctor.examine", lambda _: [Check("settings", "ok", "/caf\udce9")])
+    assert "/caf\ufffd" in CliRunner().invoke(doctor, flags).stdout_bytes.decode()
 
 
 def test_a_check_that_breaks_hides_no_other(monkeypatch, tmp_path):

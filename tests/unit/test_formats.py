@@ -150,6 +150,12 @@ def test_ffmpeg_reads_the_times_and_sees_no_markup(write, kind):
     assert [re.sub(r"\u2060|\\(?=\{)|(?<=\{)\{\}", "", each[2]) for each in found] == texts
 
 
+@pytest.mark.parametrize("text", ["<a> " * 30, "{" * 100, "<你" * 30])
+def test_the_joiners_of_srt_count_towards_a_line(text):
+    document = formats.srt(spread(text, 0, 5, "en"))
+    assert max(map(len, document.splitlines())) <= 42 and not re.search(r"[<{][^\s\u2060]", document)
+
+
 def test_paragraphs_end_at_long_pauses_between_sentences_and_never_grow_without_end():
     words = timed(final("One is here. Two is | | | here. | | | Three is here."))
     assert formats.paragraphs(words) == "One is here. Two is here.\n\nThree is here."

@@ -49,7 +49,7 @@ def user():
         yield user
         log = user.web.log.partition("\n")[2] + user.saykey.log
         assert "Traceback" not in log and 'File "' not in log, log
-        assert not {user.key, "kitchen", "orchard"} & set(log.split())
+        assert not [each for each in (user.key, user.web.token, "kitchen", "orchard") if each in log]
 
 
 @pytest.fixture(scope="module")

@@ -85,10 +85,19 @@ def test_a_new_token_replaces_the_old_one_but_no_other_kind_of_file(file, tmp_pa
     assert CliRunner().invoke(web, "--new-token").stdout.strip() == read_token(None) != TOKEN
     other = tmp_path / "new/key"
     assert CliRunner().invoke(web, ["--new-token", "--token-file", other]).stdout.strip() == read_token(other)
-    other.write_text("Dear Ann")
-    for path, told in ((other, "more than a token"), (tmp_path, "Can't write")):
+    old = read_token(other)
+    assert CliRunner().invoke(web, ["--new-token", "--token-file", other]).stdout.strip() == read_token(other)
+    assert read_token(other) != old
+    (link := tmp_path / "link").symlink_to(other)
+    (key := tmp_path / "key").write_text(foreign := "0123456789abcdef" * 2 + "\n")
+    for path, told in (
+        (key, "not a token"),
+        (link, "not a token"),
+        (tmp_path, "not a token"),
+        (key / "x", "Can't"),
+    ):
         assert told in str(CliRunner().invoke(web, ["--new-token", "--token-file", path]).exception)
-    assert other.read_text() == "Dear Ann"
+    assert key.read_text() == foreign and link.is_symlink()
 
 
 def test_with_a_fixed_token_the_port_is_fixed_too(file, monkeypatch):

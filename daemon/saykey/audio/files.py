@@ -10,6 +10,7 @@ import av
 from av.container import InputContainer
 
 from saykey.audio import headers
+from saykey.audio.gaps import Gaps
 from saykey.audio.mixing import Mixer, listed
 from saykey.audio.pcm import FRAME, RATE, SAMPLE_BYTES
 from saykey.audio.sources import Source
@@ -18,9 +19,10 @@ from saykey.settings.schema import Channel
 
 _CHUNK_BYTES = 4 * RATE * SAMPLE_BYTES
 # FFmpeg's names for the formats whose header gives the length in time.
-_WITH_LENGTH = ("flac", "mov", "matroska", "aiff", "au", "wv")
+_WITH_LENGTH = ("flac", "mov", "matroska", "au", "wv")
 # Whole files are off by as much: encoders pad the sound, and some writers count the header as sound.
 _SLACK_S, _SLACK_BYTES = 0.25, 128
+_ADVICE = "Try another copy of it."
 
 
 class AudioFile:
@@ -32,22 +34,25 @@ class AudioFile:
         self._channel = channel
         self._mixers: list[Mixer] = []
         self._left_out: set[int] = set()
-        # Where the last packet of any stream ends, in seconds.
+        # Where the last good packet of any stream ends, in seconds.
         self._reached = 0.0
+        # FFmpeg gave up, and no sound came after that.
+        self._broke_off = False
         with ExitStack() as opened:
             self._source = self._open_source(source, opened)
-            self._data = headers.data_chunk(self._source.head)
             self._container = opened.enter_context(self._open_container())
             if not self._container.streams.audio:
                 raise self._not_audio()
             self._opened = opened.pop_all()
+        self._kind = self._container.format.name.partition(",")[0]
+        self._gaps = Gaps(self._kind)
         self.seconds = self._container.duration / av.time_base if self._container.duration else None
 
     def close(self) -> None:
         self._opened.close()
 
     def chunks(self) -> Iterator[bytes]:
-        """Where the file is damaged or cut short, all before that is given, and then SaykeyError raised."""
+        """If it is damaged or cut short, all that can be read is given, and then SaykeyError raised."""
         pending, total = bytearray(), 0
         try:
             for pcm in self._converted():
@@ -59,30 +64,33 @@ class AudioFile:
         except (av.FFmpegError, OSError) as error:
             if not total:
                 raise self._not_audio() from error
-            yield bytes(pending)
-            raise SaykeyError(
-                f"{self._name}: damaged after {total / RATE:.1f} s; only that much was read. Copy it again."
-            ) from error
-        if not total:
-            raise SaykeyError(f"{self._name}: the file holds no sound. Record or copy it again.")
+            end = "damaged"
+        else:
+            if not total and (self._broke_off or self._gaps.bad_bytes):
+                raise self._not_audio()
+            if not total:
+                raise SaykeyError(f"{self._name}: the file holds no sound. {_ADVICE}")
+            end = self._bad_end()
         yield bytes(pending)
-        if self._source.size + _SLACK_BYTES < self._data.end or self._reached + _SLACK_S < self._promised_s():
-            raise SaykeyError(
-                f"{self._name}: cut short after {total / RATE:.1f} s; only that much was read. Copy it again."
-            )
+        faults = [f"{end} after {total / RATE:.1f} s; only that much was read"] if end else []
+        if lost := self._gaps.lost():
+            spans = ", ".join(f"{start:.1f} to {stop:.1f} s" for start, stop in lost[:10])
+            faults.insert(0, f"damaged, so the sound from {spans}{' and more' * (len(lost) > 10)} is missing")
+        if faults:
+            raise SaykeyError(f"{self._name}: {'. It is also '.join(faults)}. {_ADVICE}")
 
-    def warnings(self) -> list[str]:
+    def warnings(self, option: str = "--channel", hear_all: str = "--channel all") -> list[str]:
         """What was done about the channels, where the user may have wanted something else."""
         found = []
         if lacking := [mixer.channels for mixer in self._mixers if mixer.lacks_choice]:
             found.append(
                 f"{self._name}: there is no channel {self._channel}, so Saykey chose by itself. "
-                f"--channel can be at most {min(lacking)}."
+                f"{option} can be at most {min(lacking)}."
             )
         if self._left_out:
             found.append(
                 f"{self._name}: channels {listed(self._left_out)} were left out, "
-                "as they seem to be the computer's own sound. Add --channel all to hear them."
+                f"as they seem to be the computer's own sound. Add {hear_all} to hear them."
             )
         return found
 
@@ -100,24 +108,37 @@ class AudioFile:
         except OSError as error:
             raise SaykeyError(f"{self._name}: {error.strerror}. Give the path of an audio file.") from error
         if not found.head:
-            raise SaykeyError(f"{self._name}: the file is empty. Record or copy it again.")
+            raise SaykeyError(f"{self._name}: the file is empty. {_ADVICE}")
         return found
 
     def _open_container(self) -> InputContainer:
         # No protocols: a playlist must not make FFmpeg open other files or the network.
-        options = {"protocol_whitelist": "none"} | ({"ignore_length": "1"} if self._data.is_last else {})
+        options = {"protocol_whitelist": "none"} | ({"ignore_length": "1"} if self._source.runs_on else {})
         try:
             return av.open(self._source, "r", options=options, metadata_errors="ignore")
         except (av.FFmpegError, OSError) as error:
             if headers.needs_seeking(self._source.head):
                 raise SaykeyError(
-                    f"{self._name}: damaged or cut short, so that none of it can be read. Copy it again."
+                    f"{self._name}: damaged or cut short, so that none of it can be read. {_ADVICE}"
                 ) from error
             raise self._not_audio() from error
 
+    def _bad_end(self) -> str:
+        """What is wrong with it, if anything. An error after all that was promised is none."""
+        is_damaged = self._broke_off or self._gaps.ends_badly()
+        if end := self._source.data.end:
+            if self._source.size + _SLACK_BYTES < end:
+                return "cut short"
+        elif promised := self._promised_s():
+            # The length of a gap may be a guess.
+            if self._reached + 2 * self._gaps.lost_s() + _SLACK_S < promised:
+                return "damaged" if is_damaged else "cut short"
+            return "damaged" if self._reached > promised + _SLACK_S and self._gaps.ends_badly() else ""
+        return "damaged" if is_damaged else ""
+
     def _promised_s(self) -> float:
         """The length by the header, or 0. For other formats, FFmpeg's is only a guess."""
-        kind, audio = self._container.format.name.partition(",")[0], self._container.streams.audio[0]
+        kind, audio = self._kind, self._container.streams.audio[0]
         if kind == "mp3":
             return headers.mp3_seconds(self._source.head, audio.rate)
         if not (kind in _WITH_LENGTH or self._source.head.startswith(b"RF64")):
@@ -128,21 +149,44 @@ class AudioFile:
         is_placeholder = seconds and audio.bit_rate and headers.is_placeholder(seconds * audio.bit_rate / 8)
         return seconds if seconds and not is_placeholder else 0.0
 
-    def _frames(self) -> Iterator[av.AudioFrame]:
+    def _packets(self) -> Iterator["av.Packet[av.stream.Stream]"]:
+        failed_at = -1
+        # FFmpeg looks only so far for the end of a hole, and goes on from there if it is asked again.
+        while True:
+            try:
+                yield from self._container.demux()
+                return
+            except av.InvalidDataError:
+                self._broke_off |= not 0 < self._source.data.end <= self._source.tell()
+                if failed_at >= (failed_at := self._source.tell()):
+                    return
+
+    def _frames(self) -> Iterator[tuple[float, av.AudioFrame]]:
+        """Each with the seconds of silence that go before it."""
         audio = self._container.streams.audio[0]
-        # A film's length may be that of its pictures.
-        for packet in self._container.demux():
+        for packet in self._packets():
+            self._gaps.note(packet)
+            try:
+                frames = audio.decode(packet) if packet.stream.index == audio.index else []
+            except av.FFmpegError:
+                if not 0 < self._source.data.end < (packet.pos or 0) + packet.size:
+                    self._gaps.note_bad(bytes(packet))
+                continue
+            # A film's length may be that of its pictures.
             if packet.pts is not None and packet.time_base:
                 end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
                 self._reached = max(self._reached, end)
-            if packet.stream.index == audio.index:
-                yield from audio.decode(packet)
+            for frame in frames:
+                self._broke_off &= not packet.size
+                yield self._gaps.before(frame, packet.size / len(frames)), frame
 
     def _converted(self) -> Iterator[bytes]:
         # Joined recordings change rate or channels on the way.
-        for _, frames in groupby(self._frames(), _shape):
+        for _, frames in groupby(self._frames(), lambda each: _shape(each[1])):
             resampler = None
-            for frame in frames:
+            for silence_s, frame in frames:
+                for left in range(round(silence_s * RATE) * SAMPLE_BYTES, 0, -_CHUNK_BYTES):
+                    yield bytes(min(left, _CHUNK_BYTES))
                 if resampler is None:
                     layout = self._layout_for(frame.layout)
                     resampler = av.AudioResampler("s16", layout, RATE, FRAME)

@@ -1,17 +1,19 @@
 """Makes a file or a pipe fit for FFmpeg, with a look at its first bytes."""
 
+import io
 import os
+import stat
 import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import PurePath
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
-from saykey.audio.headers import HEAD_BYTES, id3_bytes, needs_seeking
+from saykey.audio import headers
 from saykey.errors import SaykeyError
 
 LARGEST_COPY = 4 << 30
-_BLOCK = 1 << 20
+_BLOCK, _LARGEST_HEAD = 1 << 20, 1 << 25
 
 
 class Source:
@@ -23,29 +25,59 @@ class Source:
         self.name = f"audio{PurePath(name).suffix}"
         # Of a pipe, only as much as has been read.
         self.size = 0
-        if file.seekable():
+        self._is_seekable = _can_seek(file)
+        if self._is_seekable:
             file.seek(0)
-        self.head = self._exactly(HEAD_BYTES)
-        self.head += self._exactly(id3_bytes(self.head))
-        self._unread = memoryview(self.head)
-        if not file.seekable() and needs_seeking(self.head):
-            self._file = self._copy(opened)
-        if self._file.seekable():
+        self.head = self._read_head()
+        self.data = headers.data_chunk(self.head) or headers.Data()
+        self._unread, self._given = memoryview(self.head), 0
+        # Whether FFmpeg is to read past a WAV's declared end. For a pipe, `read` decides when it gets there.
+        self.runs_on = self.data.is_wav
+        if not self._is_seekable and headers.needs_seeking(self.head):
+            self._file, self._is_seekable = self._copy(opened), True
+        if self._is_seekable:
+            if self.runs_on and self.data.end:
+                self._file.seek(self.data.end)
+                self.runs_on = headers.is_sound(self._exactly(headers.TAIL_BYTES), self.head)
             self.size, self._unread = self._file.seek(0, os.SEEK_END), memoryview(b"")
             self._file.seek(0)
 
     def read(self, count: int) -> bytes:
+        if self.runs_on and self.data.end and not self._is_seekable:
+            if (left := self.data.end - self._given) > 0:
+                count = min(count, left)
+            elif not left and not headers.is_sound(self._peek(headers.TAIL_BYTES), self.head):
+                return b""
         data, self._unread = bytes(self._unread[:count]), self._unread[count:]
-        return data or self._more(count)
+        data = data or self._more(count)
+        self._given += len(data)
+        return data
 
     def seekable(self) -> bool:
-        return self._file.seekable()
+        return self._is_seekable
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        return self._file.seek(offset, whence)
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, OverflowError, ValueError):
+            # A damaged header can point anywhere. PyAV would print the exception; FFmpeg understands this.
+            return -1
 
     def tell(self) -> int:
-        return self._file.tell()
+        return self._file.tell() if self._is_seekable else self._given
+
+    def _read_head(self) -> bytes:
+        head = self._exactly(headers.HEAD_BYTES)
+        head += self._exactly(headers.id3_bytes(head))
+        while (
+            not headers.data_chunk(head) and len(head) < _LARGEST_HEAD and (more := self._exactly(len(head)))
+        ):
+            head += more
+        return head
+
+    def _peek(self, count: int) -> bytes:
+        self._unread = memoryview(bytes(self._unread) + self._exactly(count - len(self._unread)))
+        return bytes(self._unread[:count])
 
     def _more(self, count: int) -> bytes:
         # A pipe that its writer made non-blocking gives None while it is empty.
@@ -75,4 +107,9 @@ class Source:
             raise SaykeyError(
                 f"{self._name}: can't make a temporary copy ({error.strerror}). {advice}"
             ) from error
-        return copy
+        return cast(BinaryIO, copy)
+
+
+def _can_seek(file: BinaryIO) -> bool:
+    """On Windows a pipe claims that it can. Asking an upload for its descriptor would put it on disk."""
+    return stat.S_ISREG(os.fstat(file.fileno()).st_mode) if isinstance(file, io.FileIO) else file.seekable()

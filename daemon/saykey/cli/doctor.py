@@ -23,16 +23,19 @@ def doctor(as_json: bool) -> None:
         if not as_json:
             show_check(check)
     if as_json:
-        click.echo(json.dumps(report(checks), ensure_ascii=False))
+        _print(json.dumps(report(checks), ensure_ascii=False))
     sys.exit(any(check.result == "failed" for check in checks))
 
 
 def show_check(check: Check) -> None:
-    click.echo(
-        f"{click.style(f'{check.result:<8}', fg=_COLOURS[check.result])} {check.name:<11} {check.detail}"
-    )
+    _print(f"{click.style(f'{check.result:<8}', fg=_COLOURS[check.result])} {check.name:<11} {check.detail}")
     if check.fix:
-        click.echo(f"{'':<8} {'fix:':<11} {check.fix}")
+        _print(f"{'':<8} {'fix:':<11} {check.fix}")
+
+
+def _print(line: str) -> None:
+    """A path in it may have bytes that are not UTF-8."""
+    click.echo(click.format_filename(line))
 
 
 def _show_level(dbfs: float | None) -> None:

@@ -31,16 +31,16 @@ class Writer:
     dictation: bool
 
     async def document(
-        self, recording: Recording, problem: str | None, translates: bool = True
+        self, recording: Recording, problem: str | None, hurried: bool = False
     ) -> tuple[str, list[str]]:
-        """With the reasons why any of it is not translated."""
+        """With the reasons why any of it is not translated. If `hurried`, no translator or hook is run."""
         finals, settings, failures = recording.finals, self.add_ons.settings, list[str]()
-        if not translates:
+        if hurried:
             settings = replace(settings, translation=TranslationSettings())
         translator = Translator(self.add_ons, settings, self.recogniser, failures.append)
         await translator.fetch(each.language for each in finals)
         if self.dictation:
-            text = await self._dictated(await translator.dictation(utterances(finals, settings)))
+            text = await self._dictated(await translator.dictation(utterances(finals, settings)), hurried)
         else:
             words = await translator.transcript(timed_words(finals, settings))
             if self.format in SUBTITLES:
@@ -62,9 +62,9 @@ class Writer:
         }
         return json.dumps(entry, ensure_ascii=False) + "\n", failures
 
-    async def _dictated(self, phrases: list[Utterance]) -> str:
+    async def _dictated(self, phrases: list[Utterance], hurried: bool) -> str:
         """What an empty field would hold, with a line break for Enter."""
-        if (options := self.add_ons.settings.text).hook:
+        if (options := self.add_ons.settings.text).hook and not hurried:
             hooked = [as_one(phrases)] if options.hook_scope == "dictation" else phrases
             phrases = [await through_hook(each, options, terminal_events()) for each in hooked]
         draft = draft_of(phrases)

@@ -18,16 +18,19 @@ def targets_for(files: Sequence[str], folder: Path, suffix: str) -> list[Path]:
     inputs = {_identity(Path(file)) for file in files if file != "-"} - {None}
     taken: dict[str, str] = {}
     for file, target in zip(map(click.format_filename, files), targets, strict=True):
-        shown = click.format_filename(target)
-        if _identity(target) in inputs:
-            raise click.UsageError(f"{shown} is one of the files to transcribe. Choose another --output-dir.")
-        # Many file systems take "A" and "a" for one name.
-        if (key := target.name.casefold()) in taken:
-            raise click.UsageError(
-                f"{taken[key]} and {file} would both be written to {shown}. "
-                "Rename one, or transcribe it into another folder."
-            )
-        taken[key] = file
+        for path in (target, partial(target)):
+            shown = click.format_filename(path)
+            if _identity(path) in inputs:
+                raise click.UsageError(
+                    f"{shown} is one of the files to transcribe. Choose another --output-dir."
+                )
+            # Many file systems take "A" and "a" for one name.
+            if (key := path.name.casefold()) in taken:
+                raise click.UsageError(
+                    f"{taken[key]} and {file} would both be written to {shown}. "
+                    "Rename one, or transcribe it into another folder."
+                )
+            taken[key] = file
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -37,6 +40,11 @@ def targets_for(files: Sequence[str], folder: Path, suffix: str) -> list[Path]:
             f"can't write in {shown}: {error.strerror}. Choose another --output-dir."
         ) from error
     return targets
+
+
+def partial(target: Path) -> Path:
+    """Where a transcript goes that is not all that was asked for."""
+    return target.with_suffix(f".partial{target.suffix}")
 
 
 def save(document: str, target: Path) -> None:

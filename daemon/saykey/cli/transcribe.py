@@ -100,7 +100,9 @@ def transcribe(
             each = ((Recording(file, channel, Stream(resources, options)), target) for file, target in jobs)
             # Or the translator would take its place after each file.
             with resources.using([options.model]):
-                return sum([await _report(recording, target, writer) for recording, target in each])
+                return sum(
+                    [await _report(recording, target, writer, overwrite) for recording, target in each]
+                )
 
     sys.exit(0 if asyncio.run(run()) == len(files) else 1)
 
@@ -150,7 +152,7 @@ def _installed_profile(plan: ModelPlan, settings: Settings) -> Profile:
     return plan.choice()[0]
 
 
-async def _report(recording: Recording, target: Path | None, writer: Writer) -> bool:
+async def _report(recording: Recording, target: Path | None, writer: Writer, overwrite: bool) -> bool:
     """Whether all went well."""
     problem = None
     try:
@@ -159,9 +161,7 @@ async def _report(recording: Recording, target: Path | None, writer: Writer) -> 
         # Ctrl+C, or a model with which the next file would fare no better. No file is made of a part.
         if recording.finals:
             seconds = recording.stream.decoded_until / RATE
-            _tell(problem := f"{recording.name}: stopped after {seconds:.1f} s; only that much is printed.")
-            document, _ = await writer.document(recording, problem, translates=False)
-            _print(document, writer.format)
+            await _rescue(recording, writer, f"stopped after {seconds:.1f} s; only that much is printed.")
         raise
     except SaykeyError as error:
         _tell(problem := str(error))
@@ -172,9 +172,19 @@ async def _report(recording: Recording, target: Path | None, writer: Writer) -> 
         if problem:
             return False
         _tell(f"{recording.name}: no words were heard.")
-    document, failures = await writer.document(recording, problem)
+    try:
+        document, failures = await writer.document(recording, problem)
+    except asyncio.CancelledError:
+        await _rescue(recording, writer, "stopped, so the text is printed as it was said.")
+        raise
     for failure in failures:
         _tell(problem := f"{recording.name}: {failure} That is left as it was said.")
+    if target and problem:
+        target = outputs.partial(target)
+        if not (overwrite or _is_free(target)):
+            target = None
+        where = click.format_filename(target) if target else "standard output"
+        _tell(f"{recording.name}: the transcript is not complete, so it goes to {where}.")
     if not target:
         _print(document, writer.format)
         return problem is None
@@ -183,6 +193,12 @@ async def _report(recording: Recording, target: Path | None, writer: Writer) -> 
     except SaykeyError as error:
         _tell(problem := str(error))
     return problem is None
+
+
+async def _rescue(recording: Recording, writer: Writer, why: str) -> None:
+    _tell(problem := f"{recording.name}: {why}")
+    document, _ = await writer.document(recording, problem, hurried=True)
+    _print(document, writer.format)
 
 
 def _tell(message: str) -> None:

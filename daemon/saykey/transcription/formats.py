@@ -3,7 +3,8 @@
 import html
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from saykey.transcription.cues import Cue, cues
 from saykey.transcription.words import TimedWord, joined, sentences
@@ -36,8 +37,8 @@ def paragraphs(words: Sequence[TimedWord]) -> str:
 def srt(words: Sequence[TimedWord], seconds: float = math.inf) -> str:
     """A whole SubRip file. `seconds` is the recording's length."""
     return "".join(
-        f"{number}\n{_times(cue, ',')}\n" + _SRT_MARKUP.sub("\u2060", "\n".join(cue.lines)) + "\n\n"
-        for number, cue in enumerate(cues(words, seconds), 1)
+        f"{number}\n{_times(cue, ',')}\n" + "\n".join(cue.lines) + "\n\n"
+        for number, cue in enumerate(cues(list(_without_markup(words)), seconds), 1)
     )
 
 
@@ -47,6 +48,13 @@ def vtt(words: Sequence[TimedWord], seconds: float = math.inf) -> str:
         f"{_times(cue, '.')}\n" + html.escape("\n".join(cue.lines), quote=False) + "\n\n"
         for cue in cues(words, seconds)
     )
+
+
+def _without_markup(words: Sequence[TimedWord]) -> Iterator[TimedWord]:
+    """Before the layout, as a joiner counts towards the length of its line."""
+    for place, word in enumerate(words, 1):
+        following = joined(words[place : place + 1])[:1]
+        yield replace(word, text=_SRT_MARKUP.sub("\u2060", word.text + following).removesuffix(following))
 
 
 def _times(cue: Cue, point: str) -> str:

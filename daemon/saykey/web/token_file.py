@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import stat
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryFile
 
@@ -12,6 +13,9 @@ from saykey.settings.paths import config_file
 SHORTEST, LONGEST = 20, 512
 _FEWEST_DIFFERENT = 6
 _FOR_OTHERS = 0o077
+# By this, a token of Saykey's is told from another service's key.
+_PREFIX = "saykey_"
+_OWN = re.compile(rf"{_PREFIX}[\w-]{{32}}\s*".encode())
 
 
 def usual_file() -> Path:
@@ -47,11 +51,13 @@ def read_token(given: Path | None) -> str | None:
 
 
 def write_new_token(path: Path) -> str:
-    token = secrets.token_urlsafe(24)
+    token = _PREFIX + secrets.token_urlsafe(24)
     try:
         # A mistyped name must not cost the user some other file.
-        if path.exists() and path != usual_file() and len(path.read_bytes().split()) > 1:
-            raise SaykeyError(f"{path} holds more than a token. Delete it, or name another file.")
+        if os.path.lexists(path) and path != usual_file() and not _holds_own_token(path):
+            raise SaykeyError(
+                f"{path} is not a token file that Saykey wrote. Delete it, or name another file."
+            )
         path.parent.mkdir(parents=True, exist_ok=True)
         # A new file, which is private from its first byte.
         with NamedTemporaryFile("w", encoding="ascii", dir=path.parent, delete=False) as file:
@@ -60,6 +66,11 @@ def write_new_token(path: Path) -> str:
     except OSError as error:
         raise SaykeyError(f"Can't write {path}: {error.strerror}. Name another with --token-file.") from None
     return token
+
+
+def _holds_own_token(path: Path) -> bool:
+    found = path.lstat()
+    return stat.S_ISREG(found.st_mode) and found.st_size < LONGEST and bool(_OWN.fullmatch(path.read_bytes()))
 
 
 def _exposure(path: Path, mode: int) -> str:

@@ -123,9 +123,7 @@ class Transcription:
         finally:
             if not self._sending.cancelling():
                 await self._link.send(as_frame(b""))
-        # They are worded for the command line.
-        for warning in audio.warnings():
-            self.warnings.append(warning.replace("--channel all", "channel=all").replace("--", ""))
+        self.warnings += audio.warnings("channel", "channel=all")
         return None
 
     async def _next_message(self) -> dict[str, Any]:
