@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from benchmarks import accuracy, baseline, coverage, footprint, languages, prose, stages, vocabulary, waits
+from benchmarks.denoising import denoising, denoising_cost
 from benchmarks.peers import Peer, Stock
 from benchmarks.recordings import hour, subtitles
 from benchmarks.session import RELEASE_AFTER_S
@@ -41,6 +42,8 @@ PARTS = {
         voice,
         voice_times,
         translation,
+        denoising,
+        denoising_cost,
         footprint.footprint,
         baseline.baseline,
     )

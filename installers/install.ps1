@@ -14,7 +14,7 @@ Use this model (parakeet, small, ...) instead of the one that suits the machine.
 One or more of these, with commas between them:
 cuda adds NVIDIA's libraries, to run on a GPU (a 700 MB download). They are offered if there is one.
 voice adds Piper, which reads text aloud and is under the GPL.
-denoise adds the denoiser, for dictating in noise.
+denoise fetches the denoiser, for audio.denoise.
 
 .PARAMETER NoLogin
 Don't start Saykey at login.
@@ -314,6 +314,9 @@ function Install-Saykey {
     Invoke-Step $Saykey $setup 'Saykey is installed, but not set up.'
     Set-InStartMenu $true
     [IO.File]::WriteAllLines($Record, [string[]] $wanted)
+    if ($wanted -contains 'denoise' -and (Get-ExitCode $Saykey 'models', 'download', 'deepfilter') -ne 0) {
+        Write-Host 'The denoiser could not be fetched. Saykey tries again once audio.denoise is set.'
+    }
     Write-Host 'In a new terminal, the command is: saykey'
 }
 

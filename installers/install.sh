@@ -12,7 +12,7 @@ Run it again to upgrade: settings, models and extras are kept.
   --model M             use this model (parakeet, small, ...) instead of the one that suits the machine
   --cuda                add NVIDIA's libraries (a 700 MB download), which are offered if there is a GPU
   --voice               add Piper, which reads text aloud and is under the GPL
-  --denoise             add the denoiser, for dictating in noise
+  --denoise             fetch the denoiser, for audio.denoise
   --evdev               read the hotkey from /dev/input, which works on any Linux desktop
   --no-login            don't start Saykey at login
   --no-system-packages  never ask for root; only say what is missing
@@ -284,6 +284,8 @@ set_up() {
     "$bin_dir/saykey" setup ${model:+--model "$model"} ${no_login:+--no-login} ${yes:+--yes} ||
         fail "Saykey is installed, but not set up, for the reason above. Mend that, and run this again."
     say "$extras" >"$record"
+    ! has_extra denoise || "$bin_dir/saykey" models download deepfilter ||
+        say "Going on without the denoiser. Saykey tries again once audio.denoise is set."
 }
 
 remove_saykey() {

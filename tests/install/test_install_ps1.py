@@ -162,6 +162,7 @@ def test_it_installs_on_uvs_own_python_then_upgrades_and_uninstalls(machine):
     assert not machine.calls("uv venv")
     assert ".[cuda,denoise,voice]" in machine.calls("uv pip")[0]
     assert machine.calls("saykey setup") == ["saykey setup --no-login"]
+    assert machine.calls("saykey models") == ["saykey models download deepfilter"]
 
     machine.install("-Uninstall", ELEVATED="1")
     assert not machine.prefix.exists()

@@ -309,6 +309,15 @@ def test_extras_are_added_to_those_of_an_earlier_install_and_kept_by_an_upgrade(
     assert packages_of(machine) == [f".[{kept}voice]", *[f".[{kept}voice,denoise]"] * 2]
 
 
+def test_the_denoiser_is_fetched_on_request_and_a_refusal_does_not_spoil_the_install(machine):
+    machine.has_uv()
+    machine.program("true", 'echo "$*" >>"$HOME/calls"; [ "$1" != models ]')
+    assert machine.install().returncode == 0 and not machine.calls_of("models")
+    done = machine.install("--denoise")
+    assert (done.returncode, machine.calls_of("models")) == (0, ["models download deepfilter"])
+    assert "without the denoiser" in done.stdout
+
+
 def test_other_extras_do_not_hide_the_offer_of_nvidias_libraries(machine):
     machine.has_uv()
     machine.has_gpu()

@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import itertools
 import shutil
+import subprocess
 import tarfile
 from pathlib import Path
 
@@ -32,7 +33,7 @@ from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
 from tests.rig.denoiser import ARCHIVE, install_denoiser
 from tests.rig.hub import Hub, serving
-from tests.rig.speech import RATE, hiss, install_model, pcm, said, silence, sound, words
+from tests.rig.speech import CLIPS, RATE, SAYKEY, hiss, install_model, pcm, said, silence, sound, words
 
 SPEECH = sound(1, "report", 0.3)
 NOISY = SPEECH + hiss(len(SPEECH) / RATE, 20 * np.log10(SPEECH.std()) - 3)
@@ -136,6 +137,21 @@ def test_it_is_downloaded_from_the_hub(empty_store, part, place):
     assert (list(installed_models("denoiser")), installed_models()) == ([DENOISER_MODEL], {})
     ours = (denoised(Denoiser(each, verify=True), NOISY[:BLOCK]) for each in (installed_denoiser(), part))
     assert np.array_equal(*ours)
+
+
+def test_transcribe_fetches_it_and_goes_on_without_it_if_the_hub_refuses(empty_store, tmp_path):
+    (config := tmp_path / "config.toml").write_text("[audio]\ndenoise = true")
+    options = ("--config", config, "--model", install_model("tiny"), "--language", "en")
+    with serving(Hub()) as hub:
+        for is_served in (False, True):
+            if is_served:
+                hub.repos = {FAMILIES[DENOISER_MODEL].repos_of(DENOISER_MODEL)[0]: graphs()}
+            command = (SAYKEY, "transcribe", *options, CLIPS / "report.flac")
+            done = subprocess.run(command, env=hub.environment(), capture_output=True, text=True, check=True)
+            assert words(done.stdout) == said("report")
+            assert (
+                ("the sound as it is" not in done.stderr) == bool(installed_models("denoiser")) == is_served
+            )
 
 
 @pytest.mark.parametrize("fault", ["changed", "cut short", "no archive"])

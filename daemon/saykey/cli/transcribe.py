@@ -17,7 +17,9 @@ from saykey.cli.terminal import download_with_progress, own_add_ons
 from saykey.engines.interfaces import ModelError, Profile
 from saykey.errors import SaykeyError
 from saykey.models.choice import ModelPlan
+from saykey.models.denoiser import denoiser_name
 from saykey.models.offer import note_new_install
+from saykey.models.store import find_model
 from saykey.resources.hardware import detect_hardware
 from saykey.settings.problems import BadValue
 from saykey.settings.schema import Channel, Settings, parse_channel
@@ -92,6 +94,11 @@ def transcribe(
     plan = ModelPlan(settings, hardware)
     part = plan.part(_installed_profile(plan, settings))
     assert part
+    if settings.audio.denoise and not find_model(denoiser := denoiser_name()):
+        try:
+            download_with_progress(denoiser, "denoiser")
+        except ModelError as error:
+            _tell(str(error))
     options = StreamOptions.of(part, settings, plan.helpers())
 
     async def run() -> int:
