@@ -72,6 +72,8 @@ def test_it_is_words_if_more_is_said(user, speakers):
 def test_hands_free_the_microphone_closes_first(user, speakers):
     user.runs_record("toggle")
     user.says("Send the report. Read that.")
+    user.pauses(1.5)
+    user.says("Um.")
     user.waits_until(lambda: speakers.are_sounding)
     assert not user.is_recorded
 

@@ -221,6 +221,32 @@ def test_everyday_words_are_left_alone_only_where_a_replacement_wrote_them(user)
     assert user.text == "I AM GOING TO LEAVE, see you"
 
 
+def test_a_slow_translation_does_not_follow_the_caret_into_a_password_field(user):
+    think = user.workers.think
+    user.workers.think = lambda part, order: (
+        (3, think(part, order)[1]) if isinstance(order, Translate) else think(part, order)
+    )
+    user.clicks_into("^")
+    user.holds_key()
+    user.says("Send it.")
+    user.releases_key()
+    user.pauses(1)
+    user.clicks_into("^", "password")
+    user.waits()
+    assert (user.text, user.last()) == ("", "SEND IT.")
+
+
+def test_a_snippet_is_not_translated_and_does_not_stop_a_held_enter(user):
+    user.configures(FRENCH + '[text.replacements]\n"sign off" = "Yours,\\nJo"')
+    user.screen.window = CHAT
+    user.holds_key()
+    user.says("Sign off.")
+    user.releases_key()
+    user.does(user.screen.on_key, KeyEvent(KeyAction.ENTER, user.now, chord=Hotkey("enter")))
+    user.waits()
+    assert user.text.endswith("Jo\n") and not user.notices
+
+
 def test_a_cancelled_dictation_does_not_wait_for_the_translator(user):
     think = user.workers.think
     user.workers.think = lambda part, order: (

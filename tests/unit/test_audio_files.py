@@ -152,6 +152,7 @@ def test_joined_or_padded_files_are_whole(opened):
     assert read(opened(mp3 + bytes(20_000))) == whole()
     for data in (mp3 * 2, mp3 + bytes(5000) + id3(30_000) + mp3, vorbis * 2, opus * 2):
         assert read(opened(data)) == (pytest.approx(10, abs=0.3), None)
+    assert read(opened(encoded(AUDIO, "mp3", "mp3", 16_000) * 8))[1] is None
 
 
 @file_or_pipe
@@ -177,6 +178,15 @@ def test_a_hole_is_named_and_what_follows_keeps_its_time(opened, kind, codec, si
     assert not audio[round((start + 0.1) * RATE) : round((end - 0.1) * RATE)].any()
 
 
+@pytest.mark.parametrize(("kind", "codec"), [("flac", "flac"), ("ipod", "aac")])
+def test_a_hole_at_the_start_is_named(kind, codec):
+    data = bytearray(encoded(AUDIO, kind, codec))
+    with av.open(io.BytesIO(data)) as container:
+        start = next(container.demux()).pos
+    data[start : start + len(data) // 4] = bytes(len(data) // 4)
+    assert "the sound from 0.0 to 1." in read(io.BytesIO(data))[1]
+
+
 @pytest.mark.parametrize("kind", ["webm", "ogg"])
 def test_a_late_start_a_wavering_clock_and_silence_that_was_left_out_are_no_damage(kind):
     assert read(retimed(kind, lambda time: time + 600)) == whole()
@@ -184,6 +194,13 @@ def test_a_late_start_a_wavering_clock_and_silence_that_was_left_out_are_no_dama
         read(retimed(kind, lambda time: time + 0.09 * (time // 0.1 % 2) * (0.1 - time % 0.1) * 9)) == whole()
     )
     assert read(retimed(kind, lambda time: None if 1.5 < time < 3 else time)) == whole()
+
+
+def test_short_pauses_that_were_left_out_add_up():
+    assert read(retimed("webm", lambda time: None if 0.5 < time % 1 < 0.7 else time)) == (
+        pytest.approx(5, abs=0.3),
+        None,
+    )
 
 
 def test_a_wild_timestamp_makes_no_endless_silence():
@@ -233,17 +250,18 @@ def test_an_mp3_with_a_large_picture_is_still_measured(opened):
     assert "cut short" in read(opened(data[:-10_000]))[1]
 
 
-def test_a_film_whose_sound_ends_before_its_pictures_is_whole():
+@pytest.mark.parametrize("late_s", [0, 3])
+def test_a_film_with_less_sound_than_pictures_is_whole_and_keeps_its_times(late_s):
     with av.open(film := io.BytesIO(), "w", "matroska") as container:
         pictures = container.add_stream("mpeg4", 1, width=16, height=16)
         sound = container.add_stream("flac", RATE, layout="mono")
         frame = av.AudioFrame.from_ndarray(AUDIO[None], "fltp", "mono")
-        frame.rate, frame.pts = RATE, 0
+        frame.rate, frame.pts = RATE, late_s * RATE
         container.mux([*sound.encode(frame), *sound.encode(None)])
         for _ in range(9):
             container.mux(pictures.encode(av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), np.uint8))))
         container.mux(pictures.encode(None))
-    assert read(film) == whole()
+    assert read(film) == (pytest.approx(5 + late_s, abs=0.1), None)
 
 
 @pytest.mark.parametrize(("kind", "codec"), [("ipod", "aac"), ("caf", "alac")])

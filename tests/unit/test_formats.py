@@ -67,6 +67,8 @@ def test_a_bridge_decides_the_mark_and_a_pause_to_think_does_not_split_a_sentenc
         ("zh", "他说：「好。」|你呢？|我用iPhone。"),
         ("hi", "यह ठीक है।| हम चलें।"),
         ("en", "one|\ntwo"),
+        ("en", "1. It was in 2024.| Then we left.|\n2. Go."),
+        ("de", "Am 3. Mai kam er.| Gut."),
     ],
 )
 def test_sentences(language, text):

@@ -33,6 +33,7 @@ async def translated(text, translate, source="en", own_words=()):
         ("en", "Give [.5 mg] or [5 ml], [200 IU] and [10 µg] at ([-5]) or [−3], for $[5] million."),
         ("en", "Mail [o'brien@example.com], see [https://a.org/x,y;z(1)/b] or call [06 12 34 56 78]."),
         ("en", "[Metoprolol] is what I will give [Will], as [metoprolol] works."),
+        ("en", "Mail [jo@metoprolol.org], or see [metoprolol.org] and [https://a.org/Will/docs]."),
         ("en", "I have [5] grapes and [5] men."),
         ("fr", "Rendez-vous à [15 h 30], avec [1 500,50 €] et [2] m'ont dit."),
         ("de", "Am [3]. März sind es [1.500,50 €], z. B. um [14:30] Uhr."),
@@ -64,6 +65,12 @@ async def test_a_number_in_the_targets_notation_is_put_back_without_a_second_try
         "Take 0.5 mg, 12% more.", lambda text: asked.append(text) or "Prendi 0,5mg, il 12 % in più."
     )
     assert (text, len(asked)) == ("Prendi 0.5 mg, il 12% in più.", 1)
+
+
+@pytest.mark.parametrize("said", ["Sales rose in Q3 2024 by a lot.", "Take B12 500 mg daily."])
+async def test_a_number_after_a_code_needs_no_second_try(said):
+    asked = []
+    assert (await translated(said, lambda text: asked.append(text) or text), asked) == (said, [said])
 
 
 @pytest.mark.parametrize(

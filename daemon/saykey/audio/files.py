@@ -45,7 +45,8 @@ class AudioFile:
                 raise self._not_audio()
             self._opened = opened.pop_all()
         self._kind = self._container.format.name.partition(",")[0]
-        self._gaps = Gaps(self._kind)
+        start = self._container.start_time
+        self._gaps = Gaps(self._kind, None if start is None else start / av.time_base)
         self.seconds = self._container.duration / av.time_base if self._container.duration else None
 
     def close(self) -> None:

@@ -5,7 +5,7 @@ import av
 from saykey.audio import headers
 
 # FFmpeg's names for the formats with real timestamps. For others, it only counts what it has read.
-_TIMED = ("flac", "matroska", "mov", "ogg")
+_TIMED = ("flac", "matroska", "mov", "mpegts", "ogg")
 # In these, FFmpeg passes over damage with no error. More bytes than this between packets are not framing.
 _SKIPPING, _FRAMING_BYTES = ("matroska", "ogg"), 512
 # Timestamps are off by less than this: any file's, and a browser's.
@@ -19,12 +19,15 @@ MOST_SILENCE_S = 3600
 class Gaps:
     """Give `note` every packet. Then give each of the sound's to `note_bad`, or its frames to `before`."""
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, start: float | None) -> None:
+        """`start` is the file's first timestamp. A film's sound may begin later."""
         self._kind = kind
         # Where damage took sound, in seconds of what was given out.
         self._lost: list[tuple[float, float]] = []
         self._sound_s = self._silence_s = 0.0
-        self._due: float | None = None
+        self._due = start
+        # Gaps that were each too small to fill.
+        self._drift_s = 0.0
         # Since the last frame.
         self.bad_bytes = self._blank_bytes = 0
         self._good_bytes = self._tag_end = 0
@@ -43,12 +46,15 @@ class Gaps:
 
     def note_bad(self, data: bytes) -> None:
         self._wary_for = 2
+        if not self._sound_s:
+            self._due = None  # FFmpeg may have taken the first good packet's time for the start.
         # Joined MP3s have tags between them, and maybe padding before those.
         if self._place >= self._tag_end and (end := headers.tag_end(data)):
             self._tag_end, self.bad_bytes, self._blank_bytes = self._place + end, 0, 0
-        data = data[max(0, self._tag_end - self._place) :] if self._tag_end else data
-        self.bad_bytes += len(data)
-        self._blank_bytes += data.count(0)
+        # The packet in which a tag ends also holds the next file's header.
+        if not 0 <= self._place < self._tag_end:
+            self.bad_bytes += len(data)
+            self._blank_bytes += data.count(0)
 
     def before(self, frame: av.AudioFrame, size: float) -> float:
         """The seconds of silence that keep the frame at its time. It was made from `size` bytes."""
@@ -66,7 +72,10 @@ class Gaps:
         self._heard_place, self.bad_bytes, self._blank_bytes = self._place, 0, 0
         if is_lost:
             self._lost.append((now, now + gap))
-        if not (is_lost or gap > _JITTER_S) or self._silence_s + gap > MOST_SILENCE_S:
+        else:
+            drift = self._drift_s + gap
+            gap, self._drift_s = (drift, 0.0) if abs(drift) > _JITTER_S else (0.0, drift)
+        if gap < 0 or self._silence_s + gap > MOST_SILENCE_S:
             return 0.0
         self._silence_s += gap
         return gap

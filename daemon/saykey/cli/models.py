@@ -81,6 +81,7 @@ def download(name: str | None) -> None:
     """Fetch NAME, a size, a voice, a hub repo or a folder, or mend it. By default, what the settings need."""
     if name and (family := family_named(name := canonical_name(name))) and family.kind != "recogniser":
         _fetch(name, family.kind)
+        tell_daemon_that_models_changed()
         return
     note_new_install(settings := load_settings(None, {"model": name}))
     # Only its files tell what a repo or a folder is.

@@ -378,7 +378,7 @@ class Dictation:
             # Not even a bug in the text rules loses the words.
             log_bug(error)
         self._phrases.append(phrase)
-        if self.state is State.HANDS_FREE:
+        if self.state is State.HANDS_FREE and phrase.utterance.steps:
             # Nothing is read aloud while the microphone is open, and no key is about to close it.
             self._ends_at_pause = draft_of([phrase.utterance]).reads
         if phrase.utterance.stops:

@@ -67,10 +67,10 @@ class _Stage:
         return phrase.window != self._held[0].window or is_new_sentence(phrase.utterance, earlier)
 
     async def _release(self) -> None:
-        is_late = self._clock() - self._held_since > _USUAL_WAIT_S
         if not self._cancelled.is_set():
             # The next dictation would wait behind text that nobody wants typed.
             await first_of(self._translate(), self._cancelled.wait())
+        is_late = self._clock() - self._held_since > _USUAL_WAIT_S
         for phrase in self._held:
             phrase.held_since = self._held_since if is_late else None
             self._pass_on(phrase)

@@ -46,8 +46,12 @@ def sentences_with_gaps(text: str, language: str, own_words: Iterable[str]) -> l
     """Each with a GAP for whatever is to be left as it is, and with what stood in those gaps."""
     own: list[str] = []
     pattern = _pattern(language)
+    others = list(pattern.finditer(text))
 
     def cut_own(found: re.Match[str]) -> str:
+        # It must not split an address.
+        if any(each.start() <= found.start() and found.end() <= each.end() for each in others):
+            return found[0]
         own.append(found[0])
         return _OWN
 
@@ -77,11 +81,16 @@ def with_stand_ins(sentence: str, kept: Sequence[str], hidden: Collection[str]) 
 def put_back(translation: str, sent: Sequence[str], kept: Sequence[str]) -> tuple[str, set[str]]:
     """Each of `sent` becomes what it stood for. Also gives those of `kept` that did not come back as sent."""
     originals, found = dict(zip(sent, kept, strict=True)), Counter[str]()
-    wanted = sorted(originals, key=len, reverse=True)
+    wanted, last_end = sorted(originals, key=len, reverse=True), 0
 
     def original(match: re.Match[str]) -> str:
+        nonlocal last_end
         assert match.lastindex
-        found[word := match[0] if match[0] in wanted else wanted[match.lastindex - 1]] += 1
+        word = match[0] if match[0] in wanted else wanted[match.lastindex - 1]
+        # "1 25" is another number than "25", but "Q3 25" is not.
+        has_grown = word[0].isdigit() and re.search(rf"\d{_SPACE}\Z", translation[last_end : match.start()])
+        found[word] += not has_grown
+        last_end = match.end()
         return originals[word]
 
     pattern = re.compile("|".join(f"({_loosely(word)})" for word in wanted))
@@ -104,7 +113,7 @@ def _loosely(word: str) -> str:
     parts = map(re.escape, re.split(rf"(?<=\d)(?:[.,]|{_SPACE})(?=\d)", digits))
     number = f"(?:[.,]|{_SPACE})".join(parts)
     # It may not have become part of a larger number, or gained a sign.
-    before = rf"(?<!\d)(?<!\d[.,:])(?<!\d{_SPACE})(?<!(?<!\w)[-−.,])"
+    before = r"(?<!\d)(?<!\d[.,:])(?<!(?<!\w)[-−.,])"
     after = f"{_SPACE}?{re.escape(unit.strip())}{WORD_END}" if unit else rf"(?!(?:[.,:]|{_SPACE})?\d)"
     return before + number + after
 

@@ -131,7 +131,7 @@ class Translator:
         steps: list[Text | Command] = []
         for step in as_one(utterances).steps:
             if isinstance(step, Text):
-                step = step if step.is_snippet else await rewritten(step)
+                step = replace(step, language=self.language) if step.is_snippet else await rewritten(step)
             elif step.name == "correct":
                 # If it finds nothing to correct, it is typed as a sentence.
                 step = replace(step, said=await rewritten(step.said))

@@ -75,7 +75,9 @@ def sentences(words: Sequence[TimedWord]) -> list[list[TimedWord]]:
 def is_sentence_break(before: TimedWord, after: TimedWord) -> bool:
     if "\n" in after.text or before.language != after.language or after.start - before.end >= _LULL_S:
         return True
-    return split_sentences(before.text.lstrip() + after.text, before.language)[0] == before.text.strip()
+    # With no word before it, a number would be taken for that of an item in a list.
+    ending = f"and{before.text}" if before.text.startswith(" ") else before.text.lstrip()
+    return split_sentences(ending + after.text, before.language)[0] == ending.rstrip()
 
 
 def _aligned(written: list[str], final: Final) -> Iterator[TimedWord]:
