@@ -6,6 +6,7 @@ import pytest
 
 from saykey.desktop.interfaces import KeyAction, KeyEvent, TypingError
 from saykey.dictation.held_enter import PATIENCE_S, RELEASE_LAG_S
+from saykey.engines.engine import Transcribe
 from saykey.settings.hotkey import Hotkey
 from tests.rig.pretend import CHAT, EDITOR, TERMINAL
 
@@ -167,6 +168,21 @@ def test_a_spoken_enter_still_counts_if_the_real_one_went_first(user):
     presses_enter(user)
     user.waits()
     assert user.text == "\nSee you.\n"
+
+
+def test_a_spoken_enter_is_dropped_if_the_real_one_has_sent_the_text(user):
+    user.screen.window = CHAT
+    user.workers.take(
+        2 * PATIENCE_S, lambda order, said: isinstance(order, Transcribe) and "enter" in said.text
+    )
+    user.holds_key()
+    user.says("See you.")
+    user.pauses(1.2)
+    user.says("Press enter.", bridge=". Press")
+    user.releases_key()
+    presses_enter(user)
+    user.waits()
+    assert user.text == "See you\n"
 
 
 def gets_stuck(user, seconds):

@@ -3,7 +3,7 @@
 import pytest
 
 from saykey.desktop.interfaces import KeyAction, KeyEvent
-from saykey.engines.engine import Answer, Translate, Translation
+from saykey.engines.engine import Translate, Translation
 from saykey.settings.hotkey import Hotkey
 from tests.rig.pretend import CHAT, EDITOR, TERMINAL
 
@@ -221,19 +221,18 @@ def test_everyday_words_are_left_alone_only_where_a_replacement_wrote_them(user)
     assert user.text == "I AM GOING TO LEAVE, see you"
 
 
-def test_a_slow_translation_does_not_follow_the_caret_into_a_password_field(user):
-    think = user.workers.think
-    user.workers.think = lambda part, order: (
-        (3, think(part, order)[1]) if isinstance(order, Translate) else think(part, order)
-    )
+def test_a_slow_translation_and_one_behind_it_do_not_follow_the_caret_into_a_password_field(user):
+    user.workers.take(4, lambda order, answer: isinstance(order, Translate) and "SEND" in answer.text)
     user.clicks_into("^")
     user.holds_key()
     user.says("Send it.")
+    user.pauses(1.2)
+    user.says("Call Anna.", bridge=". Call")
     user.releases_key()
     user.pauses(1)
     user.clicks_into("^", "password")
     user.waits()
-    assert (user.text, user.last()) == ("", "SEND IT.")
+    assert (user.text, user.last()) == ("", "SEND IT. CALL ANNA.")
 
 
 def test_a_snippet_is_not_translated_and_does_not_stop_a_held_enter(user):
@@ -248,10 +247,7 @@ def test_a_snippet_is_not_translated_and_does_not_stop_a_held_enter(user):
 
 
 def test_a_cancelled_dictation_does_not_wait_for_the_translator(user):
-    think = user.workers.think
-    user.workers.think = lambda part, order: (
-        (999, Answer()) if isinstance(order, Translate) else think(part, order)
-    )
+    user.workers.take(999, lambda order, _: isinstance(order, Translate))
     user.holds_key()
     user.says("Send the report.")
     user.releases_key()
@@ -277,10 +273,7 @@ def test_words_that_were_waiting_for_their_sentence_outlive_the_daemon(user):
 
 
 def test_quitting_while_it_hangs_keeps_the_original(user):
-    think = user.workers.think
-    user.workers.think = lambda part, order: (
-        (999, None) if isinstance(order, Translate) else think(part, order)
-    )
+    user.workers.take(999, lambda order, _: isinstance(order, Translate))
     user.holds_key()
     user.says("Send the report.")
     user.releases_key()

@@ -30,6 +30,16 @@ class Workers:
     def alive(self):
         return [worker for worker in self.started if worker.is_alive]
 
+    def take(self, seconds, is_slow):
+        """Over each order for which `is_slow(order, answer)`."""
+        think = self.think
+
+        def slowly(part, order):
+            usual, answer = think(part, order)
+            return seconds if is_slow(order, answer) else usual, answer
+
+        self.think = slowly
+
     def crash(self):
         for worker in self.alive:
             worker.crash()

@@ -178,6 +178,12 @@ def test_a_hole_is_named_and_what_follows_keeps_its_time(opened, kind, codec, si
     assert not audio[round((start + 0.1) * RATE) : round((end - 0.1) * RATE)].any()
 
 
+def test_a_hole_right_behind_the_tag_between_two_mp3s_is_named():
+    mp3 = encoded(AUDIO, "mp3", "mp3")
+    seconds, error = read(io.BytesIO(mp3 + id3(100) + bytes(20_000) + mp3[20_000:]))
+    assert seconds == pytest.approx(10, abs=0.4) and "the sound from 5.0 to 7." in error
+
+
 @pytest.mark.parametrize(("kind", "codec"), [("flac", "flac"), ("ipod", "aac")])
 def test_a_hole_at_the_start_is_named(kind, codec):
     data = bytearray(encoded(AUDIO, kind, codec))
@@ -201,6 +207,14 @@ def test_short_pauses_that_were_left_out_add_up():
         pytest.approx(5, abs=0.3),
         None,
     )
+
+
+def test_a_clock_that_swings_slowly_adds_no_silence_at_each_swing():
+    assert read(retimed("webm", lambda time: time + 0.6 * abs(time % 1 - 0.5)))[0] < 5.35
+
+
+def test_a_leap_in_a_broadcast_is_a_cut():
+    assert read(retimed("mpegts", lambda time: time + 1800 * (time > 2))) == whole()
 
 
 def test_a_wild_timestamp_makes_no_endless_silence():

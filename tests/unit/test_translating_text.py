@@ -37,12 +37,13 @@ async def translated(text, translate, source="en", own_words=()):
         ("en", "I have [5] grapes and [5] men."),
         ("fr", "Rendez-vous à [15 h 30], avec [1 500,50 €] et [2] m'ont dit."),
         ("de", "Am [3]. März sind es [1.500,50 €], z. B. um [14:30] Uhr."),
+        ("de", "Mein [GitHub]-Konto ist nicht [my-GitHub_id]."),
         ("zh", "请在[3]点发给[jo@example.org]。"),
     ],
 )
 def test_what_is_left_as_it_is(language, marked):
     text = re.sub(r"[\[\]]", "", marked)
-    sentences = sentences_with_gaps(text, language, ["Will", "metoprolol"])
+    sentences = sentences_with_gaps(text, language, ["Will", "metoprolol", "GitHub"])
     assert "".join(filled(each, [f"[{word}]" for word in kept]) for each, kept in sentences) == marked
 
 

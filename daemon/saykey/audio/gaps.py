@@ -10,6 +10,9 @@ _TIMED = ("flac", "matroska", "mov", "mpegts", "ogg")
 _SKIPPING, _FRAMING_BYTES = ("matroska", "ogg"), 512
 # Timestamps are off by less than this: any file's, and a browser's.
 _ROUNDING_S, _JITTER_S = 0.002, 0.25
+# A longer leap in MPEG-TS is a cut in a broadcast, as the ffmpeg program also takes it.
+_CUT_S = 10
+_LARGEST_MP3_FRAME = 1441
 # A frame or two, as at the joint of two MP3s, hold no word.
 _HARMLESS_S = 0.1
 # Of all gaps together. A wild timestamp must not make days of silence.
@@ -51,10 +54,11 @@ class Gaps:
         # Joined MP3s have tags between them, and maybe padding before those.
         if self._place >= self._tag_end and (end := headers.tag_end(data)):
             self._tag_end, self.bad_bytes, self._blank_bytes = self._place + end, 0, 0
-        # The packet in which a tag ends also holds the next file's header.
-        if not 0 <= self._place < self._tag_end:
-            self.bad_bytes += len(data)
-            self._blank_bytes += data.count(0)
+        # The packet in which a tag ends also holds the next file's header, which is one frame.
+        if 0 <= self._place < self._tag_end:
+            data = data[self._tag_end - self._place + _LARGEST_MP3_FRAME :]
+        self.bad_bytes += len(data)
+        self._blank_bytes += data.count(0)
 
     def before(self, frame: av.AudioFrame, size: float) -> float:
         """The seconds of silence that keep the frame at its time. It was made from `size` bytes."""
@@ -64,6 +68,8 @@ class Gaps:
         time = frame.time if self._kind in _TIMED and frame.pts is not None else None
         # A leap back is a joint, as in a chained Ogg.
         gap = self._seconds_of(self.bad_bytes) if time is None or self._due is None else time - self._due
+        if self._kind == "mpegts" and now and gap > _CUT_S:
+            gap = 0.0
         if (start := self._due if time is None else time) is not None:
             self._due = start + seconds
         # FLAC numbers its frames. Elsewhere, a recorder may leave out what is silent or muted.
@@ -73,9 +79,9 @@ class Gaps:
         if is_lost:
             self._lost.append((now, now + gap))
         else:
-            drift = self._drift_s + gap
-            gap, self._drift_s = (drift, 0.0) if abs(drift) > _JITTER_S else (0.0, drift)
-        if gap < 0 or self._silence_s + gap > MOST_SILENCE_S:
+            drift = 0.0 if gap < -_JITTER_S else self._drift_s + gap
+            gap, self._drift_s = (drift, 0.0) if drift > _JITTER_S else (0.0, drift)
+        if self._silence_s + gap > MOST_SILENCE_S:
             return 0.0
         self._silence_s += gap
         return gap

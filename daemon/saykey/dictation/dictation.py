@@ -131,6 +131,10 @@ class Dictation:
         return language_of(phrase.utterance for phrase in self._public_phrases)
 
     @property
+    def has_typed_text(self) -> bool:
+        return any(phrase.typed and phrase.utterance.has_text for phrase in self._phrases)
+
+    @property
     def has_untranslated_text(self) -> bool:
         texts = (phrase.utterance for phrase in self._public_phrases if phrase.utterance.has_text)
         return any(self._translator.is_needed_for(language_of([each])) for each in texts)

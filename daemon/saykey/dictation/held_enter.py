@@ -83,7 +83,8 @@ class HeldEnter:
             if after:
                 after.has_real_enter = True
                 await first_of(take_turn(), self._lose_patience(after, cancelled))
-                after.has_real_enter = has_turn and not after.is_listening
+                # One that goes ahead of all the text sends none of it, so a spoken Enter is still wanted.
+                after.has_real_enter = (has_turn or after.has_typed_text) and not after.is_listening
             if after and after.state is State.FAILED:
                 raise DesktopError("Some of the dictation was not typed.")
             if after and after.has_untranslated_text:

@@ -27,20 +27,20 @@ async def translating(
     stage = _Stage(translator, pass_on, cancelled)
     waking, running = asyncio.create_task(translator.wake(likely)), asyncio.create_task(stage.run())
     try:
-        yield stage.steps.put_nowait
+        yield stage.put
     except asyncio.CancelledError:
         running.cancel()
         raise
     finally:
         waking.cancel()
-        stage.steps.put_nowait(None)
+        stage.put(None)
         await running
 
 
 class _Stage:
     def __init__(self, translator: Translator, pass_on: PassOn, cancelled: asyncio.Event) -> None:
-        # None marks the end.
-        self.steps: asyncio.Queue[Phrase | Lull | None] = asyncio.Queue()
+        # Each with the time that it came. None marks the end.
+        self._steps: asyncio.Queue[tuple[Phrase | Lull | None, float]] = asyncio.Queue()
         self._translator = translator
         self._pass_on = pass_on
         self._cancelled = cancelled
@@ -48,15 +48,21 @@ class _Stage:
         self._held: list[Phrase] = []
         self._held_since = 0.0
 
+    def put(self, step: Phrase | Lull | None) -> None:
+        self._steps.put_nowait((step, self._clock()))
+
     async def run(self) -> None:
-        while step := await self.steps.get():
+        while True:
+            step, came_at = await self._steps.get()
+            if step is None:
+                break
             if isinstance(step, Lull) or step.is_private:
                 await self._release()
                 self._pass_on(step)
                 continue
             if self._held and self._stands_apart(step):
                 await self._release()
-            self._held_since = self._held_since if self._held else self._clock()
+            self._held_since = self._held_since if self._held else came_at
             self._held.append(step)
             if not self._translator.is_needed_for(language_of(each.utterance for each in self._held)):
                 await self._release()

@@ -20,6 +20,7 @@ _OWN = "\x02"
 _FIRST_STAND_IN = 71
 _SPACE = "[ \u00a0\u202f]"
 
+_COMPOUND = r"[^\W\d_]+(?:-[^\W\d_]+)+"
 _URL = r"[a-z]+://[^\s\x02]*[\w/]"
 _MAILBOX = rf"(?<![a-zA-Z\d'.+_-])[a-zA-Z\d'.+_-]+@(?:{LETTER}|[.-])*{LETTER}"
 _IN_CODE = rf"(?:{LETTER}|[%+=&?#~:/\\.@-])"
@@ -46,11 +47,11 @@ def sentences_with_gaps(text: str, language: str, own_words: Iterable[str]) -> l
     """Each with a GAP for whatever is to be left as it is, and with what stood in those gaps."""
     own: list[str] = []
     pattern = _pattern(language)
-    others = list(pattern.finditer(text))
+    # An own word must not split an address, but the rest of "GitHub-Konto" is to be translated.
+    unbroken = [each for each in pattern.finditer(text) if not re.fullmatch(_COMPOUND, each[0])]
 
     def cut_own(found: re.Match[str]) -> str:
-        # It must not split an address.
-        if any(each.start() <= found.start() and found.end() <= each.end() for each in others):
+        if any(each.start() <= found.start() and found.end() <= each.end() for each in unbroken):
             return found[0]
         own.append(found[0])
         return _OWN
