@@ -40,7 +40,7 @@ class Saykey:
         """For tests that change what is stored. Returns the folder of the models."""
         data = self.desktop.root / "data"
         for name in models:
-            shutil.copytree(install_model(name), data / "saykey/models" / name)
+            shutil.copytree(folder := install_model(name), data / "saykey/models" / folder.name)
         self.env |= {"XDG_DATA_HOME": str(data), "XDG_CACHE_HOME": str(self.desktop.root / "cache")}
         return data / "saykey/models"
 

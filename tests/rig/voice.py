@@ -8,11 +8,11 @@ from saykey.engines.registry import FAMILIES, default_voice
 from saykey.settings.schema import EngineSettings
 from tests.rig.speech import RATE, install_model
 
+VOICE = default_voice("en")
 
-def voice_part(name=None, threads=1):
-    name = name or default_voice("en")
-    # The store names its folders in lower case.
-    folder = install_model(name).with_name(name.lower())
+
+def voice_part(name=VOICE, threads=1):
+    folder = install_model(name)
     return replace(FAMILIES["piper"].part(name, folder, EngineSettings()), path=str(folder), threads=threads)
 
 

@@ -81,22 +81,21 @@ def download(name: str | None) -> None:
     """Fetch NAME, a size, a voice, a hub repo or a folder, or mend it. By default, what the settings need."""
     if name and (family := family_named(name := canonical_name(name))) and family.kind != "recogniser":
         _fetch(name, family.kind)
-        tell_daemon_that_models_changed()
         return
     note_new_install(settings := load_settings(None, {"model": name}))
     # Only its files tell what a repo or a folder is.
     _fetch((plan := _plan(name)).choice()[0].model, None if name else "recogniser")
+    if offer := describe_offer(plan.better()):
+        click.echo(offer, err=True)
     for each in () if name else add_ons_of(settings):
         if each.model:
             _fetch(each.model, each.kind)
-    if offer := describe_offer(plan.better()):
-        click.echo(offer, err=True)
-    tell_daemon_that_models_changed()
 
 
 def _fetch(name: str, kind: Kind | None) -> None:
     download_with_progress(name, kind)
     click.echo(f"{name} is ready, in {store.find_model(name)}")
+    tell_daemon_that_models_changed()
 
 
 @models.command()

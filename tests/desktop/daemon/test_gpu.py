@@ -9,6 +9,7 @@ from saykey.engines.manifest import write_manifest
 from tests.rig import nvidia
 from tests.rig.hub import hub_with_real, serving
 from tests.rig.speech import install_model
+from tests.rig.voice import VOICE
 
 # With one thread the CPU's model is base, which is quicker to fetch and to load than small.
 AUTO = 'language = "en"\nlimits.threads = 1\nengine.budget_s = 0.1'
@@ -16,11 +17,11 @@ AUTO = 'language = "en"\nlimits.threads = 1\nengine.budget_s = 0.1'
 
 @pytest.fixture
 def store(user):
-    """It is empty, and the hub has only base."""
+    """It has no recogniser, and the hub has only base."""
     with serving(hub_with_real("base")) as hub:
         user.saykey.env["HF_ENDPOINT"] = f"http://127.0.0.1:{hub.server_port}"
         user.saykey.configure(AUTO)
-        store = user.saykey.with_own_store()
+        store = user.saykey.with_own_store(VOICE)
         user.saykey.cli("models", "skip")
         yield store
 

@@ -6,6 +6,7 @@ from tests.rig.desktop import wait_until
 from tests.rig.hub import add_broken_parakeet, hub_with_real, serving
 from tests.rig.panel import Panel
 from tests.rig.speech import install_model
+from tests.rig.voice import VOICE
 
 # With this budget, the choice does not depend on how busy the machine is.
 SETTINGS = "limits.threads = 1\nengine.budget_s = 60\n"
@@ -32,7 +33,7 @@ def restart(user):
 
 
 def test_a_new_install_dictates_with_whisper_while_parakeet_comes_and_can_skip_it(user, hub):
-    store, panel = user.saykey.with_own_store(), Panel(user.desktop)
+    store, panel = user.saykey.with_own_store(VOICE), Panel(user.desktop)
     assert "2.5 GB" in user.saykey.cli("models", "download").stderr
     hub.held_at = 20_000_000
     hub.may_send.clear()

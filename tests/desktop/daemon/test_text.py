@@ -99,7 +99,7 @@ def test_speaking_to_type_english(user, by):
     panel = Panel(user.desktop)
     user.saykey.start(model="small", settings='language = "fr"\n[hotkey]\ntranslate_key = "f10"')
     if by == "tray":
-        panel.choose("Output", "Translated")
+        panel.choose("Output", "Translated into English")
         user.saykey.wait_for(task="translate")
         user.window.focus()
     else:
