@@ -150,7 +150,13 @@ def test_a_gsm_aiff_is_whole_though_ffmpeg_mistakes_its_length():
 def test_joined_or_padded_files_are_whole(opened):
     mp3, vorbis, opus = encoded(AUDIO, "mp3", "mp3"), written("OGG", "VORBIS"), written("OGG", "OPUS")
     assert read(opened(mp3 + bytes(20_000))) == whole()
-    for data in (mp3 * 2, mp3 + bytes(5000) + id3(30_000) + mp3, vorbis * 2, opus * 2):
+    for data in (
+        mp3 * 2,
+        mp3 + bytes(5000) + id3(30_000) + mp3,
+        mp3 + id3(100) + id3(8000) + mp3,
+        vorbis * 2,
+        opus * 2,
+    ):
         assert read(opened(data)) == (pytest.approx(10, abs=0.3), None)
     assert read(opened(encoded(AUDIO, "mp3", "mp3", 16_000) * 8))[1] is None
 
@@ -213,8 +219,12 @@ def test_a_clock_that_swings_slowly_adds_no_silence_at_each_swing():
     assert read(retimed("webm", lambda time: time + 0.6 * abs(time % 1 - 0.5)))[0] < 5.35
 
 
-def test_a_leap_in_a_broadcast_is_a_cut():
+def test_a_leap_in_a_broadcast_is_a_cut_unless_a_packet_there_is_damaged():
     assert read(retimed("mpegts", lambda time: time + 1800 * (time > 2))) == whole()
+    data = encoded(hiss(40, -20), "mpegts", "mp2")
+    tenth = len(data) // 1880 * 188
+    seconds, error = read(io.BytesIO(data[: 2 * tenth] + data[6 * tenth :]))
+    assert seconds == pytest.approx(40, abs=0.2) and "is missing" in error
 
 
 def test_a_wild_timestamp_makes_no_endless_silence():

@@ -52,11 +52,13 @@ class Gaps:
         if not self._sound_s:
             self._due = None  # FFmpeg may have taken the first good packet's time for the start.
         # Joined MP3s have tags between them, and maybe padding before those.
-        if self._place >= self._tag_end and (end := headers.tag_end(data)):
-            self._tag_end, self.bad_bytes, self._blank_bytes = self._place + end, 0, 0
+        in_tags = max(0, self._tag_end - self._place)
+        while end := headers.tag_end(data[in_tags:]):
+            in_tags += end
+            self._tag_end, self.bad_bytes, self._blank_bytes = self._place + in_tags, 0, 0
         # The packet in which a tag ends also holds the next file's header, which is one frame.
         if 0 <= self._place < self._tag_end:
-            data = data[self._tag_end - self._place + _LARGEST_MP3_FRAME :]
+            data = data[in_tags + _LARGEST_MP3_FRAME :]
         self.bad_bytes += len(data)
         self._blank_bytes += data.count(0)
 
@@ -68,7 +70,7 @@ class Gaps:
         time = frame.time if self._kind in _TIMED and frame.pts is not None else None
         # A leap back is a joint, as in a chained Ogg.
         gap = self._seconds_of(self.bad_bytes) if time is None or self._due is None else time - self._due
-        if self._kind == "mpegts" and now and gap > _CUT_S:
+        if self._kind == "mpegts" and now and gap > _CUT_S and self._wary_for <= 0:
             gap = 0.0
         if (start := self._due if time is None else time) is not None:
             self._due = start + seconds
