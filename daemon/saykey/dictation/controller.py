@@ -73,6 +73,12 @@ class DictationController:
         return dictation if dictation and dictation.state is not State.TENTATIVE else None
 
     @property
+    def is_hands_free(self) -> bool:
+        """Not under `saykey record start`, whose binding may be held."""
+        is_unheld = self.recording is not None and self.recording.state is State.HANDS_FREE
+        return is_unheld and _UNSEEN_KEY not in self._keys_down
+
+    @property
     def busy(self) -> bool:
         """Whether a dictation is being recorded, decoded or typed."""
         return self._delivery.turn.locked() or any(each.is_confirmed for each in self._dictations)

@@ -59,6 +59,8 @@ class Status(Struct, frozen=True):
     translate_to: str | None = None
     # A text is being read aloud.
     reading: bool = False
+    # It records with no key held, until the user ends it.
+    hands_free: bool = False
 
 
 @dataclass
@@ -129,6 +131,7 @@ class StatusBoard:
             gpu_problem=why_no_gpu(settings, models.resources.hardware, models.resources.gpu_failure),
             translate_to=None if settings.translation.to == "none" else settings.translation.to,
             reading=controller.read_aloud.is_reading,
+            hands_free=controller.is_hands_free,
         )
 
     def _publish(self) -> None:
