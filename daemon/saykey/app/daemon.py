@@ -28,9 +28,10 @@ from saykey.resources.scheduler import Resources
 from saykey.settings.live import LiveConfig
 from saykey.settings.schema import Settings
 from saykey.transcription.timing import PhraseTiming, TimingMonitor
+from saykey.ui.advice import greet_once
 from saykey.ui.feedback import Overlay, Sounds
 from saykey.ui.media import MediaPause
-from saykey.ui.menu import TrayMenu, greet_once
+from saykey.ui.menu import TrayMenu
 from saykey.ui.teaching import teach
 from saykey.ui.web_page import WebPage
 
@@ -107,7 +108,7 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
             # Opening it is a request for the permission too.
             if not desktop.findings.has_failed("microphone"):
                 background.start(microphone.check(events))
-            greet_once(settings.hotkey, desktop, events)
+            background.start(greet_once(settings.hotkey, desktop, events, role.tray))
             history.announce_leftovers()
         if role.tray:
             page = WebPage(events)

@@ -20,7 +20,7 @@ from saykey.resources.hardware import Hardware, detect_hardware
 from saykey.service.background import log_to_file
 from saykey.service.supervision import supervised
 from saykey.settings.live import LiveConfig
-from saykey.ui.menu import how_to_dictate
+from saykey.ui.advice import how_to_dictate
 
 log = logging.getLogger(__name__)
 

@@ -24,6 +24,9 @@ class _Nowhere(Keyboard, Clipboard):
     def notify(self, summary: str, body: str = "") -> None: ...
     async def watch(self, on_event: Callable[[SessionEvent], None]) -> None: ...
 
+    async def has_menu(self) -> bool:
+        return False
+
     async def ready(self, characters: str) -> None:
         raise DesktopError(NO_DESKTOP)
 

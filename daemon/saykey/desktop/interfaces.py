@@ -225,6 +225,9 @@ class Tray(Protocol):
     def show(self, view: TrayView) -> None:
         """Show or update the icon, now or whenever a tray host appears. It never blocks or raises."""
 
+    async def has_menu(self) -> bool:
+        """Whether the desktop has a tray just now, and one that can show the menu."""
+
     async def close(self) -> None: ...
 
 

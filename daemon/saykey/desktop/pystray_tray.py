@@ -45,6 +45,9 @@ class PystrayTray:
         self._latest = view
         self._submit(self._draw)
 
+    async def has_menu(self) -> bool:
+        return True
+
     async def close(self) -> None:
         was_closing, self._closing = self._closing, True
         if self._started and not was_closing:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -21,9 +20,9 @@ from saykey.models.offer import Offer
 from saykey.models.store import installed_models
 from saykey.settings.languages import LANGUAGE_CHOICES, language_label, user_languages
 from saykey.settings.live import LiveConfig
-from saykey.settings.paths import data_dir
 from saykey.settings.saving import ensure_config
-from saykey.settings.schema import HotkeySettings, Settings
+from saykey.settings.schema import Settings
+from saykey.ui.advice import how_to_dictate
 from saykey.ui.teaching import new_names
 from saykey.ui.web_page import WebPage
 
@@ -38,21 +37,6 @@ _STATES = {
     "paused": "Paused",
     "error": "Something is wrong",
 }
-
-
-def how_to_dictate(hotkey: HotkeySettings, desktop: Desktop) -> str:
-    verb = "Hold" if hotkey.mode == "hold" else "Press"
-    if bound := (desktop.findings.keys or {}).get("dictate"):
-        return f"{verb} {bound.label} to dictate"
-    return desktop.hotkey_advice or f"{verb} {hotkey.key.label} to dictate"
-
-
-def greet_once(hotkey: HotkeySettings, desktop: Desktop, events: Events) -> None:
-    greeted = data_dir() / "greeted"
-    with suppress(OSError):
-        greeted.parent.mkdir(parents=True, exist_ok=True)
-        greeted.touch(exist_ok=False)
-        events.notify("Saykey is running", how_to_dictate(hotkey, desktop))
 
 
 def _language_list(

@@ -74,7 +74,10 @@ def test_history_is_in_the_tray_and_reaches_the_disk_only_by_choice(user):
     data = user.saykey.with_own_store("base").parent
     panel = Panel(user.desktop)
     user.saykey.start()
-    assert "Hold Right Ctrl" in user.is_told("Saykey is running")
+    assert user.is_told("Saykey is running").endswith(
+        "Hold Right Ctrl to dictate. Tap it twice to go hands-free. "
+        "New here? Choose Getting started in the tray's menu."
+    )
     user.dictates("report")
     user.sees("report")
     assert not list(data.glob("history*"))

@@ -46,6 +46,9 @@ class FreedesktopTray:
         if self._xembed_icon:
             self._xembed_icon.show(view)
 
+    async def has_menu(self) -> bool:
+        return await has_host(self._bus)
+
     async def close(self) -> None:
         if self._task:
             self._task.cancel()
