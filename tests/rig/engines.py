@@ -5,7 +5,7 @@ import signal
 import threading
 from pathlib import Path
 
-from saykey.engines.engine import Engine, Voice
+from saykey.engines.engine import Engine, VoiceActivity
 from saykey.engines.interfaces import ModelError
 
 
@@ -26,4 +26,4 @@ class Echo(Engine):
             Path(path).touch()
             stopped.wait()
             interrupt.check()
-        return Voice([os.getpid()], question.pcm)
+        return VoiceActivity([os.getpid()], question.pcm)

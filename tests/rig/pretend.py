@@ -41,7 +41,7 @@ from saykey.engines.engine import (
     Transcript,
     Translate,
     Translation,
-    Voice,
+    VoiceActivity,
 )
 from saykey.engines.interfaces import Abilities, Part, Profile
 from saykey.errors import MicrophoneError
@@ -83,7 +83,9 @@ class Voicebox:
 
     def think(self, part, order):
         if isinstance(order, DetectVoice):
-            return 0.002, Voice([0.99 if each > ROOM_NOISE else 0.01 for each in _frames(order.pcm)], b"")
+            return 0.002, VoiceActivity(
+                [0.99 if each > ROOM_NOISE else 0.01 for each in _frames(order.pcm)], b""
+            )
         if isinstance(order, Translate):
             self.sentences.append(order.text)
             return self.pass_s, Translation(self.translate(order))

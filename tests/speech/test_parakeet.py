@@ -13,7 +13,7 @@ from saykey.engines.interfaces import Part
 from saykey.engines.parakeet import judging
 from saykey.engines.parakeet.recogniser import Recogniser
 from saykey.engines.parakeet.tokens import Token, Tokens
-from saykey.engines.parakeet.vocabulary import MOST_ENTRIES, Heard, Vocabulary
+from saykey.engines.parakeet.vocabulary import MOST_ENTRIES, ScoredWord, Vocabulary
 from tests.rig.speech import CORPUS, RATE, SAYKEY, TEXTS, clip, install_model, pcm, said, sound, words
 
 
@@ -48,7 +48,7 @@ def transcribe(tmp_path, monkeypatch):
 
 
 def spelled(text, entry, log_probability=0):
-    heard = [Heard(f" {word}", 0, 1, log_probability) for word in text.split()]
+    heard = [ScoredWord(f" {word}", 0, 1, log_probability) for word in text.split()]
     return text_of(Vocabulary([entry]).spelled(heard))
 
 

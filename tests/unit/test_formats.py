@@ -11,8 +11,8 @@ from saykey.audio.pcm import samples
 from saykey.engines.engine import Word
 from saykey.settings.schema import Settings, TextSettings
 from saykey.transcription import formats
-from saykey.transcription.cues import cues
 from saykey.transcription.events import Final
+from saykey.transcription.subtitles import cues
 from saykey.transcription.words import joined, sentences, spread, timed_words
 from saykey.transcription.writing import written
 from tests.rig.recordings import parsed

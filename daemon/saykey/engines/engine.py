@@ -17,7 +17,7 @@ class Answer(Struct, tag=True, kw_only=True):
     cpu_s: float = 0.0
 
 
-class Voice(Answer):
+class VoiceActivity(Answer):
     # For each frame, how likely it is to be speech.
     probabilities: list[float]
     state: bytes
@@ -80,7 +80,7 @@ class Question(Struct, Generic[A], tag=True):
     """Its answer is an `A`. An engine keeps nothing between questions, so a new worker can take any over."""
 
 
-class DetectVoice(Question[Voice]):
+class DetectVoice(Question[VoiceActivity]):
     # Whole frames.
     pcm: bytes
     # Empty at first, then the state in the last answer.
@@ -147,7 +147,7 @@ class Speak(Question[Speech]):
 
 
 AnyQuestion = DetectVoice | Denoise | Transcribe | Bridge | Translate | IdentifyLanguage | Speak
-AnyAnswer = Answer | Voice | Denoised | Transcript | Translation | Language | Speech
+AnyAnswer = Answer | VoiceActivity | Denoised | Transcript | Translation | Language | Speech
 
 
 class Abandoned(Exception):

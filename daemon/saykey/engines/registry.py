@@ -22,7 +22,7 @@ FAMILIES: dict[str, Family] = {
 RECOGNISERS = {name: each for name, each in FAMILIES.items() if isinstance(each, RecogniserFamily)}
 DEFAULT_FAMILY = RECOGNISERS["whisper"]
 # In a lane of its own, so that speech is still being found while a phrase is decoded.
-VOICE_DETECTOR = Part(name="silero", engine="saykey.engines.silero:VoiceDetector", lane="voice")
+VOICE_DETECTOR = Part(name="silero", engine="saykey.engines.silero:VoiceDetector", lane="detection")
 DENOISER_MODEL = FAMILIES["deepfilter"].name
 # In the voice's process, as only the voice needs it.
 LANGUAGE_IDENTIFIER = Part(

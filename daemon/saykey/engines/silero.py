@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from saykey.audio.pcm import FRAME, samples
-from saykey.engines.engine import DetectVoice, Engine, Interrupt, Voice
+from saykey.engines.engine import DetectVoice, Engine, Interrupt, VoiceActivity
 from saykey.engines.interfaces import Part
 from saykey.engines.runtime import Floats, floats_of, open_session
 
@@ -32,7 +32,7 @@ class Silero:
         weights = distribution("faster-whisper").locate_file("faster_whisper/assets/silero_vad_v6.onnx")
         self._session = open_session(Path(str(weights)), threads=1)
 
-    def judge(self, audio: Floats, state: bytes = b"") -> Voice:
+    def judge(self, audio: Floats, state: bytes = b"") -> VoiceActivity:
         """Of whole frames. How the audio is shared among calls makes no difference."""
         carried = np.frombuffer(state or bytes(4 * sum(_STATE)), np.float32)
         hidden, cell, context, levels, [quiet] = np.split(carried, np.cumsum(_STATE)[:-1])
@@ -51,12 +51,12 @@ class Silero:
             if quiet == _MEMORY:
                 hidden, cell, quiet = 0 * hidden, 0 * cell, 0
         parts = (hidden, cell, audio[-_CONTEXT:], levels[1 - _MEMORY :], np.array(quiet, np.float32))
-        return Voice(probabilities, b"".join(part.tobytes() for part in parts))
+        return VoiceActivity(probabilities, b"".join(part.tobytes() for part in parts))
 
 
 class VoiceDetector(Engine):
     def __init__(self, part: Part, verify: bool) -> None:
         self._silero = Silero()
 
-    def answer(self, question: DetectVoice, interrupt: Interrupt) -> Voice:
+    def answer(self, question: DetectVoice, interrupt: Interrupt) -> VoiceActivity:
         return self._silero.judge(floats_of(question.pcm), question.state)

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from saykey.text.bridges import is_a_whole_sentence
 from saykey.text.casing import MARKS, SENTENCE_ENDS, split_closing_mark, with_capital
 from saykey.text.prose import Prose
-from saykey.text.seams import is_a_whole_sentence
 from saykey.text.sentences import sentence_ends
 from saykey.text.spoken import built_in
 from saykey.text.tokens import Token, tokenise

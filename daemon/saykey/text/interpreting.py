@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from saykey.settings.schema import Settings
+from saykey.text.bridges import has_capital, is_a_whole_sentence, mark_between, split_guessed_mark
 from saykey.text.casing import MARKS, ends_sentence, opening_mark, with_capital
 from saykey.text.reading import Reader
-from saykey.text.seams import has_capital, is_a_whole_sentence, mark_between, split_guessed_mark
 from saykey.text.spoken import built_in
 from saykey.text.tokens import PAUSE, tokenise
 from saykey.text.utterance import Command, Text, Utterance
@@ -103,7 +103,7 @@ def _can_revise(utterance: Utterance, is_new: bool = False) -> bool:
 
 
 def _gist(utterance: Utterance) -> list[str]:
-    """What it says and does, apart from the marks and capitals that a seam decides."""
+    """What it says and does, apart from the marks and capitals that a bridge decides."""
     gist = []
     for step in utterance.steps:
         if isinstance(step, Text):

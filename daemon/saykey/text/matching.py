@@ -12,7 +12,7 @@ WORD_END = rf"(?!(?<={LETTER})(?:{LETTER}|{_APOSTROPHE}t\b))"
 _OVERLOOKED = re.compile(r"[\s'’\u0307-]")
 
 
-class Phrases:
+class Replacements:
     """Phrases and their meanings. The time to search a text does not grow with their number."""
 
     def __init__(self, meanings: Mapping[str, str]) -> None:

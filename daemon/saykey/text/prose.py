@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
+from saykey.text.bridges import has_capital, mark_between, split_guessed_mark
 from saykey.text.casing import (
     FULL_STOPS,
     OPENERS,
@@ -13,7 +14,6 @@ from saykey.text.casing import (
     split_closing_mark,
     with_capital,
 )
-from saykey.text.seams import has_capital, mark_between, split_guessed_mark
 from saykey.text.spoken import ends_with_abbreviation
 from saykey.text.utterance import Text
 
@@ -66,7 +66,7 @@ class Prose:
             return self
         # An item begins a sentence, whatever was heard across the pause.
         new = replace(new, text=text, bridge=None if text == new.as_item else new.bridge)
-        mark = "" if new.joined else self._seam(new, tail, place)
+        mark = "" if new.joined else self._mark_before(new, tail, place)
         if not new.is_snippet:
             text = self._styled(new, tail + mark, place)
         body, held = (text, "") if new.firm_ending else split_guessed_mark(text, new.language)
@@ -99,7 +99,7 @@ class Prose:
     def _is_quoted(self, rest: str) -> bool:
         return rest.startswith(('"', "“", "«", "„")) and rest[1:].lstrip()[:1].isupper()
 
-    def _seam(self, new: Text, tail: str, place: Place) -> str:
+    def _mark_before(self, new: Text, tail: str, place: Place) -> str:
         has_mark = split_closing_mark(tail)[1] or ends_sentence(tail) or _OPEN_ENDING.search(tail)
         # The dot of "p.m." does for a full stop, but for no other mark.
         if self.held and ends_with_abbreviation(tail, new.language) and not opening_mark(new.text):

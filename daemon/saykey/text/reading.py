@@ -9,6 +9,7 @@ from typing import TypeVar
 from saykey.settings.languages import region_of
 from saykey.settings.schema import Settings, SpokenWords
 from saykey.text import spoken
+from saykey.text.bridges import is_a_whole_sentence
 from saykey.text.casing import MARKS, first_word
 from saykey.text.commands.cases import apply_cases
 from saykey.text.commands.edits import split_at_edits
@@ -19,9 +20,8 @@ from saykey.text.forms.addresses import write_addresses
 from saykey.text.forms.lists import write_items
 from saykey.text.forms.numbers import read_numbers
 from saykey.text.forms.ungluing import mend_glued_points
-from saykey.text.matching import Phrases
+from saykey.text.matching import Replacements
 from saykey.text.repairs import apply_repairs
-from saykey.text.seams import is_a_whole_sentence
 from saykey.text.spelling import respelled
 from saykey.text.tidying import drop_fillers, drop_stutters, drop_word
 from saykey.text.tokens import Tokens, text_of, tokenise
@@ -42,7 +42,7 @@ class Reader:
         options = self._options = settings.text
         theirs, region = settings.spoken.get(code, _NO_MORE_WORDS), region_of(code, settings.language)
         self._language = _once(theirs, f"{code}-{region}", lambda: spoken.load(code, region, theirs))
-        self._replacements = _once(options, "phrases", lambda: Phrases(options.replacements))
+        self._replacements = _once(options, "replacements", lambda: Replacements(options.replacements))
         self._vocabulary = _once(options, "words", lambda: {*" ".join(options.vocabulary).split()})
 
     def transcript(self, heard: str, bridge: str | None = None) -> Text:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from saykey.transcription.cues import Cue, cues
+from saykey.transcription.subtitles import Cue, cues
 from saykey.transcription.words import TimedWord, joined, sentences
 
 # The pause that ends a paragraph shrinks from this to nothing, as the paragraph grows to this many letters.

@@ -14,7 +14,7 @@ _LEAD = samples(0.5) // FRAME
 # What it half hears this shortly before clear speech is left for the recogniser to judge.
 _MAYBE, _LONGEST_LEAD = 0.2, samples(2.5) // FRAME
 # This much silence is a pause, which may turn out to be the end. It is also all that is kept after speech.
-PAUSE = 3
+_PAUSE = 3
 # Past this share of the longest phrase, a breath ends it: the wait for text grows with the phrase's length.
 _LONG_SHARE, _BREATH = 0.5, samples(0.2) // FRAME
 # A phrase that is too long is cut at the best pause in this last part of it.
@@ -38,7 +38,7 @@ class PhraseFinder:
     """Its result depends on the frames alone, not on how they are batched, so files and microphones agree."""
 
     def __init__(self, settings: CommitSettings) -> None:
-        self._silence = max(PAUSE, math.ceil(samples(settings.silence_s) / FRAME))
+        self._silence = max(_PAUSE, math.ceil(samples(settings.silence_s) / FRAME))
         self._longest = samples(settings.max_phrase_s) // FRAME
         # From frame `_start` on: the open phrase, or else what would be the next one's lead.
         self._probabilities: list[float] = []
@@ -70,7 +70,7 @@ class PhraseFinder:
 
     @property
     def paused(self) -> bool:
-        return self._now - self._speech_end >= PAUSE
+        return self._now - self._speech_end >= _PAUSE
 
     @property
     def is_between_phrases(self) -> bool:
@@ -79,7 +79,7 @@ class PhraseFinder:
     @property
     def open_phrase(self) -> Phrase | None:
         """The phrase as it would be if it ended here."""
-        return self._phrase(min(self._now, self._speech_end + PAUSE))
+        return self._phrase(min(self._now, self._speech_end + _PAUSE))
 
     def hear(self, probability: float) -> Phrase | None:
         """Returns the phrase that this frame closes."""

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from saykey.settings.schema import Settings, SpokenWords, TextSettings
 from saykey.text.draft import draft_of
-from saykey.text.matching import Phrases
+from saykey.text.matching import Replacements
 from saykey.text.reading import Reader
 
 
@@ -27,11 +27,11 @@ from saykey.text.reading import Reader
     ],
 )
 def test_a_phrase_matches_whole_words_in_any_case(phrase, text, expected):
-    assert Phrases({phrase: "X"}).substitute(text) == expected
+    assert Replacements({phrase: "X"}).substitute(text) == expected
 
 
 def test_the_longest_wins_then_the_first_and_nothing_is_replaced_twice():
-    phrases = Phrases({"new": "old", "New York": "NYC", "new york": "no", "old": "no"})
+    phrases = Replacements({"new": "old", "New York": "NYC", "new york": "no", "old": "no"})
     assert phrases.substitute("new york is new") == "NYC is old"
 
 
@@ -87,6 +87,6 @@ def test_a_phrase_takes_no_more_work_with_ten_thousand_entries_in_every_list():
 
 def test_only_the_phrases_in_a_text_are_compiled():
     patterns = []
-    phrases = Phrases({f"the item {number:05}": "" for number in range(10_000)})
+    phrases = Replacements({f"the item {number:05}": "" for number in range(10_000)})
     phrases.substitute("the item 00007", write=lambda meaning, found: patterns.append(found.re) or meaning)
     assert [pattern.groups for pattern in patterns] == [1]

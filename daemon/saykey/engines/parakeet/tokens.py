@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from saykey.engines.parakeet.shape import BLANK, FRAME_S
-from saykey.engines.parakeet.vocabulary import Heard, letters_of, scripts_of
+from saykey.engines.parakeet.vocabulary import ScoredWord, letters_of, scripts_of
 from saykey.engines.runtime import Floats
 
 _SCRIPTS = {"bg": "CYRILLIC", "ru": "CYRILLIC", "uk": "CYRILLIC", "el": "GREEK"}
@@ -41,12 +41,12 @@ class Tokens:
         self.letters = cache(lambda token: letters_of(self.texts[token]))
         self.mask = cache(self._mask)
 
-    def words(self, tokens: Sequence[Token]) -> list[Heard]:
-        words: list[Heard] = []
+    def words(self, tokens: Sequence[Token]) -> list[ScoredWord]:
+        words: list[ScoredWord] = []
         for token in tokens:
             text, start = self.texts[token.id], token.frame * FRAME_S
             if not words or text.startswith(" "):
-                words.append(Heard("", start, start))
+                words.append(ScoredWord("", start, start))
             words[-1].text += text
             # A mark is often written well after its word.
             if self.letters(token.id):

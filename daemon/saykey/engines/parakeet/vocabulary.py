@@ -35,7 +35,7 @@ def scripts_of(text: str) -> frozenset[str]:
 
 
 @dataclass
-class Heard:
+class ScoredWord:
     """A word as the model wrote it."""
 
     text: str
@@ -72,7 +72,7 @@ class Vocabulary:
         """What is added to the log probability of a text, for that much of an entry."""
         return self._boost * min(_MOST_LETTERS, max(0, len(letters or "") - _FREE_LETTERS))
 
-    def spelled(self, words: list[Heard]) -> list[Word]:
+    def spelled(self, words: list[ScoredWord]) -> list[Word]:
         """Each run of words that sounds out an entry is written as the entry is."""
         written, at = [], 0
         while at < len(words):
@@ -82,7 +82,7 @@ class Vocabulary:
             at += len(run)
         return written
 
-    def _as_entry(self, run: list[Heard]) -> str:
+    def _as_entry(self, run: list[ScoredWord]) -> str:
         before, heard, after = _MARKED.findall("".join(word.text for word in run))[0]
         is_sure = sum(word.log_probability for word in run) > _SURE
         # Such as the end of "Siobhan's".

@@ -1,4 +1,4 @@
-"""How a phrase goes on from the one before it, by what the recogniser heard across the pause."""
+"""Chooses the mark and the capital at a pause, from its bridge: what the recogniser wrote across it."""
 
 import re
 
