@@ -95,6 +95,21 @@ def test_the_screen_ends_up_with_the_whole_picture_though_it_is_sent_only_the_ch
         assert ImageChops.difference(shown, fresh.picture).getbbox(alpha_only=False) is None
 
 
+def test_a_hands_free_strip_says_how_to_finish_and_keeps_its_badge_beside_any_words():
+    def in_grey(how_to_finish, *words):
+        strip = Strip(MONITOR, True, how_to_finish)
+        strip.draw(View("listening", *words))
+        return np.asarray(strip.picture.convert("L"))
+
+    assert not np.array_equal(in_grey("Tap F8 to finish"), in_grey("Tap F9 to finish"))
+    text = "and so on " * 20
+    badge, beside_words, held = (
+        each[:, -100:] for each in (in_grey("Tap F9"), in_grey("Tap F9", text), in_grey("", text))
+    )
+    assert np.array_equal(badge, beside_words)
+    assert (badge > 100).sum() > 3 * (held > 100).sum()
+
+
 def test_nothing_is_drawn_while_nothing_changes_and_a_level_redraws_only_the_meter():
     class Screen:
         def active_monitor(self):

@@ -101,7 +101,7 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
         if not role.waiting:
             models.refresh()
         if role.desktop:
-            board.follow(Overlay(config, events, background).on_status)
+            board.follow(Overlay(config, desktop, events, background).on_status)
             board.follow(Sounds(config, background).on_status)
             board.follow(media.on_status)
             background.start(desktop.session.watch(controller.on_session))

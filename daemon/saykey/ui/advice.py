@@ -22,6 +22,12 @@ def can_double_tap(hotkey: HotkeySettings, desktop: Desktop) -> bool:
     return hotkey.mode == "hold" and _seen_key(hotkey, desktop) is not None
 
 
+def how_to_finish(hotkey: HotkeySettings, desktop: Desktop) -> str:
+    """A hands-free recording."""
+    key = _seen_key(hotkey, desktop)
+    return f"Tap {key.label if key else 'your Saykey shortcut'} to finish"
+
+
 async def greet_once(hotkey: HotkeySettings, desktop: Desktop, events: Events, wants_tray: bool) -> None:
     greeted = data_dir() / "greeted"
     with suppress(OSError):

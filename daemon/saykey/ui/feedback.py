@@ -8,10 +8,12 @@ from typing import Any
 
 from saykey.audio.listener import TAIL_S
 from saykey.child import Child
+from saykey.desktop.interfaces import Desktop
 from saykey.dictation.status import Status
 from saykey.events import Background, Events
 from saykey.settings.live import LiveConfig
 from saykey.transcription.events import Final, Interim, Level
+from saykey.ui.advice import how_to_finish
 from saykey.ui.cues import Cue
 from saykey.ui.overlay.scene import Phase, Scene, View
 
@@ -67,8 +69,9 @@ class _Helper:
 
 
 class Overlay:
-    def __init__(self, config: LiveConfig, events: Events, background: Background) -> None:
+    def __init__(self, config: LiveConfig, desktop: Desktop, events: Events, background: Background) -> None:
         self._config = config
+        self._desktop = desktop
         self._events = events
         self._drawer = _Helper("saykey.ui.overlay", background, self._show)
         self._scene: Scene | None = None
@@ -85,6 +88,8 @@ class Overlay:
             self._scene = None
         if self._scene:
             self._scene.phase = _phase(status)
+            advice = how_to_finish(self._config.settings.hotkey, self._desktop)
+            self._scene.how_to_finish = advice if status.hands_free else ""
         elif status.power == "sleep":
             self._drawer.stop()
         self._show()

@@ -116,6 +116,24 @@ def test_the_strip_shows_loading_then_grey_words_then_white_ones_and_goes_when_t
     wait_until(lambda: not child(user, DRAWER) and not child(user, PLAYER), "both children to end")
 
 
+def test_a_double_tap_brings_the_badge_and_the_way_to_finish_and_a_hold_does_not(user):
+    def has_badge():
+        return (box := strip_box(user.desktop)) and screen(user.desktop).getpixel(
+            (box[2] - 14, box[1] + 22)
+        ) == ImageColor.getrgb(strip.RECORDING)
+
+    user.saykey.start(model="tiny")
+    user.holds_key()
+    sees_on_strip(user.desktop, strip.RECORDING, without=strip.FINAL)
+    assert not has_badge()
+    user.releases_key()
+    user.waits_for_saykey()
+    user.taps_key()
+    user.taps_key()
+    wait_until(has_badge, "the badge", interval=0.2)
+    sees_on_strip(user.desktop, strip.FINAL)
+
+
 def test_the_strip_takes_neither_the_focus_nor_a_click(user):
     def xdotool(*arguments):
         return user.desktop.run("xdotool", *map(str, arguments)).stdout

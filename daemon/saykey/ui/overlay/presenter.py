@@ -17,6 +17,7 @@ class Presenter:
         self._monitor: Monitor | None = None
         self._checked_at = 0.0
         self._is_wide = False
+        self._how_to_finish = ""
 
     def present(self, view: View | None) -> None:
         if view is None:
@@ -28,12 +29,13 @@ class Presenter:
             monitor, self._checked_at = self._screen.active_monitor(), time.monotonic()
         # It stays wide when a preview is withdrawn, so that it doesn't flicker.
         is_wide = self._is_wide or bool(view.final or view.provisional)
-        if self._strip and (monitor, is_wide) == (self._monitor, self._is_wide):
+        layout = monitor, is_wide, view.how_to_finish
+        if self._strip and layout == (self._monitor, self._is_wide, self._how_to_finish):
             if changed := self._strip.draw(view):
                 self._screen.update(self._strip.picture, changed)
             return
-        self._monitor, self._is_wide = monitor, is_wide
-        self._strip = strip = Strip(monitor, is_wide)
+        self._monitor, self._is_wide, self._how_to_finish = layout
+        self._strip = strip = Strip(*layout)
         strip.draw(view)
         left = monitor.left + (monitor.width - strip.picture.width) // 2
         bottom = monitor.top + monitor.height - round(_ABOVE_THE_EDGE * monitor.scale) + strip.margin

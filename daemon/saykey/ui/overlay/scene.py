@@ -26,6 +26,8 @@ class View(Struct, frozen=True):
     provisional: str = ""
     # Oldest first, each from 0 to STEPS.
     bars: tuple[int, ...] = FLAT
+    # Only while it is hands-free.
+    how_to_finish: str = ""
 
 
 class Scene:
@@ -33,6 +35,7 @@ class Scene:
 
     def __init__(self) -> None:
         self.phase: Phase = "opening"
+        self.how_to_finish = ""
         self._final = self._provisional = ""
         self._bars: tuple[int, ...] = FLAT
         self._peaks: list[float] = []
@@ -52,7 +55,7 @@ class Scene:
     def view(self) -> View:
         provisional = _following(self._final, self._provisional)[-MOST_CHARACTERS:]
         bars = FLAT if self.phase == "finishing" else self._bars
-        return View(self.phase, self._final, provisional, bars)
+        return View(self.phase, self._final, provisional, bars, self.how_to_finish)
 
 
 def _step(peak: float) -> int:

@@ -15,6 +15,7 @@ RECORDING, LOADING = "#ff5a60", "#62a8ff"
 _HEIGHT, _NARROW, _WIDE, _SHADOW = 44, 174, 580, 20
 _METER_LEFT, _BAR_WIDTH, _BAR_PITCH, _BAR_HEIGHT = 19, 3, 5, 24
 _GAP, _RIGHT, _FADE, _FONT = 13, 20, 44, 15
+_BADGE, _BADGE_HEIGHT, _BADGE_PADDING, _BADGE_FONT = "Hands-free", 26, 11, 13
 _SUPERSAMPLING = 4
 # The meter's colour, and what stands in for text.
 _LOOKS: dict[Phase, tuple[str, str, str]] = {
@@ -26,16 +27,26 @@ _LOOKS: dict[Phase, tuple[str, str, str]] = {
 
 
 class Strip:
-    def __init__(self, monitor: Monitor, is_wide: bool) -> None:
+    def __init__(self, monitor: Monitor, is_wide: bool, how_to_finish: str = "") -> None:
+        """With `how_to_finish` it is hands-free, and has a badge that says so."""
         self._scale = monitor.scale
         pixels = self._pixels
         self.margin = pixels(_SHADOW) if monitor.is_translucent else 0
         text_left = pixels(_METER_LEFT) + (BARS - 1) * pixels(_BAR_PITCH) + pixels(_BAR_WIDTH + _GAP)
-        width = max(pixels(_NARROW), min(pixels(_WIDE), monitor.width * 9 // 10) if is_wide else 0)
+        self._advice = how_to_finish and f"  {how_to_finish}"
+        badge = self._badge() if how_to_finish else None
+        text_right = pixels(_RIGHT) + (badge.width if badge else 0)
+        narrow = pixels(_NARROW - _RIGHT) + _length(self._advice, pixels(_FONT)) + text_right
+        width = max(narrow, min(pixels(_WIDE), monitor.width * 9 // 10) if is_wide else 0)
         self.picture = _pill(width, pixels(_HEIGHT), self.margin, max(1, int(self._scale))).copy()
         self._middle = self.margin + pixels(_HEIGHT) // 2
         self._meter_box = self._box(pixels(_METER_LEFT), text_left - 2, pixels(_BAR_HEIGHT) // 2 + 1)
-        self._text_box = self._box(text_left - 2, width - pixels(_RIGHT), pixels(_FONT))
+        self._text_box = self._box(text_left - 2, width - text_right, pixels(_FONT))
+        if badge:
+            inset = (pixels(_HEIGHT) - badge.height) // 2
+            self.picture.alpha_composite(
+                badge, (self.margin + width - badge.width - inset, self.margin + inset)
+            )
         self._meter: object = None
         self._text: object = None
 
@@ -44,7 +55,7 @@ class Strip:
         meter_colour, note, note_colour = _LOOKS[view.phase]
         pieces = [(view.final, FINAL), (view.provisional, PROVISIONAL)]
         if not (view.final or view.provisional):
-            pieces = [(note, note_colour)]
+            pieces = [(note, note_colour), (self._advice, FINAL)]
         elif view.phase in ("opening", "waking"):
             pieces.append((f"  {note}", note_colour))
         changed = []
@@ -58,6 +69,15 @@ class Strip:
             changed.append(self._text_box)
         # The text's box is the taller one.
         return (changed[0][0], *changed[-1][1:]) if changed else None
+
+    def _badge(self) -> Image.Image:
+        size, padding = self._pixels(_BADGE_FONT), self._pixels(_BADGE_PADDING)
+        badge = Image.new(
+            "RGBA", (_length(_BADGE, size) + 2 * padding, self._pixels(_BADGE_HEIGHT)), RECORDING
+        )
+        badge.paste(BODY, (padding - size, badge.height // 2 - size), runs(_BADGE, size)[0].mask)
+        badge.putalpha(_capsule(*badge.size))
+        return badge
 
     def _draw_meter(self, bars: tuple[int, ...], colour: str) -> None:
         self.picture.paste(BODY, self._meter_box)
@@ -94,6 +114,10 @@ class Strip:
 
     def _box(self, left: int, right: int, half_height: int) -> Box:
         return self.margin + left, self._middle - half_height, self.margin + right, self._middle + half_height
+
+
+def _length(text: str, size: int) -> int:
+    return round(sum(run.advance for run in runs(text, size)))
 
 
 @cache
