@@ -1,4 +1,4 @@
-"""Draws the icons into the package: `uv run tools/draw_icons.py`.
+"""Draws the icons into the package, and their picture for the docs: `uv run tools/draw_icons.py`.
 
 Shapes are laid out on a grid of 16 units, so their edges are crisp at 16 px.
 """
@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from saykey.desktop import icons
 from saykey.desktop.interfaces import TrayState
@@ -19,7 +19,7 @@ INK, CLEAR = 255, 0
 
 # Mid-tones: each has a contrast of at least 3:1 with both a light and a dark panel.
 COLOURS: dict[TrayState, str] = {
-    "sleep": "#808b9c",
+    "sleep": "#2c9a70",
     "loading": "#2f88f0",
     "active": "#1a9c5b",
     "recording": "#ee3b43",
@@ -98,12 +98,11 @@ def _active(shape: _Stencil) -> None:
 
 
 def _sleep(shape: _Stencil) -> None:
-    """A smaller microphone beside a moon."""
-    shape.disc(12.2, 3.9, 3.8)
-    shape.disc(14.1, 2.2, 3.1, CLEAR)
-    shape.bar(3, 4, 7, 11.4, 2)
-    shape.stroke(_arc(5, 9.3, 3.85, 0, 180), 1.3)
-    shape.bar(4.2, 13, 5.8, 16, 0.7)
+    """The same microphone in outline, as it is no less ready for use."""
+    shape.bar(5, 0, 11, 10, 3)
+    shape.bar(6, 1, 10, 9, 2, CLEAR)
+    shape.stroke(_arc(8, 7, 5.25, 0, 180), 1.1)
+    shape.bar(7, 12, 9, 16, 0.9)
 
 
 def _loading(shape: _Stencil) -> None:
@@ -169,6 +168,19 @@ def draw_argb(state: TrayState, size: int) -> bytes:
     return Image.merge("RGBA", (alpha, red, green, blue)).tobytes()
 
 
+def draw_sheet() -> Image.Image:
+    sheet, font = Image.new("RGBA", (840, 296)), ImageFont.truetype("DejaVuSans.ttf", 14)
+    names = {"sleep": "ready, unloaded", "active": "ready"}
+    for top, ground, ink in ((0, "#f6f5f4", "#2b2b2b"), (148, "#2b2b2b", "#e6e6e6")):
+        sheet.paste(ground, (0, top, sheet.width, top + 148))
+        for middle, state in zip(range(70, sheet.width, 140), COLOURS, strict=True):
+            for size, x, y in ((64, -32, 12), (16, -45, 92), (22, -19, 89), (32, 13, 84)):
+                sheet.alpha_composite(draw_icon(state, size), (middle + x, top + y))
+            ImageDraw.Draw(sheet).text((middle, top + 136), names.get(state, state), ink, font, "ms")
+    return sheet.convert("RGB")
+
+
 if __name__ == "__main__":
     pixels = b"".join(draw_argb(state, size) for state, size in icons.ICONS)
     Path(icons.__file__).with_suffix(".bin").write_bytes(zlib.compress(pixels, 9))
+    draw_sheet().save(Path(__file__).parents[1] / "docs/images/icons.png", optimize=True)

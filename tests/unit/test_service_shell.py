@@ -39,5 +39,10 @@ def test_an_error_reaches_waybar_as_text_not_markup():
     assert (line["class"], line["tooltip"]) == ("error", "&lt;b&gt; &amp; co\nModel: small")
 
 
+def test_a_sleeping_saykey_reads_as_ready_and_keeps_its_class():
+    line = json.loads(waybar_line({"state": "sleep", "error": None, "download": None, "model": "small"}))
+    assert (line["text"], line["alt"], line["class"]) == ("○ ready", "sleep", "sleep")
+
+
 def test_with_no_daemon_waybar_shows_off(desktop):
     assert json.loads(desktop.run(SAYKEY, "status", "--follow", "--waybar").stdout)["class"] == "off"

@@ -14,7 +14,7 @@ from saykey.control.instance import stop_daemon
 from saykey.control.quick import ACTIONS
 
 _WAYBAR_LABELS = {
-    "sleep": "○ asleep",
+    "sleep": "○ ready",
     "loading": "◐ loading",
     "active": "● ready",
     "recording": "◉ recording",
