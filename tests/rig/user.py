@@ -22,9 +22,9 @@ def play(desktop, audio, sink="mic"):
 
 
 class User:
-    def __init__(self, desktop):
+    def __init__(self, desktop, screen_size="1000x600"):
         self.desktop = desktop
-        desktop.start_x()
+        desktop.start_x(screen_size)
         self.bus = desktop.start_bus()
         desktop.start_bus("system-bus")
         self.sound_server = desktop.start_sound()

@@ -11,30 +11,17 @@ import numpy as np
 import psutil
 import pytest
 from PIL import Image, ImageColor
-from Xlib import X, error
-from Xlib.display import Display
 
 from saykey.ui.cues import synthesise
 from saykey.ui.overlay import strip
 from saykey.ui.overlay.scene import View
 from tests.rig.apps import open_xterm
 from tests.rig.desktop import Desktop, wait_until
+from tests.rig.overlay import strip_box
 from tests.rig.speech import RATE, clip, sound
 
 DRAWER, PLAYER = "saykey.ui.overlay", "saykey.ui.player"
 RAW = ("--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=20")
-
-
-def strip_box(desktop):
-    """Left, top, right and bottom of the strip's window, or None."""
-    with contextlib.closing(Display(desktop.env["DISPLAY"])) as display:
-        for window in display.screen().root.query_tree().children:
-            with contextlib.suppress(error.XError):
-                is_ours = window.get_wm_class() == ("saykey-overlay", "Saykey")
-                if is_ours and window.get_attributes().map_state == X.IsViewable:
-                    at = window.get_geometry()
-                    return at.x, at.y, at.x + at.width, at.y + at.height
-    return None
 
 
 def screen(desktop):
