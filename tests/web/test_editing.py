@@ -6,6 +6,8 @@ from saykey.desktop.interfaces import DesktopError
 from saykey.errors import SaykeyError
 from saykey.models.names import parse_model
 from saykey.settings.live import LiveConfig
+from saykey.settings.saving import example_config
+from saykey.settings.values import to_plain
 
 FILE = """\
 # mine
@@ -34,7 +36,7 @@ def config(tmp_path):
 
 
 async def change(config, key, value):
-    editor = Editor(config, str)
+    editor = Editor(config, None)
     await editor.set(key, value, (await editor.view())["saved"][key])
     return (await editor.view())["saved"][key]
 
@@ -69,7 +71,7 @@ async def test_a_collection_can_be_emptied(config, key, empty):
     ],
 )
 async def test_an_edit_made_meanwhile_is_not_overwritten(config, key, old, value):
-    editor = Editor(config, str)
+    editor = Editor(config, None)
     seen = (await editor.view())["saved"]
     config.path.write_text(edited := FILE.replace(old, '"3"'))
     with pytest.raises(SaykeyError, match="changed elsewhere"):
@@ -80,7 +82,7 @@ async def test_an_edit_made_meanwhile_is_not_overwritten(config, key, old, value
 
 
 async def test_a_flag_is_shown_until_the_page_replaces_it(config):
-    assert (await Editor(config, str).view())["values"]["language"] == "fr"
+    assert (await Editor(config, None).view())["values"]["language"] == "fr"
     assert await change(config, "language", "German") == config.settings.language == "de"
 
 
@@ -91,3 +93,104 @@ async def test_a_hotkey_that_the_desktop_refuses_is_not_left_in_the_file(config)
     with config.in_force(refuse), pytest.raises(DesktopError):
         await change(config, "hotkey.key", "f9")
     assert "f9" not in config.path.read_text()
+
+
+RULES = """\
+# chats
+[[apps]]
+match = "Slack"  # and its clones
+line_break = "Shift+Enter"
+
+# code
+[[apps]]
+match = ["code"]
+style = "plain"  # no full stops
+
+# the end
+[hotkey]
+mode = "toggle"
+"""
+
+
+def rule(config, index):
+    return to_plain(config.settings.apps[index])
+
+
+async def test_an_entry_replaces_one_for_the_same_words_and_can_be_put_back(config):
+    editor = Editor(config, None)
+    edit = await editor.set_entry("text.replacements", ["Pie  Test", "py.test\nnext"], None, None)
+    assert config.settings.text.replacements == {"Pie  Test": "py.test\nnext", "old one": "gone"}
+    await editor.set_entry("text.replacements", edit["replaced"], edit["entry"], None)
+    assert config.settings.text.replacements == {"pie test": "pytest", "old one": "gone"}
+
+
+async def test_an_entry_is_saved_beside_one_that_was_added_meanwhile(config):
+    config.path.write_text(FILE.replace('"Old"', '"Old", "Theirs"'))
+    await Editor(config, None).set_entry("text.vocabulary", " Mine ", "Old", None)
+    assert config.settings.text.vocabulary == ("Ada", "Mine", "Theirs", "Zed")
+    assert "# an editor" in config.path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("key", "entry", "was", "complaint"),
+    [
+        ("text.vocabulary", "ZED", "Old", "already"),
+        ("text.vocabulary", "New", "Gone", "changed elsewhere"),
+        ("text.vocabulary", "…", None, "needs a letter"),
+        ("text.replacements", [" ", "x"], None, "not empty"),
+        ("text.replacements", "pie", None, "is a pair"),
+        ("apps", {"style": "plain"}, None, "has no match"),
+        ("hotkey.extra", {"key": "right ctrl"}, None, "same as hotkey.key"),
+        ("text.hook", "rm", None, "must be one of"),
+    ],
+)
+async def test_a_bad_entry_changes_nothing(config, key, entry, was, complaint):
+    with pytest.raises(SaykeyError, match=complaint):
+        await Editor(config, None).set_entry(key, entry, was, None)
+    assert config.path.read_text() == FILE
+
+
+async def test_rules_are_edited_added_moved_and_removed_among_their_comments(config):
+    config.path.write_text(RULES)
+    await config.reload()
+    editor = Editor(config, None)
+    await editor.set_entry("apps", rule(config, 1) | {"language": "French"}, rule(config, 1), None)
+    edited = RULES.replace("stops\n", 'stops\nlanguage = "fr"\n')
+    assert config.path.read_text() == edited
+
+    await editor.set_entry("apps", {"match": "foot", "press_enter": False}, None, None)
+    added = '\n[[apps]]\nmatch = ["foot"]\npress_enter = false\n'
+    assert config.path.read_text() == edited.replace('"fr"\n', f'"fr"\n{added}')
+
+    for at in (1, 0):
+        await editor.set_entry("apps", rule(config, at + 1), rule(config, at + 1), at)
+    assert [each.match for each in config.settings.apps] == [("foot",), ("Slack",), ("code",)]
+    assert all(line in config.path.read_text() for line in RULES.splitlines())
+
+    for _ in range(3):
+        await editor.set_entry("apps", None, rule(config, 0), None)
+    left = [line for line in config.path.read_text().splitlines() if line]
+    assert left == ["# chats", "# code", "# the end", "[hotkey]", 'mode = "toggle"']
+
+
+@pytest.mark.parametrize(
+    "text", [None, "", RULES, 'hotkey = { extra = [{ key = "f7" }] }', "[hotkey]\nextra = []"]
+)
+async def test_an_extra_hotkey_is_added_and_removed_however_the_file_is_laid_out(config, text):
+    config.path.write_text(example_config() if text is None else text)
+    await config.reload()
+    before, editor = config.settings, Editor(config, None)
+    edit = await editor.set_entry("hotkey.extra", {"key": "F8", "language": "German"}, None, None)
+    assert (str(config.settings.hotkey.extra[-1].key), config.settings.hotkey.extra[-1].language) == (
+        "f8",
+        "de",
+    )
+    await editor.set_entry("hotkey.extra", None, edit["entry"], None)
+    assert config.settings == before
+
+
+async def test_the_settings_in_force_are_shown_while_the_file_has_a_mistake(config):
+    config.path.write_text("[commit]\nsilence_s = soon")
+    view = await Editor(config, None).view(in_force=True)
+    assert view["values"]["commit.silence_s"] == 1.5
+    assert "line 2" in view["problem"]

@@ -10,6 +10,7 @@ from saykey.audio.device import InputDevice, NoInputDevice
 from saykey.audio.microphone import Microphone
 from saykey.control.commands import Commands
 from saykey.control.editor import Editor
+from saykey.control.following import Following
 from saykey.control.server import serving
 from saykey.control.streams import Streams
 from saykey.desktop.headless import NO_DESKTOP, no_desktop
@@ -25,10 +26,10 @@ from saykey.models.manager import ModelManager
 from saykey.models.offer import Offer
 from saykey.resources.hardware import Hardware
 from saykey.resources.scheduler import Resources
-from saykey.settings.live import LiveConfig
+from saykey.settings.live import LiveConfig, SettingsChanged
 from saykey.settings.schema import Settings
 from saykey.transcription.timing import PhraseTiming, TimingMonitor
-from saykey.ui.advice import greet_once
+from saykey.ui.advice import can_double_tap, greet_once, how_to_dictate
 from saykey.ui.feedback import Overlay, Sounds
 from saykey.ui.media import MediaPause
 from saykey.ui.menu import TrayMenu
@@ -68,17 +69,27 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
     board = StatusBoard(
         config, controller, models, offer, monitor, events, desktop.findings, bool(role.desktop), role.waiting
     )
-    editor = Editor(config, catalogue.allowed)
+
+    def advice() -> dict[str, object]:
+        hotkey = config.settings.hotkey
+        return {"how": how_to_dictate(hotkey, desktop), "double_tap": can_double_tap(hotkey, desktop)}
+
+    editor, page = Editor(config, catalogue.allowed), WebPage(events)
     commands = Commands(
-        config, editor, controller, history, microphone, models, catalogue, offer, monitor, board, events,
-        role.quitting, role.giving_way,
+        config, editor, controller, history, models, catalogue, offer, monitor, board,
+        advice, lambda: background.start(page.open("welcome")), role.quitting, role.giving_way,
     )  # fmt: skip
+    following, streams = (
+        Following(board, microphone, events),
+        Streams(models, catalogue, board, events, ending),
+    )
 
     def apply(settings: Settings) -> None:
         controller.configure(settings)
         models.configure(settings)
         history.settings = settings.history
         media.configure(settings.audio)
+        events.publish(SettingsChanged())
 
     events.subscribe(Notice, lambda notice: log.warning("%s: %s", notice.summary, notice.body))
     events.subscribe(Notice, lambda notice: desktop.notifier.notify(notice.summary, notice.body))
@@ -88,7 +99,7 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
 
     # It is taken down from the last line up.
     async with AsyncExitStack() as stack:
-        await stack.enter_async_context(serving(commands, Streams(models, catalogue, board, events, ending)))
+        await stack.enter_async_context(serving(commands, following, streams))
         stack.callback(device.shut)
         stack.push_async_callback(media.close)
         for close in (resources.close, downloads.close, models.stop, background.close, controller.close):
@@ -111,7 +122,6 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
             background.start(greet_once(settings.hotkey, desktop, events, role.tray))
             history.announce_leftovers()
         if role.tray:
-            page = WebPage(events)
             menu = TrayMenu(
                 desktop, config, controller, history, models, offer, board, page, events, background,
                 role.quitting,

@@ -72,6 +72,8 @@ class Microphone:
             self._settle()
 
         self._meters.add(meter)
+        if warning := str(self._stand_ins):
+            meter(warning)
         self._settle()
         return unwatch
 

@@ -41,9 +41,9 @@ def history(
         items = [HistoryItem(**each) for each in reply["items"]]
     except client.NoDaemon:
         settings = load_settings(config_path)
-        if not (settings.history.save or clear):
-            raise
         stored = HistoryFile(settings.history.keep_days)
+        if not (settings.history.save or clear or stored.extent()[0]):
+            raise
         if clear:
             stored.clear()
             for untyped in Recovery.left_behind(settings):

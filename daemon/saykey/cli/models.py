@@ -14,7 +14,7 @@ from saykey.engines.manifest import require_kind
 from saykey.engines.registry import family_named
 from saykey.errors import SaykeyError
 from saykey.models import store
-from saykey.models.add_ons import AddOn, add_ons_of
+from saykey.models.add_ons import ADD_ON_KINDS, AddOn, add_ons_of, unused_add_ons
 from saykey.models.choice import ModelPlan
 from saykey.models.names import STANDARD_MODELS, canonical_name
 from saykey.models.offer import close_offer, describe_offer, discard_download, note_new_install, note_removed
@@ -64,15 +64,7 @@ def _every_add_on() -> list[AddOn]:
         wanted = add_ons_of(load_settings())
     except SettingsError:
         wanted = []  # The daemon goes on with its earlier settings.
-    named = {each.model for each in wanted}
-    kinds = [kind for kind in get_args(Kind) if kind != "recogniser"]
-    unused = [
-        AddOn(kind, name, "not in use")
-        for kind in kinds
-        for name in store.installed_models(kind)
-        if name not in named
-    ]
-    return sorted([*wanted, *unused], key=lambda each: kinds.index(each.kind))
+    return sorted([*wanted, *unused_add_ons(wanted)], key=lambda each: ADD_ON_KINDS.index(each.kind))
 
 
 @models.command()

@@ -10,6 +10,7 @@ from click.shell_completion import get_completion_class
 
 from saykey.app.config import load_settings, save_setting
 from saykey.cli import doctor, models, service
+from saykey.control import client
 from saykey.desktop.login import remove, write
 from saykey.desktop.system import system
 from saykey.doctor.examination import check_desktop
@@ -17,6 +18,7 @@ from saykey.errors import SaykeyError
 from saykey.models.measuring import SAMPLE
 from saykey.service import background, login
 from saykey.settings.paths import cache_dir, config_file, data_dir
+from saykey.ui.advice import has_greeted
 
 
 @click.command()
@@ -52,8 +54,12 @@ def setup(
     background.stop()
     _offer_shortcut(yes)
     _offer_accessibility()
+    is_new = not has_greeted()
     service.start_in_background()
     _show_hotkey_and_what_is_amiss()
+    if is_new:
+        client.request("welcome")
+        click.echo("A short welcome opens in your browser.")
     click.echo(f"Try it in any text field. If nothing is typed, run: {_typed('doctor')}")
 
 

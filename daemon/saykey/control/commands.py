@@ -1,23 +1,20 @@
-"""The control socket's requests, and what each does."""
+"""What each request on the control socket does."""
 
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, to_builtins
+from msgspec import to_builtins
 
 from saykey.audio.device import microphone_names
-from saykey.audio.microphone import Microphone
 from saykey.control.editor import Editor
+from saykey.control.request import Message, Request
 from saykey.desktop.headless import NO_DESKTOP
 from saykey.dictation.controller import DictationController
 from saykey.dictation.history import History
-from saykey.dictation.status import Status, StatusBoard
+from saykey.dictation.status import StatusBoard
 from saykey.errors import SaykeyError
-from saykey.events import Events
 from saykey.models.add_ons import translation_targets
 from saykey.models.catalogue import Catalogue
 from saykey.models.manager import ModelManager
@@ -26,41 +23,7 @@ from saykey.settings.languages import language_label, one_language
 from saykey.settings.live import LiveConfig
 from saykey.settings.schema import HotkeyRule
 from saykey.settings.values import read_setting
-from saykey.transcription.events import Final, Interim, Level, Lull
 from saykey.transcription.timing import TimingMonitor
-
-Message = dict[str, Any]
-Send = Callable[[Message], None]
-
-
-class Request(Struct):
-    command: Literal[
-        "status", "follow", "record", "sleep", "wake", "pause", "resume", "quit", "last", "undo", "history",
-        "use", "refresh", "stream", "meter", "settings", "set", "models", "download", "microphones",
-        "performance", "give_way", "skip", "read",
-    ]  # fmt: skip
-    # Of record and read. `time` is when it was sent, as Unix time.
-    action: str = ""
-    time: float | None = None
-    text: bool = False  # of follow
-    type: bool = False  # of last
-    model: str = ""  # of use, download and stream
-    language: str | list[str] | None = None  # of record, read and stream
-    words: str | None = None  # of read
-    translate_to: str = ""  # of record
-    task: Literal["", "transcribe", "translate"] = ""  # of record, and of stream with `file`
-    # Of stream.
-    silence: float | None = None
-    file: bool = False
-    vocabulary: tuple[str, ...] = ()
-    # Of set.
-    key: str = ""
-    value: Any = None
-    was: Any = None
-    # Of history.
-    search: str = ""
-    limit: Annotated[int, Meta(ge=1, le=1000)] = 20
-    clear: bool = False
 
 
 @dataclass
@@ -69,13 +32,14 @@ class Commands:
     editor: Editor
     controller: DictationController
     history: History
-    microphone: Microphone
     models: ModelManager
     catalogue: Catalogue
     offer: Offer
     monitor: TimingMonitor
     board: StatusBoard
-    events: Events
+    # The hotkey in words, and a function that opens the welcome.
+    advice: Callable[[], Message]
+    welcome: Callable[[], None]
     quitting: asyncio.Event
     # Set to make room for another daemon. None for one that does not give way.
     giving_way: asyncio.Event | None
@@ -121,14 +85,16 @@ class Commands:
                 if request.clear:
                     await self.history.clear()
                 items = await self.history.search(request.search, request.limit)
-                return {"items": [item._asdict() for item in items]}
+                return {"items": [item._asdict() for item in items], **await self.history.storage()}
             case "use":
                 await self.config.set("model", request.model)
                 self.models.retry()
             case "refresh":
                 self.models.refresh()
             case "settings":
-                return await self.editor.view()
+                return await self.editor.view(request.in_force)
+            case "set_entry":
+                return await self.editor.set_entry(request.key, request.value, request.was, request.at)
             case "set":
                 await self.editor.set(request.key, request.value, request.was)
                 return await self.editor.view()
@@ -136,10 +102,21 @@ class Commands:
                 return {
                     "models": self.catalogue.listing(),
                     "add_ons": self.catalogue.add_ons(),
+                    "unused_add_ons": self.catalogue.unused_add_ons(),
                     "targets": {code: language_label(code) for code in translation_targets()},
                 }
             case "download":
                 self.catalogue.request(request.model)
+            case "cancel":
+                await self._cancel_download(request.model)
+            case "remove":
+                await self.catalogue.remove(request.model)
+            case "measure":
+                await self.models.measure_current()
+            case "advice":
+                return self.advice()
+            case "welcome":
+                self.welcome()
             case "skip":
                 await self.offer.skip()
             case "microphones":
@@ -148,33 +125,15 @@ class Commands:
                 return performance_of(self.models, self.monitor)
         return {}
 
-    def follow(self, send: Send, text: bool) -> Callable[[], None]:
-        """Returns a function that stops the events."""
-        power = self.models.resources.power
-
-        def on_status(status: Status) -> None:
-            nonlocal power
-            if status.power != power:
-                send({"type": "power", "state": (power := status.power)})
-            send({"type": "status", **to_builtins(status)})
-
-        following = ExitStack()
-        following.callback(self.board.follow(on_status))
-        for kind in (Interim, Final, Level, Lull) if text else ():
-            following.callback(self.events.subscribe(kind, lambda event: send(_as_message(event))))
-        return following.close
-
-    def meter(self, send: Send) -> Callable[[], None]:
-        """Returns a function that stops the events."""
-
-        def show(reading: float | str) -> None:
-            send(
-                {"type": "problem", "message": reading}
-                if isinstance(reading, str)
-                else _as_message(Level(reading))
-            )
-
-        return self.microphone.watch(show)
+    async def _cancel_download(self, model: str) -> None:
+        """Whatever wanted the model stops wanting it, or it would be fetched again."""
+        if self.offer.progress and self.offer.progress.model == model:
+            await self.offer.skip()
+            return
+        self.catalogue.require_downloading(model)
+        if model == self.config.settings.model:
+            await self.config.set("model", "auto")
+        await self.catalogue.cancel(model)
 
     def _record(self, request: Request) -> None:
         if request.action not in ("start", "stop", "toggle", "cancel"):
@@ -186,17 +145,6 @@ class Commands:
         target = read_setting("translation.to", request.translate_to)[1]
         rule = HotkeyRule(self.config.settings.hotkey.key, language, request.task, target)
         self.controller.record(request.action, asyncio.get_running_loop().time() - age_s, rule)
-
-
-def _as_message(event: object) -> Message:
-    match event:
-        case Interim(text, behind_s):
-            return {"type": "interim", "text": text, "behind_s": behind_s}
-        case Final(text, language):
-            return {"type": "final", "text": text, "language": language}
-        case Level(peak):
-            return {"type": "level", "peak": round(peak, 4)}
-    return {"type": "lull"}
 
 
 def performance_of(models: ModelManager, monitor: TimingMonitor) -> Message:

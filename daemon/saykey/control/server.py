@@ -7,7 +7,9 @@ from typing import Any
 
 import msgspec
 
-from saykey.control.commands import Commands, Request
+from saykey.control.commands import Commands
+from saykey.control.following import Following
+from saykey.control.request import Request
 from saykey.control.streams import Streams
 from saykey.control.transport import transport
 from saykey.errors import SaykeyError
@@ -19,7 +21,7 @@ _IDLE_CLIENT_S = 60
 
 
 @asynccontextmanager
-async def serving(commands: Commands, streams: Streams) -> AsyncIterator[None]:
+async def serving(commands: Commands, following: Following, streams: Streams) -> AsyncIterator[None]:
     clients: set[_Client] = set()
 
     async def welcome(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -30,7 +32,7 @@ async def serving(commands: Commands, streams: Streams) -> AsyncIterator[None]:
                 client.refuse(f"Saykey serves {MOST_CLIENTS} clients at most. Close one.")
             else:
                 with suppress(OSError, asyncio.CancelledError):
-                    await client.serve(commands, streams)
+                    await client.serve(commands, following, streams)
         finally:
             clients.remove(client)
             client.close()
@@ -48,7 +50,7 @@ class _Client:
         self._reader = reader
         self._writer = writer
 
-    async def serve(self, commands: Commands, streams: Streams) -> None:
+    async def serve(self, commands: Commands, following: Following, streams: Streams) -> None:
         while line := await self._next_line():
             try:
                 request = msgspec.json.decode(line, type=Request)
@@ -64,10 +66,10 @@ class _Client:
                 self.refuse(str(error))
                 continue
             if request.command == "follow":
-                await self._until_hung_up(commands.follow(self._send, request.text))
+                await self._until_hung_up(following.follow(request, self._send))
                 return
             if request.command == "meter":
-                await self._until_hung_up(commands.meter(self._send))
+                await self._until_hung_up(following.meter(self._send))
                 return
             # Lines that are already here would otherwise keep the loop from everything else.
             await asyncio.sleep(0)

@@ -8,8 +8,8 @@ from typing import Literal
 from msgspec import structs, to_builtins
 
 from saykey.audio.pcm import RATE, SAMPLE_BYTES
-from saykey.control.commands import Message, Request, Send
 from saykey.control.frames import read_frame
+from saykey.control.request import Message, Request, Send
 from saykey.dictation.controller import PAUSED
 from saykey.dictation.status import Status, StatusBoard
 from saykey.engines.interfaces import ModelError

@@ -83,10 +83,15 @@ class History:
         return [entry.item for entry in reversed(self._entries) if entry.item.text.strip()]
 
     async def search(self, words: str, limit: int) -> list[HistoryItem]:
+        """What was saved is found even if saving is off by now, since it is still there."""
         found = {item for entry in self._entries if _has_words(item := entry.item) and item.matches(words)}
-        if self.settings.save:
-            found.update(await self._on_disk(lambda file: file.search(words, limit)))
+        found.update(await self._on_disk(lambda file: file.search(words, limit)))
         return sorted(found, reverse=True)[:limit]
+
+    async def storage(self) -> dict[str, object]:
+        """What would outlast the daemon."""
+        on_disk, oldest = await self._on_disk(HistoryFile.extent)
+        return {"on_disk": on_disk, "oldest": oldest, "untyped": sum(each.is_kept for each in self._entries)}
 
     async def clear(self) -> None:
         for entry in list(self._entries):

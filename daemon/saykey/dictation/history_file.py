@@ -1,6 +1,8 @@
 """Dictations kept on disk, for those who ask for it."""
 
+import re
 import time
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
@@ -23,6 +25,12 @@ _MIGRATIONS = (
 )
 SCHEMA_VERSION = len(_MIGRATIONS)
 
+_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'"))
+# Those of Latin, Greek and Cyrillic, and the optional vowels of Hebrew and Arabic.
+_ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u064b-\u0652]")
+# Unicode does not take these apart.
+_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe"})
+
 
 class HistoryItem(NamedTuple):
     time: float
@@ -32,8 +40,15 @@ class HistoryItem(NamedTuple):
     said: str = ""
 
     def matches(self, words: str) -> bool:
-        text = f"{self.text} {self.said}".casefold()
-        return all(word in text for word in words.casefold().split())
+        text = _folded(f"{self.text} {self.said}")
+        return all(word in text for word in _folded(words).split())
+
+
+def _folded(text: str) -> str:
+    """Without case, accents or the kind of apostrophe. Going through capitals joins Turkish ı to i."""
+    letters = unicodedata.normalize("NFKD", text.translate(_APOSTROPHES).upper().casefold())
+    # Put together again, or part of a Korean syllable would match.
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", letters)).translate(_STROKES)
 
 
 class HistoryFile:
@@ -54,6 +69,14 @@ class HistoryFile:
             database.create_function("matches", 2, lambda *texts: HistoryItem(0, "", *texts).matches(words))
             query = "SELECT * FROM dictations WHERE matches(text, said) ORDER BY time DESC LIMIT ?"
             return [HistoryItem(*row) for row in database.execute(query, (limit,))]
+
+    def extent(self) -> tuple[int, float | None]:
+        """How many there are, and the time of the oldest."""
+        if not self._path.exists():
+            return 0, None
+        with self._opened() as database:
+            count, oldest = database.execute("SELECT count(*), min(time) FROM dictations").fetchone()
+        return count, oldest
 
     def clear(self) -> None:
         try:

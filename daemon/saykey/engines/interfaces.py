@@ -78,6 +78,13 @@ class Profile(Struct, frozen=True):
     download_mb: int = 0
 
 
+class Description(NamedTuple):
+    """What is known of a standard model before it is downloaded."""
+
+    download_mb: int = 0
+    languages: frozenset[str] = frozenset()
+
+
 class Source(NamedTuple):
     """A repo or a folder. `get` gives a file's path, and downloads the file first if need be."""
 
@@ -157,6 +164,13 @@ class RecogniserFamily(Family):
 
     def repos_of(self, model: str) -> Sequence[str]:
         return self.models.get(model, ())
+
+    def describe(self, model: str) -> Description:
+        return Description()
+
+    def vocabulary_used(self, folder: Path, entries: Sequence[str]) -> int:
+        """How many of them the model has room for. It may import heavy libraries, so not for the daemon."""
+        return len(entries)
 
     @abstractmethod
     def profiles_for(self, model: str, folder: Path | None) -> Sequence[Profile]:

@@ -14,10 +14,12 @@ from saykey.events import Events
 from saykey.models.choice import thread_count
 from saykey.models.denoiser import denoiser_name
 from saykey.models.downloads import Download, Downloads, Progress
-from saykey.models.store import family_for, find_model
+from saykey.models.store import family_for, find_model, installed_models
 from saykey.resources.scheduler import Resources
 from saykey.settings.languages import LANGUAGE_CHOICES, language_label, user_languages
 from saykey.settings.schema import AppRule, HotkeyRule, Settings, TranslationSettings
+
+ADD_ON_KINDS: tuple[Kind, ...] = ("translator", "voice", "denoiser")
 
 
 class AddOn(NamedTuple):
@@ -44,6 +46,13 @@ def add_ons_of(settings: Settings) -> list[AddOn]:
         else ("", "off: set audio.denoise")
     )
     return [*_translators(settings), *_voices(settings), AddOn("denoiser", *denoiser)]
+
+
+def unused_add_ons(wanted: list[AddOn]) -> list[AddOn]:
+    """Those that are installed, and not among `wanted`."""
+    named = {each.model for each in wanted}
+    installed = [(kind, name) for kind in ADD_ON_KINDS for name in installed_models(kind)]
+    return [AddOn(kind, name, "not in use") for kind, name in installed if name not in named]
 
 
 def _translators(settings: Settings) -> list[AddOn]:

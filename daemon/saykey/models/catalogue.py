@@ -1,14 +1,17 @@
-"""The models that a client may name, and what it may have downloaded."""
+"""The models as clients see them: which they may name, download and remove."""
 
 import asyncio
-from typing import Any
+from typing import Any, get_args
 
-from saykey.engines.interfaces import ModelError, Part
-from saykey.models.add_ons import add_ons_of
+from saykey.engines.interfaces import Description, Kind, ModelError, Part
+from saykey.engines.registry import family_named
+from saykey.models.add_ons import AddOn, add_ons_of, unused_add_ons
+from saykey.models.choice import ModelPlan
 from saykey.models.downloads import Download, Downloads
 from saykey.models.manager import ModelManager
-from saykey.models.names import STANDARD_MODELS, USUAL_MODELS, canonical_name
-from saykey.models.store import find_model, installed_models
+from saykey.models.names import STANDARD_FAMILY, STANDARD_MODELS, USUAL_MODELS, canonical_name
+from saykey.models.offer import discard_download, note_removed
+from saykey.models.store import find_model, installed_models, remove_model
 
 MOST_DOWNLOADS = 2
 
@@ -18,40 +21,62 @@ class Catalogue:
         self._models = models
         self._downloads = downloads
 
-    def allowed(self, name: str) -> str:
+    def allowed(self, name: str, kind: Kind = "recogniser") -> str:
         """Its one spelling. Nothing else gets a client's word onto the disk or the network."""
-        known = canonical_name(name)
-        if known in ("auto", self._models.settings.model, *STANDARD_MODELS, *installed_models()):
+        known, settings = canonical_name(name), self._models.settings
+        family = family_named(known)
+        chosen = {"recogniser": settings.model, "translator": settings.translation.model}.get(kind)
+        if known in ("auto", chosen, *installed_models(kind)) or (family and family.kind == kind):
             return known
+        standard = f"size ({', '.join(USUAL_MODELS)})" if kind == "recogniser" else kind
         raise ModelError(
-            f"{name[:80]!r} is neither an installed model nor a standard size ({', '.join(USUAL_MODELS)}). "
+            f"{name[:80]!r} is neither an installed model nor a standard {standard}. "
             "`saykey models download` installs others."
         )
 
     def listing(self) -> list[dict[str, Any]]:
         sizes, plan = installed_models(), self._models.plan()
-        return [
-            {
-                "name": name,
-                "usual": name in USUAL_MODELS,
-                "bytes": sizes.get(name),
-                "memory_mb": plan.profile_for(name).memory_mb,
-                **self._fetching(name, name in sizes),
-            }
-            for name in dict.fromkeys((*STANDARD_MODELS, *sizes))
-        ]
+        in_use = [self._models.current.name] if self._models.current else []
+        names = dict.fromkeys((*STANDARD_MODELS, *sizes, *in_use))
+        return [self._describe(name, sizes.get(name), plan) for name in names]
 
     def add_ons(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "kind": each.kind,
-                "name": each.model,
-                "purpose": each.purpose,
-                "installed": each.is_installed,
-                **self._fetching(each.model, each.is_installed, each.problem),
-            }
-            for each in add_ons_of(self._models.settings)
-        ]
+        return list(map(self._describe_add_on, add_ons_of(self._models.settings)))
+
+    def unused_add_ons(self) -> list[dict[str, Any]]:
+        return list(map(self._describe_add_on, unused_add_ons(add_ons_of(self._models.settings))))
+
+    def _describe(self, name: str, size: int | None, plan: ModelPlan) -> dict[str, Any]:
+        is_in_use = bool(self._models.current and self._models.current.name == name)
+        profile = self._models.profile if is_in_use else plan.profile_for(name)
+        part, family = plan.part(profile), STANDARD_FAMILY.get(name)
+        download_mb, languages = family.describe(name) if family else Description()
+        measured = plan.speeds.of(profile)
+        seconds = measured or plan.speeds.estimate(profile)
+        return {
+            "name": name,
+            "usual": name in USUAL_MODELS,
+            "bytes": size,
+            "download_mb": download_mb or None,
+            "memory_mb": profile.memory_mb,
+            "fits": plan.fits(profile),
+            "device": profile.device,
+            "languages": sorted(part.abilities.languages if part else languages),
+            "seconds": seconds and round(seconds, 3),
+            "measured": bool(measured),
+            "in_use": is_in_use,
+            **self._fetching(name, size is not None),
+        }
+
+    def _describe_add_on(self, add_on: AddOn) -> dict[str, Any]:
+        return {
+            "kind": add_on.kind,
+            "name": add_on.model,
+            "purpose": add_on.purpose,
+            "installed": add_on.is_installed,
+            "bytes": installed_models(add_on.kind).get(add_on.model),
+            **self._fetching(add_on.model, add_on.is_installed, add_on.problem),
+        }
 
     def _fetching(self, name: str, is_installed: bool, problem: str = "") -> dict[str, Any]:
         running = self._downloads.running.get(name)
@@ -80,6 +105,24 @@ class Catalogue:
         download = self._downloads.start(name)
         download.is_requested = True
         return download
+
+    def require_downloading(self, name: str) -> None:
+        if name not in self._downloads.running:
+            raise ModelError(f"{name[:80]!r} is not being downloaded.")
+
+    async def cancel(self, name: str) -> None:
+        """What has arrived so far is deleted."""
+        await self._downloads.cancel(name)
+        await asyncio.to_thread(discard_download, name)
+
+    async def remove(self, name: str) -> None:
+        if not any(name in installed_models(kind) for kind in get_args(Kind)):
+            raise ModelError(f"{name[:80]!r} is not installed.")
+        if name in (self._models.profile.model, self._models.settings.model):
+            raise ModelError(f'"{name}" is in use. Choose another model first.')
+        await asyncio.to_thread(remove_model, name)
+        note_removed(name)
+        self._models.refresh()
 
     async def model(self, name: str) -> Part:
         """`name` is an allowed one. "auto" is whatever the hotkey uses."""

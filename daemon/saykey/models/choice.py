@@ -61,6 +61,15 @@ class Speeds:
     def of(self, profile: Profile) -> float | None:
         return self._seconds.get(profile.name)
 
+    def estimate(self, profile: Profile) -> float | None:
+        """From the measured model on the same device whose cost is the nearest."""
+        measured = [
+            (abs(math.log(profile.cost / other.cost)), seconds * profile.cost / other.cost)
+            for other in _PROFILES
+            if other.device == profile.device and (seconds := self.of(other))
+        ]
+        return min(measured)[1] if measured else None
+
     def record(self, profile: Profile, seconds: float) -> None:
         self._seconds[profile.name] = seconds
         # A model that failed gets another chance at the next start.

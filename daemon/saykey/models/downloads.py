@@ -11,7 +11,7 @@ from msgspec import Struct
 from saykey.child import Child, Parent
 from saykey.engines.interfaces import Kind, ModelError
 from saykey.errors import SaykeyError
-from saykey.events import Events
+from saykey.events import Events, first_of
 
 # Converting a large model holds the child's interpreter for a while.
 _PATIENCE_S = 120
@@ -42,10 +42,16 @@ class Installed:
     model: str
 
 
+@dataclass(frozen=True)
+class ModelsChanged:
+    """What is installed, how far a download is, or how fast a model runs."""
+
+
 @dataclass
 class Download:
     task: asyncio.Task[None]
     progress: Progress
+    cancelled: asyncio.Event
     # A user asked for it, so it goes on even if the daemon no longer needs it.
     is_requested: bool = False
 
@@ -61,15 +67,24 @@ class Downloads:
         """Or join the one that is running. Its task raises a ModelError if it fails."""
         if model not in self.running:
             self.failures.pop(model, None)
-            task = asyncio.create_task(self._download(model, kind))
+            cancelled = asyncio.Event()
+            task = asyncio.create_task(first_of(self._download(model, kind), _fail_on(cancelled, model)))
             task.add_done_callback(lambda _: self._on_done(model, task))
-            self.running[model] = Download(task, Progress(model))
+            self.running[model] = Download(task, Progress(model), cancelled)
+            self._events.publish(ModelsChanged())
         return self.running[model]
 
     def abandon(self, model: str) -> None:
         """What has arrived so far is kept, for the next download of that model."""
         if model in self.running and not self.running[model].is_requested:
             self.running.pop(model).task.cancel()
+
+    async def cancel(self, model: str) -> None:
+        """Whoever is waiting for it gets a ModelError."""
+        if download := self.running.get(model):
+            download.cancelled.set()
+            await asyncio.wait([download.task])
+            self.failures.pop(model, None)
 
     async def close(self) -> None:
         for task in (tasks := [download.task for download in self.running.values()]):
@@ -84,8 +99,10 @@ class Downloads:
             async for message in child.messages(_Message):
                 if isinstance(message, _Failure):
                     problem = message.message
-                else:
-                    self.running[model].progress = message
+                elif download := self.running.get(model):
+                    if str(download.progress) != str(message):
+                        self._events.publish(ModelsChanged())
+                    download.progress = message
                     self._events.publish(message)
         except OSError as error:
             problem = f'The download of "{model}" could not be started ({error.strerror}). Try again.'
@@ -98,12 +115,20 @@ class Downloads:
     def _on_done(self, model: str, task: asyncio.Task[None]) -> None:
         if model in self.running and self.running[model].task is task:
             del self.running[model]
+        self._events.publish(ModelsChanged())
         if task.cancelled():
             return
         if error := task.exception():
             self.failures[model] = str(error)
         else:
             self._events.publish(Installed(model))
+
+
+async def _fail_on(cancelled: asyncio.Event, model: str) -> None:
+    await cancelled.wait()
+    raise ModelError(
+        f'The download of "{model}" was cancelled. `saykey models download {model}` starts it again.'
+    )
 
 
 _Message: Any = Progress | _Failure

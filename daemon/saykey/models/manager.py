@@ -13,7 +13,7 @@ from saykey.errors import SaykeyError
 from saykey.events import Events, log_bug
 from saykey.models.add_ons import AddOns
 from saykey.models.choice import ModelPlan
-from saykey.models.downloads import Downloads, Installed, Progress
+from saykey.models.downloads import Downloads, Installed, ModelsChanged, Progress
 from saykey.models.measuring import measure
 from saykey.models.store import installed_models
 from saykey.resources.hardware import detect_hardware
@@ -118,6 +118,12 @@ class ModelManager:
         self.keep_awake()
         await self.resources.wake([VOICE_DETECTOR, self.model()])
 
+    async def measure_current(self) -> None:
+        """Unless it has been. Other models' speeds are estimated from it."""
+        if self.current and (plan := self.plan()).speeds.of(self.profile) is None:
+            await self._measure(plan, self.profile)
+            self._announce()
+
     def keep_awake(self) -> None:
         """The model is wanted, so the check at start must not end by putting it to sleep."""
         self._stay_awake = True
@@ -140,7 +146,11 @@ class ModelManager:
         if self._task:
             self._task.cancel()
         self._task = asyncio.create_task(self._prepare())
-        self._task.add_done_callback(lambda _: self._events.changed())
+        self._task.add_done_callback(lambda _: self._announce())
+        self._announce()
+
+    def _announce(self) -> None:
+        self._events.publish(ModelsChanged())
         self._events.changed()
 
     async def _prepare(self) -> None:

@@ -17,6 +17,7 @@ NAMED_KEYS = frozenset(
         *(f"f{number}" for number in range(1, 25)),
     }
 )
+_TYPING_KEYS = ("space", "tab", "enter", "backspace", "delete", "up", "down", "left", "right")
 BUTTONS = ("mouse_middle", "mouse_back", "mouse_forward")
 # Fn, or Globe. Only Apple's keyboards tell the system about it.
 FN = "fn"
@@ -37,6 +38,12 @@ class Hotkey:
     def is_bare_modifier(self) -> bool:
         """Whether it is made of modifiers alone, and so may be the start of an application's shortcut."""
         return self.key in MODIFIER_KEYS or self.key in ("alt_gr", FN)
+
+    @property
+    def is_for_typing(self) -> bool:
+        """Whether writing needs it, as it does "a", Space or Shift+Left."""
+        is_plain = all(name.startswith("shift") for name in self.modifiers)
+        return is_plain and (len(self.key) == 1 or self.key in _TYPING_KEYS)
 
     @property
     def label(self) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,11 @@ from saykey.settings.saving import save_setting
 from saykey.settings.schema import Settings
 from saykey.settings.values import ParseModel
 from saykey.settings.vocabulary import add_words
+
+
+@dataclass(frozen=True)
+class SettingsChanged:
+    """The settings in force, or the file."""
 
 
 class LiveConfig:
@@ -68,6 +74,7 @@ class LiveConfig:
         except SaykeyError as error:
             self.problem = str(error)
             events.notify("The settings were not changed", self.problem)
+        events.publish(SettingsChanged())
         events.changed()
 
     async def reload(self) -> None:

@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,11 @@ from saykey.settings.document import MAX_BYTES, Document, read_document
 from saykey.settings.files import rename
 from saykey.settings.loading import put, refuse_equal_hotkeys, spelling
 from saykey.settings.problems import SettingsError
+from saykey.settings.rule_blocks import Rule, with_rules
 from saykey.settings.schema import Settings
 from saykey.settings.values import ParseModel, read_setting, to_plain
+
+_RULES = (("apps",), ("hotkey", "extra"))
 
 
 def example_config() -> str:
@@ -32,13 +36,18 @@ def save_setting(path: Path, dotted_key: str, value: object, *, parse_model: Par
     """`value` is a Python value, or the text typed on a command line."""
     keys, checked = read_setting(dotted_key, value, parse_model)
     document = read_document(path) or Document(path.name, example_config())
-    plain, wanted = to_plain(checked), document.parse()
+    plain, wanted, edits = to_plain(checked), document.parse(), []
+    if keys in _RULES:
+        before = _rules_in(wanted, keys)
+        plain = _as_written(plain, before, dotted_key)
+        with suppress(ValueError):
+            edits.append(with_rules(document.text, ".".join(keys), before, plain))
     if put(wanted, keys, plain):
         if keys in (("hotkey", "key"), ("hotkey", "translate_key"), ("hotkey", "extra")):
             refuse_equal_hotkeys(wanted, document)
-        for text in _edits(document.text, keys, plain):
+        for text in chain(edits, _edits(document.text, keys, plain)):
             with suppress(tomllib.TOMLDecodeError):
-                if tomllib.loads(text) == wanted:
+                if to_plain(tomllib.loads(text)) == to_plain(wanted):
                     return _write_atomically(path, document.encode(text))
     raise SettingsError(f"Can't set {dotted_key} in {path} as it is laid out. Edit it under [{keys[0]}].")
 
@@ -47,6 +56,24 @@ def dump_settings(settings: Settings) -> str:
     import tomlkit
 
     return tomlkit.dumps(to_plain(settings))
+
+
+def _rules_in(data: Any, keys: tuple[str, ...]) -> list[Rule]:
+    for key in keys:
+        data = data.get(spelling(data, key)) if isinstance(data, dict) else None
+    return data if isinstance(data, list) else []
+
+
+def _as_written(rules: list[Rule], written: list[Rule], dotted_key: str) -> list[Rule]:
+    """A rule that has not changed keeps the user's spelling. Any other loses its empty keys."""
+    spellings = {}
+    for each in written:
+        with suppress(SettingsError):
+            [rule] = to_plain(read_setting(dotted_key, [each])[1])
+            spellings[repr(rule)] = each
+    return [
+        spellings.get(repr(rule)) or {key: each for key, each in rule.items() if each != ""} for rule in rules
+    ]
 
 
 def _edits(text: str, keys: tuple[str, ...], value: object) -> Iterator[str]:

@@ -33,7 +33,7 @@ def read_words(path: Path, *, parse_model: ParseModel) -> tuple[str, ...]:
 
 def add_words(path: Path, words: Sequence[str], *, parse_model: ParseModel) -> dict[str, str | None]:
     """All or none. Returns each entry with the spelling that it had, or None if it is new."""
-    given = {entry_key(entry): entry for entry in map(_checked, words)}
+    given = {entry_key(entry): entry for entry in map(checked_entry, words)}
     with _one_at_a_time():
         before = read_words(path, parse_model=parse_model)
         known = {entry_key(entry): entry for entry in before}
@@ -72,7 +72,7 @@ def _tidy(word: str) -> str:
     return " ".join(unicodedata.normalize("NFC", word).split()).strip(", ")
 
 
-def _checked(word: str) -> str:
+def checked_entry(word: str) -> str:
     if len(entry := _tidy(word)) > LONGEST_ENTRY:
         raise SaykeyError(f"An entry can have {LONGEST_ENTRY} characters, and one has {len(entry):,}.")
     for character in word.strip():

@@ -156,6 +156,7 @@ class Lexicon(Generic[T]):
     """Phrases and their meanings. "semi colon" also finds "semicolon" and "semi-colon"."""
 
     def __init__(self, meanings: Mapping[str, T]) -> None:
+        self.phrases = meanings
         self._meanings: dict[str, tuple[int, T]] = {}
         for phrase, meaning in meanings.items():
             words = [each.key for each in tokenise(phrase.replace("-", " "))]

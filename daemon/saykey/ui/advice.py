@@ -9,6 +9,7 @@ from saykey.settings.paths import data_dir
 from saykey.settings.schema import HotkeySettings
 
 DOUBLE_TAP = "Tap it twice to go hands-free"
+_GREETED = "greeted"
 
 
 def how_to_dictate(hotkey: HotkeySettings, desktop: Desktop) -> str:
@@ -28,8 +29,12 @@ def how_to_finish(hotkey: HotkeySettings, desktop: Desktop) -> str:
     return f"Tap {key.label if key else 'your Saykey shortcut'} to finish"
 
 
+def has_greeted() -> bool:
+    return (data_dir() / _GREETED).exists()
+
+
 async def greet_once(hotkey: HotkeySettings, desktop: Desktop, events: Events, wants_tray: bool) -> None:
-    greeted = data_dir() / "greeted"
+    greeted = data_dir() / _GREETED
     with suppress(OSError):
         greeted.parent.mkdir(parents=True, exist_ok=True)
         greeted.touch(exist_ok=False)

@@ -13,17 +13,11 @@ from fastapi.staticfiles import StaticFiles
 
 from saykey.control.client import NoDaemon
 from saykey.errors import SaykeyError
-from saykey.settings.languages import LANGUAGE_CHOICES
-from saykey.web import link, protocol
+from saykey.web import page, protocol
 from saykey.web.access import Access
 from saykey.web.sockets import benchmark, relay
 
 _LONGEST_BODY = 64 * 1024
-# Nothing here types, records from the hotkey's microphone, or names any model it likes.
-_COMMANDS = (
-    *("status", "settings", "set", "models", "download", "skip", "microphones"),
-    *("performance", "history", "sleep", "wake", "resume"),
-)
 
 
 def routes(access: Access, in_use: Callable[[], AbstractContextManager[None]]) -> FastAPI:
@@ -38,19 +32,15 @@ def routes(access: Access, in_use: Callable[[], AbstractContextManager[None]]) -
         return JSONResponse({"error": str(error)}, 503 if isinstance(error, NoDaemon) else 400)
 
     @app.get("/")
-    def page() -> Response:
+    def index() -> Response:
         html = files("saykey.web").joinpath("static/index.html").read_text(encoding="utf-8")
         return HTMLResponse(html.replace("{files}", access.files))
 
-    @app.post("/api/languages")
-    async def languages() -> Response:
-        return JSONResponse({code: name.title() for code, name in LANGUAGE_CHOICES.items()})
-
     @app.post("/api/{command}")
-    async def ask_daemon(command: str, request: Request) -> Response:
-        if command not in _COMMANDS:
+    async def ask(command: str, request: Request) -> Response:
+        if command not in page.COMMANDS:
             raise HTTPException(404)
-        return JSONResponse(await link.ask(command, await _arguments(request)))
+        return JSONResponse(await page.answer(command, await _arguments(request)))
 
     @app.websocket("/ws")
     async def stream(socket: WebSocket) -> None:
@@ -60,7 +50,7 @@ def routes(access: Access, in_use: Callable[[], AbstractContextManager[None]]) -
     @app.websocket("/events")
     async def events(socket: WebSocket) -> None:
         with in_use():
-            await relay(socket, "follow")
+            await relay(socket, "follow", changes=True)
 
     @app.websocket("/meter")
     async def meter(socket: WebSocket) -> None:

@@ -38,11 +38,11 @@ async def hung_up(socket: WebSocket) -> None:
         pass
 
 
-async def relay(socket: WebSocket, command: str) -> None:
+async def relay(socket: WebSocket, command: str, **arguments: object) -> None:
     """Pass on the events that follow `command`, for as long as both ends stay."""
 
     async def pass_on(link: Link) -> None:
-        await link.ask(command, {})
+        await link.ask(command, arguments)
         async for event in link.events():
             await socket.send_json(event)
 

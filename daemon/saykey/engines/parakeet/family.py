@@ -6,7 +6,15 @@ from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from saykey.engines.interfaces import Abilities, ModelError, Part, Profile, RecogniserFamily, Source
+from saykey.engines.interfaces import (
+    Abilities,
+    Description,
+    ModelError,
+    Part,
+    Profile,
+    RecogniserFamily,
+    Source,
+)
 from saykey.settings.paths import cache_dir
 from saykey.settings.schema import EngineSettings
 
@@ -43,6 +51,9 @@ class Parakeet(RecogniserFamily):
         from saykey.engines.parakeet.convert import convert_checkpoint
 
         convert_checkpoint(source, target, on_progress)
+
+    def describe(self, model: str) -> Description:
+        return Description(_PROFILE.download_mb, LANGUAGES)
 
     def profiles_for(self, model: str, folder: Path | None) -> list[Profile]:
         return [_PROFILE if model == _PROFILE.model else replace(_PROFILE, name="custom cpu", model=model)]

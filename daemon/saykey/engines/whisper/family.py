@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -10,20 +10,31 @@ from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from saykey.engines.interfaces import Abilities, ModelError, Part, Profile, RecogniserFamily, Source
+from saykey.engines.interfaces import (
+    Abilities,
+    Description,
+    ModelError,
+    Part,
+    Profile,
+    RecogniserFamily,
+    Source,
+)
 from saykey.engines.model_files import SHARD_INDEX, safetensors_of
 from saykey.engines.whisper import files
 from saykey.engines.whisper.files import OLDER_TOKENIZER, WEIGHTS_FILE
+from saykey.engines.whisper.vocabulary import entries_that_fit
 from saykey.settings.languages import LANGUAGES
 from saykey.settings.paths import cache_dir
 from saykey.settings.schema import EngineSettings
 
 _TURBO = "large-v3-turbo"
-_SIZES = (
-    *("tiny", "tiny.en", "base", "base.en", "small", "small.en", "medium", "medium.en"),
-    *("large-v1", "large-v2", "large-v3", _TURBO),
-    *("distil-small.en", "distil-medium.en", "distil-large-v2", "distil-large-v3", "distil-large-v3.5"),
-)
+# Each with its download in MB, which is two bytes for each parameter.
+_SIZES = {
+    "tiny": 80, "tiny.en": 80, "base": 150, "base.en": 150, "small": 490, "small.en": 490,
+    "medium": 1530, "medium.en": 1530, "large-v1": 3090, "large-v2": 3090, "large-v3": 3090, _TURBO: 1620,
+    "distil-small.en": 340, "distil-medium.en": 790,
+    "distil-large-v2": 1510, "distil-large-v3": 1510, "distil-large-v3.5": 1510,
+}  # fmt: skip
 _IRREGULAR_REPOS = {
     "large-v1": ("Systran/faster-whisper-large-v1", "openai/whisper-large"),
     _TURBO: ("mobiuslabsgmbh/faster-whisper-large-v3-turbo", "openai/whisper-large-v3-turbo"),
@@ -42,8 +53,10 @@ _PROFILES = (
 )
 _ON_CPU = {profile.model: profile for profile in _PROFILES if profile.device == "cpu"}
 _WIDTHS = {"tiny": 384, "base": 512, "small": 768, "medium": 1024}
-# By the number of tokens. Cantonese came last, with large-v3.
-_LANGUAGES = {51864: frozenset({"en"}), 51865: frozenset(LANGUAGES) - {"yue"}}
+# Cantonese came last, with large-v3.
+_BEFORE_CANTONESE = frozenset(LANGUAGES) - {"yue"}
+# By the number of tokens.
+_LANGUAGES = {51864: frozenset({"en"}), 51865: _BEFORE_CANTONESE}
 # These kept their teacher's vocabulary, and others distilled the same shape for other languages.
 _ENGLISH_BY_NAME = {name for name in _SIZES if name.startswith("distil-large")}
 _ANYTHING = Abilities(frozenset(LANGUAGES), translation=True, vocabulary=True)
@@ -95,6 +108,17 @@ class Whisper(RecogniserFamily):
                 raise ModelError('That is not a whole CTranslate2 Whisper model. Choose one such as "small".')
         if not (target / "tokenizer.json").is_file():
             write_tokenizer(target, target / "tokenizer.json")
+
+    def describe(self, model: str) -> Description:
+        is_english = model.endswith(".en") or model in _ENGLISH_BY_NAME
+        known = _ANYTHING.languages if model.startswith("large-v3") else _BEFORE_CANTONESE
+        return Description(_SIZES[model], frozenset({"en"}) if is_english else known)
+
+    def vocabulary_used(self, folder: Path, entries: Sequence[str]) -> int:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        return entries_that_fit(entries, lambda text: tokenizer.encode(text, add_special_tokens=False).ids)
 
     def profiles_for(self, model: str, folder: Path | None) -> list[Profile]:
         size = (folder and _facts(folder)[0]) or _size_like(model)

@@ -98,7 +98,7 @@ class Recogniser(Engine):
 
     def _transcribe(self, ask: Transcribe, interrupt: Interrupt) -> Transcript:
         job = self._job(ask, interrupt)
-        context, notice = vocabulary_prompt(ask.vocabulary, self._tokens)
+        context, notice = vocabulary_prompt(ask.vocabulary, self._tokens.encode)
         decoding, again = self._decode(ask, job, context)
         if judging.ran_out_of_tokens(decoding) and not ask.preview and len(job.audio) > _SHORTEST_HALVED:
             decoding, again = self._decode_in_halves(ask, job, decoding.language), True

@@ -1,9 +1,9 @@
 """The user's vocabulary, as a prompt for the decoder."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from saykey.engines.whisper.tokens import Tokens
+Encode = Callable[[str], list[int]]
 
 # Half of Whisper's positions, less the token that marks a prompt.
 MOST_TOKENS = 223
@@ -11,11 +11,15 @@ MOST_TOKENS = 223
 _MOST_ENTRIES = MOST_TOKENS // 2
 
 
-def vocabulary_prompt(entries: Sequence[str], tokens: Tokens) -> tuple[list[int], str]:
+def entries_that_fit(entries: Sequence[str], encode: Encode) -> int:
+    lengths = (len(encode(f" {entry},")) for entry in entries[:_MOST_ENTRIES])
+    return sum(total <= MOST_TOKENS for total in itertools.accumulate(lengths))
+
+
+def vocabulary_prompt(entries: Sequence[str], encode: Encode) -> tuple[list[int], str]:
     """The tokens of as many whole entries as fit, and a notice if that is not all."""
-    pieces = [tokens.encode(f" {entry},") for entry in entries[:_MOST_ENTRIES]]
-    fitting = sum(total <= MOST_TOKENS for total in itertools.accumulate(map(len, pieces)))
-    prompt = tokens.encode(f" {', '.join(entries[:fitting])}.")[:MOST_TOKENS] if fitting else []
+    fitting = entries_that_fit(entries, encode)
+    prompt = encode(f" {', '.join(entries[:fitting])}.")[:MOST_TOKENS] if fitting else []
     if fitting == len(entries):
         return prompt, ""
     return prompt, (

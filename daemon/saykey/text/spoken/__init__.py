@@ -290,6 +290,12 @@ def load(code: str, region: str, theirs: SpokenWords) -> Language:
     return msgspec.convert(data, Language, dec_hook=_decode)
 
 
+def languages() -> list[str]:
+    """Those that have a file."""
+    names = (file.name for file in files(__name__).iterdir())
+    return sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml"))
+
+
 @cache
 def built_in(code: str) -> Language:
     return load(code, "", SpokenWords())
@@ -306,7 +312,7 @@ def _decode(kind: Any, value: Any) -> object:
         return Words(value.split())
     if isinstance(value, list):
         return Lexicon.of(value)
-    # A key may hold several phrases: "gram | grams" = "g".
+    # A key may hold several phrases: "gram | grams" = "g". For a command, the first is the one to teach.
     return Lexicon({phrase: meaning for key, meaning in value.items() for phrase in key.split(" | ")})
 
 

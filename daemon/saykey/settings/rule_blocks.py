@@ -1,0 +1,66 @@
+"""Changes the rules under [[apps]] or [[hotkey.extra]] one at a time, so that the comments around them stay.
+
+tomlkit counts a comment as part of the table above it, and would delete it with that table.
+"""
+
+import re
+from difflib import SequenceMatcher
+from typing import Any
+
+Rule = dict[str, Any]
+
+_ANY_HEADER = re.compile(r"\s*\[")
+_BLANK_OR_COMMENT = re.compile(r"\s*(#|$)")
+
+
+def with_rules(text: str, name: str, before: list[Rule], after: list[Rule]) -> str:
+    """`text` unchanged if its rules are not laid out as one block each."""
+    lines = [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
+    spans = _spans(lines, name)
+    if len(spans) != len(before):
+        return text
+    old, new = list(map(repr, before)), list(map(repr, after))
+    blocks = {rule: "".join(lines[start:end]) for rule, (start, end) in zip(old, spans, strict=True)}
+
+    def block(index: int, template: str = f"[[{name}]]\n") -> str:
+        return blocks.get(new[index]) or _filled(template, after[index])
+
+    # From the last change up, so that the line numbers above it still hold.
+    for kind, first, last, new_first, new_last in reversed(SequenceMatcher(None, old, new).get_opcodes()):
+        if kind == "equal":
+            continue
+        changed = min(last - first, new_last - new_first)
+        added = [block(index) for index in range(new_first + changed, new_last)]
+        if spans and not last:
+            lines.insert(spans[0][0], "".join(f"{each}\n" for each in added))
+        else:
+            lines.insert(spans[last - 1][1] if spans else len(lines), "".join(f"\n{each}" for each in added))
+        for step in reversed(range(last - first)):
+            start, end = spans[first + step]
+            if step < changed:
+                lines[start:end] = [block(new_first + step, blocks[old[first + step]])]
+            else:
+                del lines[start - (start > 0 and lines[start - 1].isspace()) : end]
+    return "".join(lines)
+
+
+def _spans(lines: list[str], name: str) -> list[tuple[int, int]]:
+    """Each from its header to its last setting."""
+    headers = [number for number, line in enumerate(lines) if _ANY_HEADER.match(line)]
+    spans = []
+    for start, end in zip(headers, [*headers[1:], len(lines)], strict=False):
+        if re.sub(r"\s|#.*", "", lines[start]) == f"[[{name}]]":
+            last = max(at for at in range(start, end) if not _BLANK_OR_COMMENT.match(lines[at]))
+            spans.append((start, last + 1))
+    return spans
+
+
+def _filled(block: str, rule: Rule) -> str:
+    import tomlkit
+
+    header, _, body = block.partition("\n")
+    table = tomlkit.parse(body)
+    for key in set(table) - set(rule):
+        del table[key]
+    table.update({key: value for key, value in rule.items() if table.get(key) != value})
+    return f"{header}\n{table.as_string()}"

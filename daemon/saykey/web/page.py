@@ -1,0 +1,77 @@
+"""What the page asks. Most goes to the daemon, and the rest is worked out here to keep the daemon small."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from saykey.app.config import load_settings
+from saykey.errors import SaykeyError
+from saykey.models.store import find_model, recogniser_for
+from saykey.settings.hotkey import parse_hotkey
+from saykey.settings.languages import LANGUAGE_CHOICES, language_code, user_languages
+from saykey.settings.problems import BadValue
+from saykey.settings.schema import Settings
+from saykey.web import link
+from saykey.web.phrasebook import phrasebook
+from saykey.web.preview import preview
+
+# Nothing here types, records from the hotkey's microphone, or names any model it likes.
+_OF_THE_DAEMON = (
+    *("status", "settings", "set", "set_entry", "advice", "microphones", "history", "performance"),
+    *("models", "download", "cancel", "skip", "remove", "measure", "sleep", "wake", "resume"),
+)
+COMMANDS = (*_OF_THE_DAEMON, "languages", "phrasebook", "preview", "needs")
+
+
+class _Sample(msgspec.Struct):
+    language: str = ""
+    text: str = ""
+    app: str = ""
+
+
+async def answer(command: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    if command in _OF_THE_DAEMON:
+        _refuse_typing_key(arguments.get("key"), arguments.get("value"))
+        return await link.ask(command, arguments)
+    if command == "languages":
+        return {code: name.title() for code, name in LANGUAGE_CHOICES.items()}
+    try:
+        sample = msgspec.convert(arguments, _Sample)
+    except msgspec.ValidationError as error:
+        raise SaykeyError(str(error)) from None
+    settings, language = await _settings(), language_code(sample.language)
+    if command == "phrasebook":
+        return phrasebook(settings, language)
+    if command == "preview":
+        return await asyncio.to_thread(preview, settings, sample.text, language, sample.app)
+    return await asyncio.to_thread(_needs, settings, (await link.ask("status"))["model"])
+
+
+async def _settings() -> Settings:
+    view = await link.ask("settings", {"in_force": True})
+    path, flags = Path(view["path"]), {"language": view["values"]["language"]}
+    return await asyncio.to_thread(load_settings, path if path.exists() else None, flags)
+
+
+def _needs(settings: Settings, model: str) -> dict[str, Any]:
+    """What the user needs of a model: their languages, and room for their vocabulary."""
+    entries, folder = settings.text.vocabulary, find_model(model)
+    used = (
+        recogniser_for(model, folder).vocabulary_used(folder, entries) if folder and entries else len(entries)
+    )
+    return {"languages": user_languages(settings.language), "unused_words": len(entries) - used}
+
+
+def _refuse_typing_key(key: object, value: object) -> None:
+    """The file may name any key. On the page, one that typing needs is surely a slip."""
+    if key == "hotkey.extra" and isinstance(value, dict):
+        value = value.get("key")
+    if key in ("hotkey.key", "hotkey.translate_key", "hotkey.extra") and isinstance(value, str):
+        with suppress(BadValue):  # The daemon says what is wrong with it.
+            if (hotkey := parse_hotkey(value)).is_for_typing:
+                raise SaykeyError(
+                    f"{hotkey.label} is needed for typing. Add Ctrl or Alt to it, or choose a key such as F9."
+                )
