@@ -1,6 +1,6 @@
 """Cleans what the voice detector hears. Whatever becomes of the denoiser, every frame comes out, in order.
 
-The recogniser hears the original, as it makes more mistakes on denoised audio: see docs/denoising.md.
+The recogniser hears the original, as it makes more mistakes on denoised audio: see docs/performance.md.
 """
 
 import asyncio

@@ -1,4 +1,4 @@
-"""The voice for each language. docs/voices.md gives their licences."""
+"""The voice for each language. docs/add-ons.md gives their licences."""
 
 from saykey.engines.interfaces import ModelError
 from saykey.settings.languages import LANGUAGES
