@@ -1,4 +1,4 @@
-"""What CTranslate2 needs to run on an NVIDIA GPU. Run as a program, it prints what is lacking."""
+"""What CTranslate2 needs to run on an NVIDIA GPU. Run as a program, it prints what is missing."""
 
 import ctypes
 import os
@@ -16,7 +16,7 @@ PROBE_TIMEOUT_S = 20.0
 # that it takes on GPUs without memory pools, which rounds up whatever it may cache: here, to powers of 2 from
 # 2**6 to 2**20 bytes, so that weights keep their size. The last figure caps the cache at 400 MB.
 _ALLOCATOR = {"CT2_CUDA_CACHING_ALLOCATOR_CONFIG": "2,6,20,419430400"}
-# Where cuBLAS lies in its package, the library that it needs, its own name, and what installs the two.
+# For cuBLAS: its folder in NVIDIA's package, the library that it needs, its own file, and how to install it.
 _FOLDER, _CUBLAS_LT, _CUBLAS, _INSTALL = {
     "posix": ("lib", "libcublasLt.so.12", "libcublas.so.12", "./installers/install.sh --cuda"),
     "nt": ("bin", "cublasLt64_12.dll", "cublas64_12.dll", r"installers\install.ps1 -Extras cuda"),
@@ -37,12 +37,12 @@ class GpuProblem(msgspec.Struct, frozen=True):
 
 
 def cuda_environment() -> dict[str, str]:
-    """To add to the worker's environment. What the user has set stands."""
+    """To add to the worker's environment. Values that the user has set are kept."""
     return {name: os.environ.get(name, value) for name, value in _ALLOCATOR.items()}
 
 
 def load_cuda_libraries() -> None:
-    """The `cuda` extra's, which are on no search path, or else those of the toolkit in CUDA_PATH."""
+    """Loads cuBLAS from the `cuda` extra, which is on no search path, or else from CUDA_PATH."""
     spec = find_spec("nvidia")
     folders = (
         [Path(root, "cublas", _FOLDER) for root in spec.submodule_search_locations or ()] if spec else []

@@ -12,7 +12,7 @@ from saykey.engines.interfaces import Part
 class Answer(Struct, tag=True, kw_only=True):
     # For the user, who is told each notice once.
     notice: str = ""
-    # What it took in the worker, which fills these in.
+    # How long it took. The worker fills these in.
     elapsed_s: float = 0.0
     cpu_s: float = 0.0
 
@@ -36,6 +36,10 @@ class Word(Struct, array_like=True):
     start: float
     end: float
 
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
 
 def text_of(words: list[Word]) -> str:
     return "".join(word.text for word in words).strip()
@@ -52,10 +56,10 @@ class Transcript(Answer):
     hint: str = ""
     decoded_twice: bool = False
     words: list[Word] = []
-    # From and to which second there is clear speech that it found no words for.
+    # The start and end, in seconds, of any clear speech that it found no words for.
     missed: list[tuple[float, float]] = []
-    # A recogniser that can't be told the language may be hearing one that it doesn't know, or writing one
-    # that was ruled out. Gibberish is not typed.
+    # A recogniser that can't be told the language may hear one that it doesn't know, or write one that was
+    # ruled out. Unless it is sure, a second recogniser is asked. Gibberish is not typed.
     trust: Literal["sure", "unsure", "gibberish"] = "sure"
 
 
@@ -77,7 +81,7 @@ A = TypeVar("A", bound=Answer)
 
 
 class Question(Struct, Generic[A], tag=True):
-    """Its answer is an `A`. An engine keeps nothing between questions, so a new worker can take any over."""
+    """Its answer is an `A`. An engine keeps nothing between questions, so any worker can answer it."""
 
 
 class DetectVoice(Question[VoiceActivity]):
@@ -97,7 +101,7 @@ class Denoise(Question[Denoised]):
 
 class Transcribe(Question[Transcript]):
     pcm: bytes
-    # To choose among; none at all means any.
+    # The languages to choose from. Empty means any.
     languages: tuple[str, ...]
     translate: bool = False
     # Favoured when the audio is too short to tell.

@@ -15,9 +15,9 @@ _PAGE = 65536  # The runtime maps tensors from the file only at offsets that eve
 
 
 def int8_rows(matrix: Floats, peak: int = 127) -> tuple[NDArray[np.int8], Floats]:
-    """The matrix in int8, and what 1 is worth in each row."""
-    steps = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-30)) / np.float32(peak)
-    return np.rint(matrix / steps[:, None]).astype(np.int8), steps
+    """The matrix in int8, and for each row the scale that multiplies it back into floats."""
+    scales = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-30)) / np.float32(peak)
+    return np.rint(matrix / scales[:, None]).astype(np.int8), scales
 
 
 class GraphWriter:
@@ -68,14 +68,14 @@ class GraphWriter:
         return self.constant(np.array(value, dtype))
 
     def quantise(self, x: str) -> tuple[str, str]:
-        """Row by row, as CTranslate2 does: with one scale for all, a few outliers drown the rest."""
+        """Row by row, as CTranslate2 does: with one scale for all, outliers would round the rest to 0."""
         peaks = self.op("Max", self.op("ReduceMax", self.op("Abs", x), axes=[1]), self.scalar(1e-12))
         unit = self.op("Div", x, peaks)
         return self.op("QuantizeLinear", unit, self.scalar(1 / 127), self.scalar(128, "uint8")), peaks
 
-    def int8_product(self, quantised: tuple[str, str], matrix: NDArray[np.int8], steps: Floats) -> str:
+    def int8_product(self, quantised: tuple[str, str], matrix: NDArray[np.int8], scales: Floats) -> str:
         rows, peaks = quantised
-        operands = (rows, self.constant(matrix.T), self.scalar(1 / 127), self.constant(steps))
+        operands = (rows, self.constant(matrix.T), self.scalar(1 / 127), self.constant(scales))
         unit = self.op("MatMulIntegerToFloat", *operands, self.scalar(128, "uint8"), domain=RUNTIME_OPS)
         return self.op("Mul", unit, peaks)
 

@@ -50,8 +50,7 @@ def _unpacked(folder: Path, languages: Collection[str]) -> LanguageIdentifier:
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         for name in _TABLES:
-            np.save(
-                draft := folder / f"{name}-{os.getpid()}.npy", np.ascontiguousarray(getattr(identifier, name))
-            )
+            draft = folder / f"{name}-{os.getpid()}.npy"
+            np.save(draft, np.ascontiguousarray(getattr(identifier, name)))
             draft.replace(folder / f"{name}.npy")
     return identifier

@@ -87,7 +87,7 @@ def verify_model(folder: Path, quick: bool = False, kind: Kind | None = None) ->
 
 
 def missing_from(folder: Path, *patterns: str) -> str | None:
-    """The first pattern that only empty files match, or none."""
+    """The first pattern that matches no file, or only empty ones."""
     return next(
         (p for p in patterns if not any(f.is_file() and f.stat().st_size for f in folder.glob(p))), None
     )

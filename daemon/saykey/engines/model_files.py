@@ -1,4 +1,4 @@
-"""Reads what the hub's repos have in common, with no model library."""
+"""Reads a model's JSON files and finds its weights, with no model library."""
 
 from pathlib import Path
 from typing import Any

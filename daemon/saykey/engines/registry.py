@@ -35,7 +35,7 @@ def family_named(model: str) -> Family | None:
 
 
 def family_of(source: Source, kind: Kind | None = None) -> Family:
-    """If none recognises it, one of that kind gets to say what is wrong with it."""
+    """If no family recognises it, returns one of that `kind`, whose errors then say what is wrong."""
     known = next((family for family in FAMILIES.values() if family.recognises(source)), None)
     if known and kind not in (None, known.kind):
         raise ModelError(f'"{source.name}" is a {known.kind}, not a {kind}.')

@@ -66,7 +66,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 class TorchFile:
-    """In the zip format, or the one before torch 1.6."""
+    """Reads torch's zip format, and the one from before torch 1.6."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -25,7 +25,7 @@ def reconcile(first: Transcript, second: Transcript) -> Transcript:
     words, missed = list(first.words), []
     for start, end in first.missed:
         at = sum(word.start < start for word in words)
-        found = [word for word in second.words if start <= (word.start + word.end) / 2 <= end]
+        found = [word for word in second.words if start <= word.middle <= end]
         found = spliced(words[:at], found, words[at:])
         if clean(text_of(found)):
             words[at:at] = found

@@ -17,7 +17,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from saykey.engines.deepfilter.family import ARCHIVE, GRAPHS
 from saykey.engines.interfaces import ModelError
 
-# Of GRAPHS in release 0.5.6. The network's sizes are these files', and the hub's copies are not the makers'.
+# Of GRAPHS in release 0.5.6. network.py is written for these, and the hub has only other people's copies.
 _CHECKSUMS = (
     "7c5399d3da8a50ebef1c1a0ae421b33376aa5e45d0e92df16da7e83c9c131916",
     "ab669a1d10afe20911728b33053a452071042317a90581092b325da7b2f9d895",

@@ -28,12 +28,12 @@ class Denoiser(Engine):
     def answer(self, question: Denoise, interrupt: Interrupt) -> Denoised:
         state = msgspec.msgpack.decode(question.state, type=_State) if question.state else _State()
         waiting = state.waiting + question.pcm
-        audio, heard = floats_of(waiting), DELAY if state.network else 0
-        fresh = np.pad(audio[heard:], (0, DELAY + BLOCK - 1 if question.is_last else 0))
+        audio, already_fed = floats_of(waiting), DELAY if state.network else 0
+        fresh = np.pad(audio[already_fed:], (0, DELAY + BLOCK - 1 if question.is_last else 0))
         clean = fresh[: len(fresh) // BLOCK * BLOCK]
         if len(clean):
             clean, state.network = self._network.denoise(clean, state.network)
-        clean = clean[DELAY - heard :][: len(audio)]
+        clean = clean[DELAY - already_fed :][: len(audio)]
         state.waiting = waiting[len(clean) * SAMPLE_BYTES :]
         pcm = np.clip(np.rint(clean * 32768), -32768, 32767).astype("<i2").tobytes()
         return Denoised(pcm, msgspec.msgpack.encode(state))

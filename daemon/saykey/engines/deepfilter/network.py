@@ -25,7 +25,7 @@ _BAND_OF_BIN = np.repeat(np.arange(len(_WIDTHS)), _WIDTHS)[: HOP + 1]
 _BAND_MEANS = np.eye(len(_WIDTHS))[_BAND_OF_BIN] / _WIDTHS
 # The bins up to 4.8 kHz get a filter over this many hops. The others get a gain for each band.
 _BANDS, _LOW_BINS, _TAPS = len(_WIDTHS), 96, 5
-# Of the running means, for each hop.
+# How much of a running mean is kept at each hop.
 _DECAY = 0.99
 _STATE = np.dtype(
     [
@@ -45,7 +45,7 @@ class DeepFilter:
         self._session = open_session(graph, threads=1)
 
     def denoise(self, audio: Floats, state: bytes = b"") -> tuple[Floats, bytes]:
-        """Of whole blocks. The result is as long, and DELAY samples late."""
+        """`audio` is whole blocks. The result has the same length, and lags by DELAY samples."""
         carried = np.frombuffer(bytearray(state or _STATE.itemsize), _STATE)[0]
         if not state:
             carried["mean_db"] = np.linspace(-60, -90, _BANDS)
@@ -82,7 +82,7 @@ def _features(spectra: np.ndarray, state: np.void) -> dict[str, np.ndarray]:
 
 
 def _running_mean(rows: np.ndarray, mean: Floats) -> np.ndarray:
-    """After each row. `mean` is updated in place."""
+    """The mean as it is after each row. `mean` is updated in place."""
     means = np.empty_like(rows)
     for index, row in enumerate(rows):
         means[index] = mean[:] = _DECAY * mean + (1 - _DECAY) * row

@@ -30,15 +30,15 @@ class Layers(GraphWriter):
     def norm(self, x: str, name: str) -> str:
         return self.op("LayerNormalization", x, self.weight(f"{name}.weight"), self.weight(f"{name}.bias"))
 
-    def times(self, x: str, matrix: Floats) -> str:
+    def matmul(self, x: str, matrix: Floats) -> str:
         """With one scale for all of `x`. One for each row is no more accurate here, and takes 15 % longer."""
-        rows, steps = int8_rows(matrix.reshape(len(matrix), -1), _PEAK)
+        rows, scales = int8_rows(matrix.reshape(len(matrix), -1), _PEAK)
         return self.op(
-            "DynamicQuantizeMatMul", x, self.constant(rows.T), self.constant(steps), domain=RUNTIME_OPS
+            "DynamicQuantizeMatMul", x, self.constant(rows.T), self.constant(scales), domain=RUNTIME_OPS
         )
 
     def linear(self, x: str, name: str) -> str:
-        return self.op("Add", self.times(x, self.read(f"{name}.weight")), self.weight(f"{name}.bias"))
+        return self.op("Add", self.matmul(x, self.read(f"{name}.weight")), self.weight(f"{name}.bias"))
 
     def silu(self, x: str) -> str:
         return self.op("QuickGelu", x, alpha=1.0, domain=RUNTIME_OPS)
@@ -64,7 +64,7 @@ def subsampler(g: Layers) -> None:
 
 
 def encoder(g: Layers) -> None:
-    """`frames` give `encoded`. `diagonals` say where each pair of frames finds the score of its distance."""
+    """`frames` give `encoded`. For each pair of frames, `diagonals` has the index of their distance."""
     x, diagonals = g.input("frames"), g.input("diagonals", TensorProto.INT64)
     count, middle = g.op("Shape", x, end=1), g.ints(MOST_FRAMES)
     places = [g.op("Sub", middle, count), g.op("Add", middle, count), diagonals]
@@ -82,33 +82,32 @@ def encoder(g: Layers) -> None:
 
 def _feed_forward(g: Layers, x: str, layer: str, half: int) -> str:
     name = f"{layer}.feed_forward{half}"
-    hidden = g.times(g.norm(x, f"{layer}.norm_feed_forward{half}"), g.read(f"{name}.linear1.weight"))
-    return g.times(g.silu(hidden), g.read(f"{name}.linear2.weight") / np.float32(2))
+    hidden = g.matmul(g.norm(x, f"{layer}.norm_feed_forward{half}"), g.read(f"{name}.linear1.weight"))
+    return g.matmul(g.silu(hidden), g.read(f"{name}.linear2.weight") / np.float32(2))
 
 
 def _attention(g: Layers, x: str, layer: str, positions: Floats, places: list[str]) -> str:
     name, (first, last, diagonals) = f"{layer}.self_attn", places
     fused = np.concatenate([g.read(f"{name}.{part}_proj.weight") for part in "qkv"])
-    queries, keys, values = g.split(g.times(x, fused), 3, axis=1)
+    queries, keys, values = g.split(g.matmul(x, fused), 3, axis=1)
 
     table = (positions @ g.read(f"{name}.relative_k_proj.weight").T) / np.float32(_HEAD_WIDTH**0.5)
     table = table.reshape(-1, HEADS, _HEAD_WIDTH).transpose(1, 0, 2).astype(np.float16)
     needed = g.op("Cast", g.op("Slice", g.constant(table), first, last, g.ints(1)), to=TensorProto.FLOAT)
-    asking = g.op("Add", g.reshape(queries, 0, HEADS, -1), g.weight(f"{name}.bias_v"))
-    scores = g.op(
-        "FusedMatMul", g.op("Transpose", asking, perm=[1, 0, 2]), needed, transB=1, domain=RUNTIME_OPS
-    )
+    position_queries = g.op("Add", g.reshape(queries, 0, HEADS, -1), g.weight(f"{name}.bias_v"))
+    by_head = g.op("Transpose", position_queries, perm=[1, 0, 2])
+    scores = g.op("FusedMatMul", by_head, needed, transB=1, domain=RUNTIME_OPS)
     by_position = g.op("GatherElements", scores, diagonals, axis=2)
 
     queries = g.op("Add", queries, g.constant(g.read(f"{name}.bias_u").ravel()))
     *batch, bias = (g.op("Unsqueeze", each, g.ints(0)) for each in (queries, keys, values, by_position))
     mixed = g.op("MultiHeadAttention", *batch, "", "", bias, num_heads=HEADS, domain=RUNTIME_OPS)
-    return g.times(g.reshape(mixed, -1, WIDTH), g.read(f"{name}.o_proj.weight"))
+    return g.matmul(g.reshape(mixed, -1, WIDTH), g.read(f"{name}.o_proj.weight"))
 
 
 def _convolution(g: Layers, x: str, layer: str) -> str:
     name = f"{layer}.conv"
-    signal, gate = g.split(g.times(x, g.read(f"{name}.pointwise_conv1.weight")), 2, axis=1)
+    signal, gate = g.split(g.matmul(x, g.read(f"{name}.pointwise_conv1.weight")), 2, axis=1)
     x = g.op("Mul", signal, g.op("Sigmoid", gate))
     # The batch norm is folded into the kernel.
     gain = g.read(f"{name}.norm.weight") / np.sqrt(g.read(f"{name}.norm.running_var") + _BATCH_NORM_EPSILON)
@@ -118,7 +117,7 @@ def _convolution(g: Layers, x: str, layer: str) -> str:
     x = g.op("Transpose", g.reshape(x, 1, 1, -1, WIDTH), perm=[0, 3, 1, 2])
     x = g.op("Conv", x, g.constant(kernel), g.constant(bias), group=WIDTH, pads=[0, reach, 0, reach])
     x = g.reshape(g.op("Transpose", x, perm=[0, 2, 3, 1]), -1, WIDTH)
-    return g.times(g.silu(x), g.read(f"{name}.pointwise_conv2.weight"))
+    return g.matmul(g.silu(x), g.read(f"{name}.pointwise_conv2.weight"))
 
 
 def predictor(g: Layers) -> None:
@@ -128,15 +127,14 @@ def predictor(g: Layers) -> None:
     past, state = g.split(g.input("past_state"), 2 * PREDICTOR_LAYERS, axis=0), []
     for number in range(PREDICTOR_LAYERS):
         hidden, cell = past[2 * number : 2 * number + 2]
-        gates = g.constant(
-            g.read(f"decoder.lstm.bias_ih_l{number}") + g.read(f"decoder.lstm.bias_hh_l{number}")
-        )
+        bias = g.read(f"decoder.lstm.bias_ih_l{number}") + g.read(f"decoder.lstm.bias_hh_l{number}")
+        gates = g.constant(bias)
         for value, part in ((x, "ih"), (hidden, "hh")):
-            gates = g.op("Add", gates, g.times(value, g.read(f"decoder.lstm.weight_{part}_l{number}")))
-        admit, keep, new, show = g.split(gates, 4, axis=1)
-        kept = g.op("Mul", g.op("Sigmoid", keep), cell)
-        cell = g.op("Add", kept, g.op("Mul", g.op("Sigmoid", admit), g.op("Tanh", new)))
-        x = g.op("Mul", g.op("Sigmoid", show), g.op("Tanh", cell))
+            gates = g.op("Add", gates, g.matmul(value, g.read(f"decoder.lstm.weight_{part}_l{number}")))
+        input_gate, forget_gate, candidate, output_gate = g.split(gates, 4, axis=1)
+        kept = g.op("Mul", g.op("Sigmoid", forget_gate), cell)
+        cell = g.op("Add", kept, g.op("Mul", g.op("Sigmoid", input_gate), g.op("Tanh", candidate)))
+        x = g.op("Mul", g.op("Sigmoid", output_gate), g.op("Tanh", cell))
         state += [x, cell]
     g.output("prediction", g.linear(x, "decoder.decoder_projector"))
     g.output("state", g.op("Concat", *state, axis=0))
@@ -144,9 +142,8 @@ def predictor(g: Layers) -> None:
 
 def joint(g: Layers) -> None:
     """An encoded `frame` and a `prediction` give the `scores`."""
-    g.output(
-        "scores", g.linear(g.op("Relu", g.op("Add", g.input("frame"), g.input("prediction"))), "joint.head")
-    )
+    hidden = g.op("Relu", g.op("Add", g.input("frame"), g.input("prediction")))
+    g.output("scores", g.linear(hidden, "joint.head"))
 
 
 def convert_checkpoint(source: Path, target: Path, on_progress: Callable[[int, int], None]) -> None:

@@ -7,12 +7,12 @@ from saykey.engines.engine import Transcribe, Transcript, Word
 from saykey.engines.parakeet.family import LANGUAGES
 from saykey.engines.parakeet.tokens import Token, Tokens
 
-# Mean log probabilities. Most phrases in a language that it knows are above the first, or with a strong
-# accent above the second. Most in a language that it lacks are below the last.
+# Mean log probabilities. Most phrases in a language that Parakeet knows are above _FLUENT, or with a strong
+# accent above _HALTING. Most in a language that it lacks are below _GUESSING.
 _FLUENT, _HALTING, _GUESSING = -0.1, -0.3, -0.5
 # Below this, it is no language at all, whichever is set.
 _BABBLING = -0.8
-# Fewer tell too little: it is as unsure of a lone "two" as of Turkish.
+# Fewer are too few to judge by: Parakeet is as unsure of a lone "two" as of Turkish.
 _FEWEST_TOKENS, _FEWEST_WORDS = 6, 3
 # A shorter text may be mostly names and loan words, as "Chili con carne, please" is.
 _SURELY_FOREIGN_WORDS = 7
@@ -20,8 +20,8 @@ _SURELY_FOREIGN_WORDS = 7
 _CLEAR_ODDS, _CERTAIN_ODDS = 3, 30
 # Real text is at least this likely to be in some one language.
 _RECOGNISABLE = 0.5
-# A word is made up if it starts in this many last frames and is less likely than this. Only a last word of
-# one token is judged by the second, as any other there is more likely misheard.
+# A word is made up if it starts within so many frames of the end, and has less than this log probability.
+# _LITTLE_WORD is only for a last word of one token: any other so far from the end is more likely misheard.
 _ANY_WORD, _LITTLE_WORD = (3, -0.4), (7, -0.9)
 
 
@@ -38,7 +38,7 @@ def is_short(words: Sized) -> bool:
 
 
 def without_made_up_end(table: Tokens, tokens: Sequence[Token], frames: int) -> Sequence[Token]:
-    """When speech stops in mid-sentence, it often adds an "and" or a "the", or finishes the sentence."""
+    """When speech stops in mid-sentence, Parakeet often adds "and" or "the", or finishes the sentence."""
     starts = [at for at, token in enumerate(tokens) if at and table.texts[token.id].startswith(" ")]
     for start in starts:
         is_little = sum(bool(table.letters(token.id)) for token in tokens[start:]) == 1
@@ -49,13 +49,13 @@ def without_made_up_end(table: Tokens, tokens: Sequence[Token], frames: int) -> 
 
 
 def expected_languages(ask: Transcribe) -> tuple[str, ...]:
-    """Those that there is reason to expect, the likeliest first."""
+    """The last one spoken and then the user's own, as far as they are allowed."""
     allowed = LANGUAGES.intersection(ask.languages or LANGUAGES)
     return tuple(code for code in (ask.recent_language, *ask.likely) if code and code in allowed)
 
 
 def choose_language(odds: Mapping[str, float], ask: Transcribe, words: list[Word]) -> str:
-    """It is outside `ask.languages` only if the text is beyond doubt in another."""
+    """One of `ask.languages`, unless the text is beyond doubt in another language."""
     allowed = [code for code in ask.languages or sorted(LANGUAGES) if code in LANGUAGES]
     likely = expected_languages(ask)
     if not words:

@@ -27,15 +27,15 @@ from saykey.engines.splicing import spliced
 _BRIDGE_BYTES = samples(3) * SAMPLE_BYTES
 # A preview keeps the words that had been over for this long.
 _SETTLED_S = 0.5
-# It starts about half this much before their end, and has this much silence on each side. The second try is
-# for when the first gave no text.
+# For each try of a preview: how far before their end to look for a quiet place to start, and how much silence
+# to add on each side. The second try is for when the first gave no text.
 _PREVIEW_TRIES = ((samples(1.8), 0), (samples(5), samples(0.25)))
 _LONGEST_PREVIEW = samples(4)
 # How far a word's time moves from one pass to the next.
 _JITTER_S = 0.25
 # Less than this is too few frames to normalise.
 _SHORTEST = samples(0.1)
-# Silence after a lone word makes it surer of it. After half a sentence, it would often write nothing at all.
+# Audio this short gets silence added, which helps with a lone word. Half a sentence would often get no text.
 _LONE_WORD, _PADDING = samples(2), samples(0.15)
 
 
@@ -83,12 +83,9 @@ class Recogniser(Engine):
             start = _preview_start(audio, until, context)
             if heard := self._words_of_piece(ask, interrupt, np.pad(audio[start:], silence)):
                 heard = shifted(heard, (start - silence) / RATE)
-                new = [word for word in heard if word.start + word.end > 2 * until]
-                # It may skip the end of a sentence, which the last preview had.
-                skipped = [
-                    word for word in words[len(settled) :] if word.start + word.end < 2 * heard[0].start
-                ]
-                kept = settled + skipped
+                new = [word for word in heard if word.middle > until]
+                # Parakeet may skip the end of a sentence, so the last preview's words for that stay.
+                kept = settled + [word for word in words[len(settled) :] if word.middle < heard[0].start]
                 words, then = kept + spliced(kept, new, []), now
                 break
         return Transcript(text_of(words), judging.choose_language({}, ask, []), _hint(words, then))
@@ -100,10 +97,10 @@ class Recogniser(Engine):
         tokens = self._decode(Transcribe(b"", ()), interrupt, floats_of(before + ask.after))
         words = self._tokens.words(tokens)
         last = sum(word.start < pause - _JITTER_S / 2 for word in words) - 1
-        # The word that the phrase is known to end with is surer than the times.
-        ending = letters_of(ask.words.rpartition(" ")[2])
+        # The times are rough, so look nearby for the word that the phrase is known to end with.
+        last_word = letters_of(ask.words.rpartition(" ")[2])
         near = [at for at in (last, last + 1, last - 1) if 0 <= at < len(words)]
-        last = next((at for at in near if letters_of(words[at].text) == ending), last)
+        last = next((at for at in near if letters_of(words[at].text) == last_word), last)
         if not 0 <= last < len(words) - 1:
             return Transcript("", ask.language)
         mark = words[last].text.removeprefix(words[last].text.rstrip(".,;:!?"))
@@ -121,7 +118,7 @@ class Recogniser(Engine):
         vocabulary = vocabulary_of(ask.vocabulary)
         search = partial(self._search.tokens, frames, vocabulary, interrupt)
         tokens = search(self._tokens.mask(ask.languages, vocabulary.scripts))
-        # A word or two is too little for it to choose a script by.
+        # A word or two is too little for Parakeet to choose a script by.
         if (expected := judging.expected_languages(ask)) and judging.is_short(self._tokens.words(tokens)):
             tokens = search(self._tokens.mask(expected, vocabulary.scripts))
         return judging.without_made_up_end(self._tokens, tokens, len(frames))

@@ -17,9 +17,10 @@ _SCRIPTS = {"bg": "CYRILLIC", "ru": "CYRILLIC", "uk": "CYRILLIC", "el": "GREEK"}
 
 class Token(NamedTuple):
     id: int
+    # Where it starts, and how long it lasts.
     frame: int
     frames: int
-    # Of the likeliest token there, and how much less this one's is, if a vocabulary overruled that.
+    # Of the likeliest token in its place. If the vocabulary chose another, adding `behind` gives its own.
     log_probability: float
     behind: float = 0
 
@@ -55,7 +56,7 @@ class Tokens:
         return words
 
     def _mask(self, languages: tuple[str, ...], also: frozenset[str]) -> Floats:
-        """To add to the scores. With any `languages`, it writes only in their scripts and in `also`."""
+        """Added to the scores, it rules out scripts other than those of `languages`, if any, and `also`."""
         scripts = {_SCRIPTS.get(code, "LATIN") for code in languages} | also
         foreign = {each for each in set("".join(self.texts)) if languages and scripts_of(each) - scripts}
         return np.array(

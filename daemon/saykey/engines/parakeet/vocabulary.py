@@ -13,15 +13,15 @@ from saykey.engines.engine import Word
 MOST_ENTRIES = 5000
 _MOST_WORDS = 6
 _SAID_AS = str.maketrans({"+": "plus", "#": "sharp", "&": "and"})
-# Up to these lengths, an entry may well be an everyday word too, or be one if the model is sure of it.
+# An entry of up to _SHORT letters may be an everyday word too. Up to _EVERYDAY, only if the model is sure.
 _SHORT, _EVERYDAY = 6, 7
-# Words with this log probability are ones that the model knows, and are not a name misspelt.
+# Above this log probability, the model knows the words, so they are not a misspelt name.
 _SURE = -1.0
 # The marks before the letters, and after them.
 _MARKED = re.compile(r"(\W*)(.*?)([^\w+#]*)$")
 # An entry earns a boost for each letter past the first few, up to a limit, as short ones resemble too much.
 _FREE_LETTERS, _MOST_LETTERS = 1.5, 7
-# For a letter. Any one entry of a long list is less likely to be said, so it falls with each tenfold length.
+# The boost per letter. It falls for each tenfold of a long list, as any one entry is then less likely.
 _BOOST, _LESS_IF_LONG, _LONG = 1.65, 0.5, 50
 
 

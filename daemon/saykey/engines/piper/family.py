@@ -13,11 +13,11 @@ from saykey.engines.interfaces import Abilities, Family, Kind, ModelError, Part,
 from saykey.settings.languages import language_code
 from saykey.settings.schema import EngineSettings
 
-# In the store, whatever the voice's own files were called.
+# Their names in the store, whatever the voice's own files were called.
 GRAPH, CONFIG, _CARD = "voice.onnx", "voice.onnx.json", "MODEL_CARD"
 _REPO = "rhasspy/piper-voices"
 _NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
-# The others need more packages, and the one for Chinese downloads a model as it runs.
+# Piper's other types need more packages, and the one for Chinese downloads a model as it runs.
 _PHONEME_TYPES = ("espeak", "text", "hebrew")
 # The worker's peak, with the longest run. The voice's own size makes little difference.
 _MEMORY_MB = 500

@@ -20,7 +20,7 @@ from saykey.engines.piper.family import CONFIG, GRAPH, checked_config
 from saykey.engines.runtime import Graph, Tensors
 
 MOST_CHARACTERS = 2000
-# In one run of the graph, whose memory grows with them. This many take some 15 s to say.
+# The most for one run of the graph, whose memory grows with its input. They take some 15 s to say.
 _MOST_PHONEMES = 250
 # Below full scale, so that a sound server's resampling does not clip.
 _PEAK = 0.9 * 32767
@@ -60,7 +60,7 @@ class Speaker(Engine):
         os.chdir(ESPEAK_DATA_DIR)
         try:
             self._config = PiperConfig.from_dict(json.loads((folder / CONFIG).read_bytes()))
-            # With no session of its own, which could not be interrupted.
+            # Piper gets no session, as its runs can't be interrupted. Graph runs the voice instead.
             self._piper = PiperVoice(cast(Any, None), self._config, espeak_data_dir=Path())
             self._graph = Graph(folder / GRAPH, part.threads)
             # A voice that is broken says so now, and the first sentence finds everything loaded.
@@ -78,7 +78,7 @@ class Speaker(Engine):
         return Speech(b"".join(self._sound_of(run, interrupt) for run in runs), self._config.sample_rate)
 
     def phonemes_of(self, text: str) -> list[list[str]]:
-        """For each sentence that has something to say."""
+        """A list for each sentence that has something to say."""
         if not any(map(str.isalnum, text)):
             return []
         # A voice that reads letters rather than phonemes may know no capitals, and would skip them.

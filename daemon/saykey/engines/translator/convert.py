@@ -98,7 +98,7 @@ def _t5(config: T5Config, weights: Checkpoint, pieces: Path) -> Any:
     for name, half in (("encoder", spec.encoder), ("decoder", spec.decoder)):
         half.scale_embeddings = False
         layers.fill_norm(half.layer_norm, weights, f"{name}.final_layer_norm")
-        # The first layer's serves them all.
+        # All layers share the first one's bias.
         bias = weights.read(f"{name}.block.0.layer.0.SelfAttention.relative_attention_bias.weight")
         for number, layer in enumerate(half.layer):
             _fill_t5_layer(layer, weights, f"{name}.block.{number}.layer", is_gated)
@@ -136,7 +136,7 @@ def _fill_t5_layer(layer: Any, weights: Checkpoint, prefix: str, is_gated: bool)
 
 def _fill_embeddings(spec: Any, weights: Checkpoint, is_shared: bool, is_tied: bool) -> None:
     def fill(layer: Any, *names: str) -> None:
-        # Of tied tensors a checkpoint may keep any one.
+        # A checkpoint stores tied tensors once, under any of their names.
         kept = next((name for name in names if f"{name}.weight" in weights), names[0])
         layers.quantise(layer, weights.read(f"{kept}.weight"))
 

@@ -35,13 +35,13 @@ class _Declared(msgspec.Struct):
 
 
 class Languages(NamedTuple):
-    """An empty set means that the model doesn't say."""
+    """What a translator reads and writes. An empty set means that the model doesn't say."""
 
     sources: frozenset[str]
     targets: frozenset[str]
-    # Marian's for each target, such as ">>fra<<", if it has several.
+    # The token that asks Marian for each target, such as ">>fra<<", if it has several.
     tokens: dict[str, str]
-    # T5's for each pair that it names. None for Marian.
+    # T5's prompt for each pair that it names. None for Marian.
     prompts: dict[str, str] | None = None
 
     def abilities(self) -> Abilities:
@@ -68,7 +68,7 @@ def name_of(code: str) -> str:
 
 
 def languages_in(folder: Path) -> Languages:
-    """Of a model that is ready to run. Raises ModelError or OSError if it is damaged."""
+    """For a model that is ready to run. Raises ModelError or OSError if it is damaged."""
     if not (folder / MARIAN_PIECES).is_file():
         prompts = read_json(folder / "config.json", ReadyConfig).prompts
         pairs = [pair.partition("-") for pair in prompts]
@@ -90,6 +90,6 @@ def _target_tokens(folder: Path) -> dict[str, str]:
 
 
 def _codes(declared: str | None) -> frozenset[str]:
-    """Of "fr", "fra" or "ces+slk". A group such as "ROMANCE" doesn't say who its members are."""
+    """Reads "fr", "fra" or "ces+slk". A group such as "ROMANCE" doesn't say who its members are."""
     names = re.split(r"[+_]", declared or "")
     return frozenset(_CODES[name] for name in names) if _CODES.keys() >= {*names} else frozenset()

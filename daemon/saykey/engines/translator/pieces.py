@@ -55,7 +55,7 @@ class Pieces:
         return "".join(each if self.knows(each) else _simplest(each) for each in normal)
 
     def respelled(self, translation: str, original: str) -> str:
-        """A word that went in plain, such as a name, gets its own spelling back if it came out unchanged."""
+        """Gives a word, such as a name, back the accents that `plain` took, if it came through unchanged."""
         for word, times in Counter(re.findall(r"\w+", original)).items():
             if (plain := self.plain(word)) != word:
                 parts = re.split(rf"(?<!\w){re.escape(plain)}(?!\w)", translation)

@@ -73,7 +73,7 @@ class Translator(Engine):
         [result] = self._model.translate_batch(
             [request + pieces + self._end],
             beam_size=self._part.beam_size,
-            # By default a long input is cut without a word.
+            # By default, a long input is silently cut.
             max_input_length=0,
             max_decoding_length=min(4 * len(pieces) + 16, _MOST_TOKENS_OUT),
             return_end_token=True,

@@ -93,7 +93,7 @@ def _fill_encoder(encoder: Any, weights: Checkpoint) -> None:
 
 
 def _fill_decoder(decoder: Any, weights: Checkpoint) -> None:
-    # Of two tied tensors a checkpoint keeps either one.
+    # A checkpoint stores tied tensors once, under either name.
     names = [name for name in ("decoder.embed_tokens.weight", "proj_out.weight") if name in weights]
     layers.quantise(decoder.embeddings, weights.read(names[0] if names else "decoder.embed_tokens.weight"))
     if len(names) == 2:

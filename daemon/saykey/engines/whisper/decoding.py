@@ -1,4 +1,4 @@
-"""What the recogniser needs from a way of running Whisper."""
+"""What Whisper's two decoders, the fast one and the stock one, take and give."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from saykey.engines.runtime import Floats
 FULL_WINDOW = samples(30)
 # Whisper has 448 positions, the prompt included.
 MAX_POSITIONS = 448
-# Of the encoder's output.
+# The length of one frame of the encoder's output.
 FRAME_S = 0.02
 
 
@@ -21,6 +21,7 @@ class Job:
     # The likeliest first.
     languages: Sequence[str]
     choose_language: Callable[[Mapping[str, float]], str]
+    # An earlier pass's tokens. They can only make this one faster.
     draft: Sequence[int]
     max_tokens: int
     interrupt: Interrupt

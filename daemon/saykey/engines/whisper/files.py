@@ -76,10 +76,8 @@ def alignment_heads(listed: list[list[int]] | None, layers: int, heads: int) -> 
 def can_align(folder: Path) -> bool:
     """Whether CTranslate2 can time its words. It crashes if the listed heads are wrong."""
     with suppress(ValueError, LookupError):
-        index, listed = (
-            read_index(folder / WEIGHTS_FILE),
-            read_json(folder / "config.json")["alignment_heads"],
-        )
+        index = read_index(folder / WEIGHTS_FILE)
+        listed = read_json(folder / "config.json")["alignment_heads"]
         heads = index["decoder/layer_norm/gamma"][1][0] // _HEAD_WIDTH
         return alignment_heads(listed, len(layers_of(index, "decoder")), heads) is listed
     return False
@@ -90,6 +88,6 @@ def _number(file: BinaryIO, code: str) -> int:
 
 
 def _string(file: BinaryIO) -> str:
-    # A length of 0, which counts no closing zero byte, raises: a damaged run of zeros must not be walked.
+    # The size counts a closing zero byte. A size of 0 raises, so that a file full of zeros fails at once.
     size = _number(file, "H")
     return bytes(struct.unpack(f"{size - 1}sx", file.read(size))[0]).decode()

@@ -19,7 +19,7 @@ _RECENT_LANGUAGE_ODDS = 10
 _CLEAR_ODDS, _CLEAR_ODDS_IF_SHORT, _LEAST_SHARE = 8, 16, 0.5
 # Spoken Hindi and Urdu can't be told apart, and Hindi has several times the speakers.
 _HINDI_ODDS = 5
-# Whisper's own thresholds. It asks for both; of a blip that Silero doubts too, either is enough.
+# Whisper's own thresholds for silence. It needs both, but if the voice detector is unsure too, one will do.
 _NO_SPEECH = 0.6
 _LOW_LOG_PROBABILITY = -1.0
 
@@ -29,7 +29,7 @@ def token_cap(seconds: float) -> int:
 
 
 def repeats(tokens: Sequence[int]) -> int:
-    """How many times in a row the last few tokens stand, for the most repeated ending."""
+    """How often the tokens' ending is repeated in a row, for whichever length of ending gives the most."""
     most = 1
     for length in range(1, len(tokens) // 2 + 1):
         ending, count = tokens[-length:], 1
@@ -49,7 +49,7 @@ def ran_out_of_tokens(decoding: Decoding) -> bool:
 
 
 def may_be_a_loop(words: Sequence[str]) -> bool:
-    """People do repeat themselves, so this only asks for the full window's opinion."""
+    """People do repeat themselves, so such a phrase is only decoded again, with the full window."""
     if len(words) >= 2 and len(words) % 2 == 0 and words[: len(words) // 2] == words[len(words) // 2 :]:
         return True
     numbered = [hash(word) for word in words]
@@ -82,7 +82,7 @@ def is_a_guess(decoding: Decoding) -> bool:
 
 
 def choose_language(odds: Mapping[str, float], known: Sequence[str], ask: Transcribe, seconds: float) -> str:
-    """Of the `known`. Whisper would translate speech that it took for the wrong language."""
+    """One of `known`. A wrong choice is costly, as Whisper then translates the speech into it."""
     is_short, weights = seconds < _TOO_SHORT_TO_TELL_S, {code: odds.get(code, 0.0) for code in known}
     if "hi" in weights and "ur" in weights and "ur" not in (*ask.likely, *ask.languages):
         weights["hi"] += weights.pop("ur") if weights["ur"] < _HINDI_ODDS * weights["hi"] else 0

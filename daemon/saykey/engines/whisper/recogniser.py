@@ -24,10 +24,10 @@ from saykey.engines.whisper.stock import StockDecoder
 from saykey.engines.whisper.tokens import Features, Tokens
 from saykey.engines.whisper.vocabulary import is_recited, vocabulary_prompt
 
-# With the start of the next phrase, this much of the last fits the shortest window.
+# A bridge hears this much of the phrase before the pause, so that both sides fit the shortest window.
 _BRIDGE_BYTES = samples(6.5) * SAMPLE_BYTES
-# The words given for it should not start before the audio does.
-_SURE_SHARE = 0.85
+# If that phrase is cut, its text is cut a little more, so that the text doesn't start before the audio.
+_PREFIX_SHARE = 0.85
 _BRIDGE_TOKENS = 3
 _LONGEST_PREFIX = 150
 _SHORTEST_HALVED = 3 * RATE
@@ -86,7 +86,7 @@ class Recogniser(Engine):
         """Whisper hears both sides of the pause, is given the words before it, and writes what follows."""
         before, words = ask.before[-_BRIDGE_BYTES:], ask.words
         if len(before) < len(ask.before):
-            words = words[-max(1, int(len(words) * _SURE_SHARE * len(before) / len(ask.before))) :]
+            words = words[-max(1, int(len(words) * _PREFIX_SHARE * len(before) / len(ask.before))) :]
             words = words.partition(" ")[2] or words
         both = Transcribe(before + ask.after, (ask.language,), ask.translate)
         job = replace(self._job(both, interrupt), examples=self._examples(both))
@@ -118,9 +118,8 @@ class Recogniser(Engine):
         return heard
 
     def _words_of_piece(self, ask: Transcribe, job: Job, audio: Floats) -> list[Word]:
-        decoding, _ = self._decode(
-            ask, replace(job, audio=audio, max_tokens=judging.token_cap(len(audio) / RATE)), []
-        )
+        piece = replace(job, audio=audio, max_tokens=judging.token_cap(len(audio) / RATE))
+        decoding, _ = self._decode(ask, piece, [])
         return [] if judging.is_a_guess(decoding) else self._words(decoding)
 
     def _decode(self, ask: Transcribe, job: Job, context: list[int]) -> tuple[Decoding, bool]:
@@ -151,7 +150,7 @@ class Recogniser(Engine):
             half, _ = self._decode(ask, part, [])
             if judging.ran_out_of_tokens(half) and len(audio) > _SHORTEST_HALVED:
                 half = self._decode_in_halves(ask, part, language)
-            tokens += (kept := _kept(half))
+            tokens += (kept := _kept_tokens(half))
             times += [start / RATE + time for time in half.times[: len(kept)]]
         return replace(half, tokens=tokens, times=times, complete=True)
 
@@ -184,7 +183,7 @@ class Recogniser(Engine):
         return {language: self._tokens.encode(text) for language, text in examples.items()}
 
     def _words(self, decoding: Decoding) -> list[Word]:
-        return self._tokens.words(_kept(decoding), decoding.times)
+        return self._tokens.words(_kept_tokens(decoding), decoding.times)
 
     def _is_suspect(self, decoding: Decoding) -> bool:
         words = re.findall(r"\w+", self._tokens.decode(decoding.tokens).casefold())
@@ -192,7 +191,7 @@ class Recogniser(Engine):
         return not decoding.complete or judging.may_be_a_loop(words) or is_crammed
 
     def _text(self, decoding: Decoding) -> str:
-        return self._tokens.decode(_kept(decoding)).strip()
+        return self._tokens.decode(_kept_tokens(decoding)).strip()
 
 
 def _warmed_up(decoder: Decoder) -> Decoder:
@@ -200,5 +199,5 @@ def _warmed_up(decoder: Decoder) -> Decoder:
     return decoder
 
 
-def _kept(decoding: Decoding) -> list[int]:
+def _kept_tokens(decoding: Decoding) -> list[int]:
     return decoding.tokens if decoding.complete else judging.without_loop(decoding.tokens)

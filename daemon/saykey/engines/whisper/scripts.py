@@ -10,7 +10,7 @@ from opencc import OpenCC
 from saykey.engines.engine import Transcript
 
 CHINESE = ("zh", "yue")
-# Those whose marks are as wide as their characters.
+# The languages that use full-width punctuation.
 WIDE = (*CHINESE, "ja")
 _SIMPLIFIED = "好的，我们现在开始记录。请问，这样写对吗？"
 _TRADITIONAL = "好的，我們現在開始記錄。請問，這樣寫對嗎？"
@@ -26,18 +26,18 @@ _converter = cache(OpenCC)
 
 
 def examples(chinese: str) -> dict[str, str]:
-    """For each of those languages, text that Whisper will carry on in the manner of."""
+    """A prompt for each language, whose script and punctuation Whisper then copies."""
     return {"zh": _TRADITIONAL if chinese == "traditional" else _SIMPLIFIED, "ja": _JAPANESE}
 
 
 def is_an_example(text: str) -> bool:
-    """Whether Whisper recited one, as it may when it hears nothing clear."""
+    """Whether Whisper wrote out an example, as it may when it hears nothing clear."""
     sentences = [part for each in (_SIMPLIFIED, _TRADITIONAL, _JAPANESE) for part in each.split("。")]
     return any(sentence in text for sentence in sentences)
 
 
 def punctuate(heard: Transcript) -> None:
-    """Even after an example, it often writes Latin marks, or leaves out the last."""
+    """Even after an example, Whisper often writes Latin marks, or leaves out the last."""
     _rewrite(heard, lambda text: _NARROW_MARKS.sub(lambda marks: _widened(marks[0], heard.language), text))
     heard.text = _SPACED_MARK.sub("", heard.text)
     if _OPEN_END.search(heard.text):
@@ -47,7 +47,7 @@ def punctuate(heard: Transcript) -> None:
 
 
 def after_pause(text: str, language: str) -> str:
-    """In Chinese it often writes no mark even between sentences. A comma does for either kind of pause."""
+    """Punctuates a bridge. In Chinese, Whisper often writes no mark at all, and then a comma is added."""
     if language not in WIDE or not (text := text.strip()):
         return text
     text = _widened(text[0], language) + text[1:]

@@ -15,7 +15,7 @@ from saykey.engines.whisper.files import WEIGHTS_FILE, alignment_heads, layers_o
 
 
 class Weights:
-    """The tensors of a model.bin, so that both engines run the very same weights. Raises ValueError."""
+    """The tensors of a model.bin, so that both decoders run the very same weights. Raises ValueError."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -40,7 +40,7 @@ class Weights:
         return values
 
     def quantised(self, name: str) -> tuple[NDArray[np.int8], Floats]:
-        """A matrix in int8, and what one step is worth in each row."""
+        """The matrix in int8, and the scale of each row."""
         if (tensor := self.raw(name)).dtype == np.int8:
             return tensor, np.reciprocal(self.floats(f"{name}_scale"))
         return int8_rows(self.floats(name))
@@ -119,9 +119,9 @@ def _encoder(g: _Graph) -> None:
 def _decoder(g: _Graph) -> None:
     """Any number of `tokens` give the `logits` and `attention` after those in `scored`, and the cache."""
     tokens = g.input("tokens", TensorProto.INT64)
-    table, steps = g.weights.quantised("decoder/embeddings/weight")
+    table, scales = g.weights.quantised("decoder/embeddings/weight")
     x = g.op("Cast", g.op("Gather", g.constant(table), tokens), to=TensorProto.FLOAT)
-    x = g.op("Mul", x, g.op("Gather", g.constant(steps[:, None]), tokens))
+    x = g.op("Mul", x, g.op("Gather", g.constant(scales[:, None]), tokens))
     positions = g.weight("decoder/position_encodings/encodings")
     x = g.op("Add", x, g.op("Gather", positions, g.input("positions", TensorProto.INT64)))
     mask, audio_bias = g.input("mask"), g.input("audio_bias")

@@ -12,6 +12,7 @@ from saykey.engines.engine import Interrupt
 from saykey.engines.runtime import Graph
 from saykey.engines.whisper.decoding import FULL_WINDOW
 from saykey.engines.whisper.family import FAMILY
+from saykey.engines.whisper.files import WEIGHTS_FILE
 from saykey.engines.whisper.tokens import Features
 from saykey.settings.files import rename
 
@@ -21,7 +22,7 @@ _INDEX = "index.json"
 
 
 def prepared_graphs(model: Path, threads: int, features: Features, verify: bool) -> Path:
-    weights = (model / "model.bin").stat()
+    weights = (model / WEIGHTS_FILE).stat()
     parent = FAMILY.derived_dir(model)
     folder = parent / f"{_GRAPH_VERSION}-{weights.st_size}-{weights.st_mtime_ns}"
     if _is_whole(folder, verify):
@@ -50,9 +51,8 @@ def _build(model: Path, target: Path, threads: int, features: Features) -> Path:
         "mel": features.of(np.zeros(0, np.float32), FULL_WINDOW),
         "tail": np.zeros((0, width), np.float32),
     }
-    np.save(
-        target / "silence.npy", Graph(target / "encoder.onnx", threads).run(inputs, Interrupt())["encoded"]
-    )
+    silence = Graph(target / "encoder.onnx", threads).run(inputs, Interrupt())["encoded"]
+    np.save(target / "silence.npy", silence)
     index = {file.name: (file.stat().st_size, _checksum(file)) for file in target.iterdir()}
     (target / _INDEX).write_bytes(msgspec.json.encode(index))
     return target

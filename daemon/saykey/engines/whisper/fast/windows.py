@@ -26,7 +26,7 @@ class Window:
 
 CAUTIOUS = Window(shortest_s=12, padding_s=2, tail_stride=4, tail_weight=2)
 
-# Any other model starts from CAUTIOUS, and has to earn trust on this machine.
+# Any other model gets CAUTIOUS, and its finals use the full window until it has passed a Trial.
 MEASURED = {
     "base": CAUTIOUS,
     "large-v3-turbo": CAUTIOUS,
@@ -41,7 +41,10 @@ class _Tally(msgspec.Struct):
 
 
 class Trial:
-    """On the user's speech, as a fine-tune may not know a shipped clip's language. Only counts are kept."""
+    """Compares the short window's text with the full one's, on the user's first phrases.
+
+    A shipped clip would not do, as a fine-tune may not know its language. Only counts are stored.
+    """
 
     def __init__(self, graphs: Path) -> None:
         self._path = graphs / "trial.json"
