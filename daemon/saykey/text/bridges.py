@@ -9,7 +9,7 @@ from saykey.text.tokens import Token, Tokens, tokenise
 
 
 def split_guessed_mark(text: str, language: str) -> tuple[str, str]:
-    """The dot of "p.m." is no guess."""
+    """Splits off the closing mark, which the recogniser only guessed. "p.m." keeps its dot."""
     body, mark = split_closing_mark(text)
     is_its_own = mark.startswith(".") and ends_with_abbreviation(f"{body}.", language)
     return (f"{body}.", mark[1:]) if is_its_own else (body, mark)
@@ -24,7 +24,7 @@ def is_a_whole_sentence(tokens: Tokens, grammar: Grammar, fewest_words: int = 5)
 
 
 def mark_between(before: str, held: str, bridge: str | None, language: str) -> str:
-    """`held` is how the text `before` the pause ended, when it was heard alone."""
+    """The mark for a pause. `held` is the one that the text `before` it got when it was heard alone."""
     if not (bridge and bridge.strip()):
         return held
     heard = opening_mark(bridge)
@@ -33,7 +33,7 @@ def mark_between(before: str, held: str, bridge: str | None, language: str) -> s
     # The whole phrase tells a question from a statement better than its last seconds do.
     # In Chinese, a bridge has a comma whenever it can't tell.
     agrees = ends_sentence(heard) or (held, heard) == ("？", "，")
-    # A comma between two whole sentences is a splice.
+    # Two whole sentences are not joined by a comma.
     grammar, opening = built_in(language).grammar, tokenise(bridge.removeprefix(heard)).at(0)
     agrees |= heard == "," and grammar.is_pronoun(opening) and is_a_whole_sentence(tokenise(before), grammar)
     return held if agrees and ends_sentence(held) and ".." not in held else heard

@@ -1,4 +1,4 @@
-"""Capitals and the marks that end sentences."""
+"""Capitals, and punctuation marks at either end of a text."""
 
 import re
 from collections.abc import Collection

@@ -4,7 +4,7 @@ import re
 
 from saykey.text.words import look_up
 
-# A list has only the words that these get wrong, so run tools/make_common_words.py after changing them.
+# The word lists hold only exceptions to these, so run tools/make_common_words.py after changing them.
 _COMMON_ENDINGS = {
     "en": r"ing|ed|ly|[st]ions?|ness|ments?|[ai]ble|ous|ful|less|ity|ities|i[sz]es?|ive|ical|itis",
     "fr": r"ez|ions?|ements?|ait|aient|erai[st]?|eront|erons|ée?s?|iques?|ables?|euses?|ante?s?"

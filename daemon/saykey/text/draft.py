@@ -42,14 +42,14 @@ class Draft:
     closing: tuple[Command, ...] = ()
     outcome: Outcome = Outcome()
     _is_dictating: bool = False
-    _mended: str = ""
-    _earlier: tuple[Prose, ...] = ()
+    _corrected_words: str = ""
+    _undo_stack: tuple[Prose, ...] = ()
     # The last utterances, each with the draft as it was before.
     _recent: tuple[tuple[Utterance, "Draft"], ...] = ()
 
     @classmethod
     def after(cls, text: str, held: str | None = None) -> "Draft":
-        """With text that Saykey did not type."""
+        """A draft that begins with text that Saykey did not type."""
         return cls(Prose(text, held), floor=len(text))
 
     @property
@@ -66,7 +66,7 @@ class Draft:
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._earlier)
+        return bool(self._undo_stack)
 
     @property
     def mended_dictation(self) -> str:
@@ -109,31 +109,28 @@ class Draft:
     def _write(self, text: Text, unrepaired: Text | None = None) -> None:
         prose = self.prose
         self._remember(prose)
-        if (
-            text.joined
-            and opening_mark(text.text)
-            and self._is_allowed(bare := editing.without_last_mark(prose))
-        ):
+        begins_with_mark = text.joined and opening_mark(text.text)
+        if begins_with_mark and self._is_allowed(bare := editing.without_last_mark(prose)):
             prose = bare
         if not (self._is_dictating and prose.dictations):
             prose = replace(prose, dictations=(*prose.dictations[-_MOST_UNDONE:], len(prose.text)))
         if unrepaired:
             self._remember(prose.written(unrepaired, self.place))
-        self.prose, self._mended, self._is_dictating = prose.written(text, self.place), "", True
+        self.prose, self._corrected_words, self._is_dictating = prose.written(text, self.place), "", True
 
     def _obey(self, command: Command) -> None:
         prose, language = self.prose, command.said.language
-        span = next(reversed(editing.own_words(prose)), None)
+        span = next(reversed(editing.last_dictation_words(prose)), None)
         last_word = prose.text[slice(*span)] if span else ""
         match command.name:
             case "enter" | "read":
                 self.closing = (*(each for each in self.closing if each.name != command.name), command)
-            case "teach" if word := command.word or self._mended or last_word:
-                self._note(taught=word)
-            case "undo" if self._earlier:
+            case "teach" if word := command.word or self._corrected_words or last_word:
+                self._report(taught=word)
+            case "undo" if self._undo_stack:
                 self._undo()
             case "teach" | "undo":
-                self._note(refused=True)
+                self._report(refused=True)
             case "scratch":
                 self._change(editing.without_last_sentence(prose, language, self.place.plain))
             case "delete_word":
@@ -146,9 +143,9 @@ class Draft:
                 self._correct(command)
 
     def _undo(self) -> None:
-        *earlier, last = self._earlier
+        *earlier, last = self._undo_stack
         if self._change(last):
-            self._earlier = tuple(earlier)
+            self._undo_stack = tuple(earlier)
 
     def _spell(self, command: Command) -> None:
         prose, said, word = self.prose, command.said, command.word.capitalize()
@@ -156,7 +153,7 @@ class Draft:
         span = editing.misspelled(prose, word, said.language) if command.name == "respell" else None
         if not span:
             self._write(Text(word + mark, said.language, keep_case=frozenset({word})))
-            self._mended = word
+            self._corrected_words = word
             return
         old = prose.text[slice(*span)]
         word = word.upper() if old.isupper() and len(old) > 1 else word.lower() if old.islower() else word
@@ -165,7 +162,7 @@ class Draft:
         self._mend(replace(changed, held=mark) if prose.held in (",", "") else changed, word)
 
     def _correct(self, command: Command) -> None:
-        """If the last dictation has no such words, it is a sentence."""
+        """If the last dictation lacks the words to correct, the command is typed as a sentence."""
         prose, is_short = self.prose, len(command.said.text.split()) <= _SHORT_CORRECTION
         # Words that Saykey did not type are found too, so that the user hears why they stay.
         start = prose.dictations[-1] if prose.dictations else 0 if is_short else len(prose.text)
@@ -173,24 +170,24 @@ class Draft:
             if span := editing.find(prose, wrong, start):
                 self._mend(editing.replaced(prose, span, right), right)
                 return
-        self._note(unclear=is_short and bool(prose.dictations))
+        self._report(unclear=is_short and bool(prose.dictations))
         self._write(command.said)
 
     def _mend(self, changed: Prose, words: str) -> None:
         if self._change(changed):
-            self._mended = words
+            self._corrected_words = words
             if changed.dictations and not self._is_dictating:
-                self._note(mended_from=changed.dictations[-1])
+                self._report(mended_from=changed.dictations[-1])
 
     def _change(self, changed: Prose | None) -> bool:
         if not (changed and self._is_allowed(changed)):
-            self._note(refused=True)
+            self._report(refused=True)
             return False
         if self._repeats_enter(changed):
-            self._note(refused=True, repeats_enter=True)
+            self._report(refused=True, repeats_enter=True)
             return False
         self._remember(self.prose)
-        self.prose, self._mended = changed, ""
+        self.prose, self._corrected_words = changed, ""
         return True
 
     def _is_allowed(self, changed: Prose) -> bool:
@@ -201,14 +198,14 @@ class Draft:
         return "\n" in self.text[kept : self.unseen] and "\n" in changed.text[kept:]
 
     def _remember(self, prose: Prose) -> None:
-        self._earlier = (*self._earlier[1 - _MOST_UNDONE :], prose)
+        self._undo_stack = (*self._undo_stack[1 - _MOST_UNDONE :], prose)
 
-    def _note(self, **facts: object) -> None:
+    def _report(self, **facts: object) -> None:
         self.outcome = replace(self.outcome, **facts)  # type: ignore[arg-type]
 
 
 def draft_of(utterances: Iterable[Utterance]) -> Draft:
-    """What they make of an empty field."""
+    """The draft that they give in an empty field."""
     draft = Draft()
     for utterance in utterances:
         draft.write(utterance)

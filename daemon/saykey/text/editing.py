@@ -23,7 +23,7 @@ def without_last_phrase(prose: Prose) -> Prose | None:
 
 
 def without_last_sentence(prose: Prose, language: str, plain: bool) -> Prose | None:
-    """No further back than its dictation began. The plain style has no full stops, so a phrase stands in."""
+    """Stays within the last dictation. The plain style has no full stops, so there the last phrase goes."""
     if not prose.dictations:
         return None
     start = max(prose.dictations[-1], *prose.phrases[-1:] if plain else (), 0)
@@ -31,15 +31,16 @@ def without_last_sentence(prose: Prose, language: str, plain: bool) -> Prose | N
         return prose.cut(start + breaks.start())
     end = len(prose.text.rstrip(f"{MARKS} \"'”’»)"))
     start = max([start, *sentence_ends(prose.text, language, start, end)])
-    splices = [each.start() for each in re.finditer(", ", prose.text[start:end])]
-    if at := next((at for at in reversed(splices) if _is_a_splice(prose.text[start:end], at, language)), 0):
+    sentence = prose.text[start:end]
+    commas = [each.start() for each in re.finditer(", ", sentence)]
+    if at := next((at for at in reversed(commas) if _is_comma_splice(sentence, at, language)), 0):
         shorter = prose.cut(start + at)
         return replace(shorter, text=shorter.text + ("" if plain else "."))
     return prose.cut(start)
 
 
-def _is_a_splice(sentence: str, comma: int, language: str) -> bool:
-    """Whether the recogniser joined two sentences there. German has such commas by right."""
+def _is_comma_splice(sentence: str, comma: int, language: str) -> bool:
+    """Whether the recogniser joined two sentences there. In German, such commas are correct."""
     grammar, second = built_in(language).grammar, tokenise(sentence[comma + 1 :])
     has_verb = any(each.key in grammar.auxiliaries for each in second[2:5])
     has_subject = grammar.is_pronoun(second.at(0)) or (second.at(0).key in grammar.articles and has_verb)
@@ -53,7 +54,7 @@ def _is_a_splice(sentence: str, comma: int, language: str) -> bool:
 
 def without_last_word(prose: Prose, mark: str) -> Prose | None:
     """With the space before it and the marks after it. `mark` may close a sentence that this leaves open."""
-    if not (words := own_words(prose)):
+    if not (words := last_dictation_words(prose)):
         return None
     before = prose.text[: words[-1][0]].rstrip('([¿¡“„"').rstrip(" ")
     shorter = prose.cut(max(len(before), prose.dictations[-1]))
@@ -67,16 +68,14 @@ def without_last_mark(prose: Prose) -> Prose:
     return replace(prose, text=prose.text.removesuffix(tail) + split_closing_mark(tail.rstrip(" "))[0])
 
 
-def own_words(prose: Prose) -> list[Span]:
-    """Of the last dictation."""
-    return (
-        [each.span() for each in _WORD.finditer(prose.text, prose.dictations[-1])] if prose.dictations else []
-    )
+def last_dictation_words(prose: Prose) -> list[Span]:
+    found = _WORD.finditer(prose.text, prose.dictations[-1]) if prose.dictations else ()
+    return [each.span() for each in found]
 
 
 def misspelled(prose: Prose, word: str, language: str) -> Span | None:
     """The recent word that is most like it, or else the last one, unless that is a word like "is"."""
-    if not (words := own_words(prose)[-_SPELLING_REACH:]):
+    if not (words := last_dictation_words(prose)[-_SPELLING_REACH:]):
         return None
     likeness, span = max(
         (SequenceMatcher(None, word.lower(), prose.text[a:b].lower()).ratio(), (a, b)) for a, b in words
@@ -87,7 +86,7 @@ def misspelled(prose: Prose, word: str, language: str) -> Span | None:
 
 
 def find(prose: Prose, words: str, start: int) -> Span | None:
-    """Where they last stand, from `start` on. "5" is not in "0.5"."""
+    """The last place of these words, from `start` on. "5" is not in "0.5"."""
     pattern = r"[\s,-]+".join(re.escape(word.strip(",")) for word in re.split(r"[\s-]+", words.strip()))
     pattern = rf"(?<![\w'’])(?<!\d[.,:/]){pattern}(?!\w|[.,:/]\d|['’]t\b)"
     found = list(re.compile(pattern, re.IGNORECASE).finditer(prose.text, start))

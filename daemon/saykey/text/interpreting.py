@@ -1,4 +1,4 @@
-"""Turns the phrases of one dictation into utterances, and reads across a pause that split something."""
+"""Turns a dictation's phrases into utterances, and rejoins a number or a command that a pause split."""
 
 import re
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from saykey.text.spoken import built_in
 from saykey.text.tokens import PAUSE, tokenise
 from saykey.text.utterance import Command, Text, Utterance
 
-# In words: the most that is read at once, and a phrase so short that what it split may have begun before it.
+# In words: the most that is read at once, and a phrase so short that the one before it is read again too.
 _LONGEST_REVISION, _SHORT_PHRASE = 80, 5
 
 
@@ -52,19 +52,17 @@ class Interpreter:
 
     def _revision(self, reader: Reader, heard: Heard, alone: Utterance) -> tuple[int, Heard, Utterance]:
         """How many earlier phrases read differently together with this one, and how they read."""
-        best, joined, apart = (0, heard, alone), heard, _gist(alone)
+        best, joined, apart = (0, heard, alone), heard, _content(alone)
         for back, (earlier, utterance) in enumerate(reversed(self._recent), 1):
             is_apart = back == 1 and _stands_apart(earlier, utterance, alone)
-            joined, apart = (
-                _joined(earlier, replace(joined, bridge=". ") if is_apart else joined),
-                _gist(utterance) + apart,
-            )
+            joined = _joined(earlier, replace(joined, bridge=". ") if is_apart else joined)
+            apart = _content(utterance) + apart
             is_alike = earlier.language == heard.language and len(joined.text.split()) <= _LONGEST_REVISION
             if not (is_alike and _can_revise(utterance) and _can_revise(alone, is_new=True)):
                 break
             together = reader.dictation(joined.text, joined.bridge)
-            if (gist := _gist(together)) != apart:
-                best, apart = (back, joined, together), gist
+            if (content := _content(together)) != apart:
+                best, apart = (back, joined, together), content
             if len(earlier.text.split()) > _SHORT_PHRASE:
                 break
         return best
@@ -95,20 +93,20 @@ def _joined(first: Heard, second: Heard) -> Heard:
 
 
 def _can_revise(utterance: Utterance, is_new: bool = False) -> bool:
-    """What reached beyond the text can't be taken back, and a snippet stands alone."""
+    """Teaching a word or stopping can't be taken back, and a snippet is never joined to anything."""
     return not any(
         step.is_snippet if isinstance(step, Text) else step.name in ("teach", "stop") and not is_new
         for step in utterance.steps
     )
 
 
-def _gist(utterance: Utterance) -> list[str]:
+def _content(utterance: Utterance) -> list[str]:
     """What it says and does, apart from the marks and capitals that a bridge decides."""
-    gist = []
+    content = []
     for step in utterance.steps:
         if isinstance(step, Text):
             words = (word.strip(f"{MARKS}¿¡") for word in re.findall(r"\n|[^\s]+", step.text))
-            gist += [word if word[1:] != word[1:].lower() else word.lower() for word in words if word]
+            content += [word if word[1:] != word[1:].lower() else word.lower() for word in words if word]
         else:
-            gist.append(f"<{step.name} {step.word}>")
-    return gist
+            content.append(f"<{step.name} {step.word}>")
+    return content

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 
 # Chinese and Japanese have no spaces, so a word may start anywhere among their letters.
-# It has no case, and compiles far quicker for being told so.
+# With (?-i:), a pattern that ignores case compiles far quicker.
 LETTER = r"(?-i:[^\W\u3040-\u30ff\u3400-\u9fff])"
 _APOSTROPHE = "['’]"
 WORD_START = f"(?!(?<={LETTER}){LETTER})"
@@ -13,7 +13,7 @@ _OVERLOOKED = re.compile(r"[\s'’\u0307-]")
 
 
 class Replacements:
-    """Phrases and their meanings. The time to search a text does not grow with their number."""
+    """Phrases and what to write for them. The time to search a text does not grow with their number."""
 
     def __init__(self, meanings: Mapping[str, str]) -> None:
         # The longest first, as that is the one to take where several match.
@@ -27,7 +27,7 @@ class Replacements:
     def substitute(
         self, text: str, write: Callable[[str, re.Match[str]], str] = lambda meaning, _: meaning
     ) -> str:
-        """In one pass."""
+        """In one pass, so what is written is not replaced again."""
         # Only the few phrases whose letters are in the text go into the pattern.
         key = _key(text)
         parts = {key[at : at + length] for length in self._lengths for at in range(len(key) - length + 1)}
@@ -44,7 +44,7 @@ class Replacements:
 
 
 def _key(text: str) -> str:
-    """Without all that a match overlooks. Going through capitals joins Turkish ı to i."""
+    """Without case, spaces, hyphens and apostrophes. Going through capitals makes Turkish ı match i."""
     return _OVERLOOKED.sub("", text.upper().casefold())
 
 

@@ -11,20 +11,20 @@ from saykey.text.utterance import CLOSING, Command, Text, Utterance
 
 
 def as_one(utterances: Iterable[Utterance]) -> Utterance:
-    """One text, between the commands that reach before it and those that reach beyond it."""
+    """First the commands that edit earlier text, then all the text as one, then teach, enter and read."""
     draft, before, after, texts = Draft(), list[Command](), list[Command](), list[Text]()
     for utterance in utterances:
         steps = list(utterance.steps)
-        while steps and not (draft.text or utterance.revision) and _reaches_back(steps[0], draft.can_undo):
+        while (
+            steps and not (draft.text or utterance.revision) and _edits_earlier_text(steps[0], draft.can_undo)
+        ):
             before.append(cast(Command, steps.pop(0)))
         draft.write(utterance if len(steps) == len(utterance.steps) else Utterance(tuple(steps)))
         texts += [step for step in steps if isinstance(step, Text)]
         after += [Command("teach", Text(""), draft.outcome.taught)] if draft.outcome.taught else []
     draft.close()
-    first, keep_case = (
-        next(iter(texts), Text("")),
-        frozenset[str]().union(*(each.keep_case for each in texts)),
-    )
+    first = next(iter(texts), Text(""))
+    keep_case = frozenset[str]().union(*(each.keep_case for each in texts))
     is_snippet = first.is_snippet and len(texts) == 1
     whole = replace(
         first, text=draft.text, firm_ending=is_snippet, keep_case=keep_case, is_snippet=is_snippet, as_item=""
@@ -32,7 +32,7 @@ def as_one(utterances: Iterable[Utterance]) -> Utterance:
     return Utterance((*before, *([whole] if whole.text else []), *after, *draft.closing))
 
 
-def _reaches_back(step: Text | Command, can_undo: bool) -> bool:
+def _edits_earlier_text(step: Text | Command, can_undo: bool) -> bool:
     """For a command that has nothing before it in its own dictation."""
     own = (*CLOSING, "spell", *(["undo"] if can_undo else []))
     return isinstance(step, Command) and step.name not in own

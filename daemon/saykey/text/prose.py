@@ -48,9 +48,8 @@ class Prose:
     dictations: tuple[int, ...] = ()
 
     def cut(self, end: int) -> "Prose":
-        phrases, dictations = (
-            tuple(at for at in each if at < end) for each in (self.phrases, self.dictations)
-        )
+        phrases = tuple(at for at in self.phrases if at < end)
+        dictations = tuple(at for at in self.dictations if at < end)
         return Prose(self.text[:end], None, phrases, dictations)
 
     def written(self, new: Text, place: Place) -> "Prose":
@@ -107,11 +106,8 @@ class Prose:
         if self.held is None or opening_mark(new.text) or has_mark:
             return ""
         asks = new.text.startswith(tuple(_SPANISH_PAIRS)) and not _unclosed(tail)
-        mark = (
-            self.held
-            if new.text.startswith("\n") or asks
-            else mark_between(tail, self.held, new.bridge, new.language)
-        )
+        keeps_held = new.text.startswith("\n") or asks
+        mark = self.held if keeps_held else mark_between(tail, self.held, new.bridge, new.language)
         return "" if place.plain and not mark.strip(FULL_STOPS) else _paired(mark, tail)
 
     def _styled(self, new: Text, tail: str, place: Place) -> str:
@@ -141,6 +137,7 @@ def _starts_sentence(before: str) -> bool:
 
 
 def _unclosed(before: str) -> str:
+    """The ¿ or ¡ of the last sentence, if it has one."""
     sentence = re.split(f"[{SENTENCE_ENDS}\n]", before)[-1]
     return next((opener for opener in _SPANISH_PAIRS if opener in sentence), "")
 

@@ -36,14 +36,14 @@ T = TypeVar("T")
 
 
 class Reader:
-    """For one language."""
+    """Reads phrases in one language. `dictation` lists the rules in their order."""
 
     def __init__(self, code: str, settings: Settings) -> None:
         options = self._options = settings.text
         theirs, region = settings.spoken.get(code, _NO_MORE_WORDS), region_of(code, settings.language)
-        self._language = _once(theirs, f"{code}-{region}", lambda: spoken.load(code, region, theirs))
-        self._replacements = _once(options, "replacements", lambda: Replacements(options.replacements))
-        self._vocabulary = _once(options, "words", lambda: {*" ".join(options.vocabulary).split()})
+        self._language = _cached(theirs, f"{code}-{region}", lambda: spoken.load(code, region, theirs))
+        self._replacements = _cached(options, "replacer", lambda: Replacements(options.replacements))
+        self._vocabulary = _cached(options, "words", lambda: {*" ".join(options.vocabulary).split()})
 
     def transcript(self, heard: str, bridge: str | None = None) -> Text:
         """As it was said, but in the user's own words and spelling."""
@@ -165,8 +165,8 @@ def _mend_last_comma(tokens: Tokens, language: spoken.Language) -> None:
         tokens.change(len(tokens) - 1, mark=".")
 
 
-def _once(table: object, name: str, make: Callable[[], T]) -> T:
-    """The user's lists may be long, so what is made of a table is kept on it, until the file changes."""
+def _cached(table: object, name: str, make: Callable[[], T]) -> T:
+    """The user's lists may be long, so what is built from a table of settings is stored on that table."""
     kept: dict[str, T] = vars(table)
     if name not in kept:
         kept[name] = make()

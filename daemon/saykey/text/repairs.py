@@ -34,7 +34,7 @@ class _Chunk:
 
 @dataclass(frozen=True)
 class _Match:
-    """The first `count` chunks of each side run in parallel."""
+    """The first `count` chunks of each side are of matching kinds."""
 
     wrong: list[_Chunk]
     right: list[_Chunk]
@@ -93,12 +93,12 @@ def _repair(tokens: Tokens, cue: _Cue, language: Language) -> bool:
     is_bare_number = match.count == 1 < len(match.wrong) and right[0].kind == "number"
     if is_bare_number and sum(each.kind == "number" for each in wrong) > 1:
         return False
-    if not (match.score and _is_plain(tokens, match, cue, language)):
+    if not (match.score and _is_unambiguous(tokens, match, cue, language)):
         is_noun_phrase = len(wrong) > 1 and wrong[-2].kind in ("article", "preposition")
         match = _Match([_last_words(wrong[-1], len(right[0].words) if is_noun_phrase else 1)], right, 1, 0)
         if not _is_one_word_for_another(tokens, match, cue):
             return False
-    _splice(tokens, match, cue, language)
+    _replace_wrong_words(tokens, match, cue, language)
     return True
 
 
@@ -159,7 +159,7 @@ def _last_words(chunk: _Chunk, count: int) -> _Chunk:
     return replace(chunk, start=max(chunk.start, chunk.end - count), words=chunk.words[-count:])
 
 
-def _is_plain(tokens: Tokens, match: _Match, cue: _Cue, language: Language) -> bool:
+def _is_unambiguous(tokens: Tokens, match: _Match, cue: _Cue, language: Language) -> bool:
     """Whether there is only one thing that the speaker can mean."""
     wrong, right, count = match.wrong, match.right, match.count
     rest, more = wrong[count:], right[count:]
@@ -210,7 +210,7 @@ def _is_one_word_for_another(tokens: Tokens, match: _Match, cue: _Cue) -> bool:
     return cue.start - tokens.sentence_start(cue.start) > 1
 
 
-def _splice(tokens: Tokens, match: _Match, cue: _Cue, language: Language) -> None:
+def _replace_wrong_words(tokens: Tokens, match: _Match, cue: _Cue, language: Language) -> None:
     start, end, asked = match.wrong[0].start, match.right[match.count - 1].end, tokens[cue.start - 1].mark
     # What the repair does not say again stays: "Tuesday at three, no wait, Wednesday".
     if rest := tokens[match.wrong[match.count - 1].end : cue.start]:

@@ -27,7 +27,7 @@ def drop_fillers(tokens: Tokens, language: Language) -> None:
 
 
 def drop_word(tokens: Tokens, start: int, end: int, language: Language) -> None:
-    """With the marks that were only there for its sake."""
+    """Also drops the commas that were only there for its sake."""
     first, before, mark = tokens[start], tokens.at(start - 1), tokens[end - 1].mark
     closes = ends_sentence(mark) and ".." not in mark and "…" not in mark
     if first.lead in ("¿", "¡") and closes:  # "¿eh?" goes whole.
@@ -57,11 +57,8 @@ def drop_stutters(tokens: Tokens, language: Language) -> None:
         while length := _stutter_at(tokens, index, language):
             tokens.drop(index, index + length)
             text = tokens[index].text
-            if (
-                not tokens.at(index - 1).ends_sentence
-                and text.istitle()
-                and is_common_word(text, language.code)
-            ):
+            is_inside = not tokens.at(index - 1).ends_sentence
+            if is_inside and text.istitle() and is_common_word(text, language.code):
                 tokens.capitalise(index, False)
 
     tokens.scan(drop)
@@ -82,13 +79,8 @@ def _stutter_at(tokens: Tokens, start: int, language: Language) -> int:
         is_unbroken = not any(each.mark for each in once[:-1]) and not once[-1].ends_sentence
         # What was begun again goes on: "if you can, you can" does not.
         goes_on = tokens.runs_on(end) or tokens.at(end).key == first.key
-        if (
-            is_repeat
-            and is_plain
-            and is_unbroken
-            and goes_on
-            and _is_stutter(tokens, start, length, language)
-        ):
+        may_be_stutter = is_repeat and is_plain and is_unbroken and goes_on
+        if may_be_stutter and _is_stutter(tokens, start, length, language):
             return length
     return 0
 
@@ -109,18 +101,10 @@ def _is_stutter(tokens: Tokens, start: int, length: int, language: Language) -> 
             return False
         return first.key in tidying.stutters or (opens_clause and first.key in tidying.opening_stutters)
     # "Again and again and again".
-    if (
-        grammar.is_content(first)
-        or before.key == last.key
-        or _ends_as_it_began(tokens, start, length, language)
-    ):
+    is_chain = last.key in grammar.conjunctions and tokens[start + 2 * length].key == first.key
+    if grammar.is_content(first) or before.key == last.key or is_chain:
         return False
     is_unfinished = last.key in grammar.articles or last.key in grammar.prepositions
     # "If it fails, it fails with a timeout".
     is_condition = before.key in grammar.conditions or (before.key in grammar.conjunctions and last.mark)
     return is_unfinished or not (is_condition or (last.mark and not opens_clause))
-
-
-def _ends_as_it_began(tokens: Tokens, start: int, length: int, language: Language) -> bool:
-    is_linked = tokens[start + length - 1].key in language.grammar.conjunctions
-    return is_linked and tokens[start + 2 * length].key == tokens[start].key

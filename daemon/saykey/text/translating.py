@@ -1,4 +1,4 @@
-"""Gives a translator one sentence at a time, and holds it to what must come through unchanged."""
+"""Gives a translator one sentence at a time, and checks that numbers and names come back unchanged."""
 
 import re
 from collections.abc import Awaitable, Callable, Iterable
@@ -32,7 +32,7 @@ async def translated(text: str, language: str, own_words: Iterable[str], transla
 
 
 async def _sentence(sentence: str, kept: list[str], translate: Translate, goes_on: bool) -> str:
-    """`kept` fills its gaps. As written they give the best grammar, so only those that change are hidden."""
+    """`kept` fills its gaps. Real words give the best grammar, so only those that change get stand-ins."""
 
     async def ask(text: str) -> str:
         # A translator takes any piece for a sentence, and gives it a capital.

@@ -44,11 +44,9 @@ _MORE_UNITS = ("AM", "PM", "ml", "IU", "µg", "μg", "$", "€", "£", "¥")
 
 
 def sentences_with_gaps(text: str, language: str, own_words: Iterable[str]) -> list[tuple[str, list[str]]]:
-    """Each with a GAP for whatever is to be left as it is, and with what stood in those gaps."""
+    """Each sentence, with a GAP for whatever must stay as it is, and the words that stood in its gaps."""
     own: list[str] = []
     pattern = _pattern(language)
-    # An own word must not split an address, but the rest of "GitHub-Konto" is to be translated.
-    unbroken = [each for each in pattern.finditer(text) if not re.fullmatch(_COMPOUND, each[0])]
 
     def cut_own(found: re.Match[str]) -> str:
         if any(each.start() <= found.start() and found.end() <= each.end() for each in unbroken):
@@ -56,10 +54,12 @@ def sentences_with_gaps(text: str, language: str, own_words: Iterable[str]) -> l
         own.append(found[0])
         return _OWN
 
-    # As written, or "Will" would freeze every "will". They go first, as one may hold whole sentences.
+    # Case counts, or the name "Will" would keep every "will". Own words go first, as one may hold sentences.
     spellings = {each for word in own_words for each in (word, word[:1].upper() + word[1:])}
     present = sorted((each for each in spellings if each.strip() and each in text), key=len, reverse=True)
     if present:
+        # An own word must not split an address, but the rest of "GitHub-Konto" is to be translated.
+        unbroken = [each for each in pattern.finditer(text) if not re.fullmatch(_COMPOUND, each[0])]
         text = re.sub(f"{WORD_START}(?:{'|'.join(map(re.escape, present))}){WORD_END}", cut_own, text)
     return [
         (pattern.sub(GAP, each), [own.pop(0) if word == _OWN else word for word in pattern.findall(each)])
@@ -94,7 +94,7 @@ def put_back(translation: str, sent: Sequence[str], kept: Sequence[str]) -> tupl
         last_end = match.end()
         return originals[word]
 
-    pattern = re.compile("|".join(f"({_loosely(word)})" for word in wanted))
+    pattern = re.compile("|".join(f"({_loose_pattern(word)})" for word in wanted))
     # The dot of "p.m." does for a full stop.
     text = re.sub(r"(?<=\w\.)\.\Z", "", pattern.sub(original, translation))
     stray = _numbers_in(pattern.sub(" ", translation))
@@ -106,7 +106,7 @@ def _numbers_in(text: str) -> set[str]:
     return set(re.findall(r"\d+", text))
 
 
-def _loosely(word: str) -> str:
+def _loose_pattern(word: str) -> str:
     """A translator changes the case of a name, and writes 0.5% as 0,5 %."""
     if not re.match(r"\W{0,3}\d", word):
         return f"{WORD_START}(?i:{re.escape(word)}){WORD_END}"

@@ -18,15 +18,14 @@ _LONGEST_IDENTIFIER = 6
 
 def apply_cases(tokens: Tokens, language: Language) -> None:
     def apply(index: int) -> None:
-        while (found := language.commands.cases.find(tokens, index)) and _obey(
-            tokens, index, *found, language
-        ):
-            pass
+        while found := language.commands.cases.find(tokens, index):
+            if not _apply_case(tokens, index, *found, language):
+                return
 
     tokens.scan(apply)
 
 
-def _obey(tokens: Tokens, start: int, name: str, end: int, language: Language) -> bool:
+def _apply_case(tokens: Tokens, start: int, name: str, end: int, language: Language) -> bool:
     neighbours = language.commands.neighbours_of("snake" if name in _IDENTIFIERS else name)
     # "In all caps on the cover".
     if name == "upper_on" and tokens.preceding(start).key in language.grammar.prepositions:
@@ -38,7 +37,7 @@ def _obey(tokens: Tokens, start: int, name: str, end: int, language: Language) -
         return False
     if tokens[end - 1].ends_sentence and not is_alone:
         return False
-    if not _can_take(tokens, end, name, language):
+    if not _fits_next_word(tokens, end, name, language):
         return False
     tokens.drop(start, end)
     if name == "upper_on":
@@ -57,7 +56,7 @@ def _obey(tokens: Tokens, start: int, name: str, end: int, language: Language) -
     return True
 
 
-def _can_take(tokens: Tokens, index: int, name: str, language: Language) -> bool:
+def _fits_next_word(tokens: Tokens, index: int, name: str, language: Language) -> bool:
     """Not in "convert it to snake case before saving", nor in "make it all caps and bold"."""
     grammar, word = language.grammar, tokens.at(index)
     if name in _IDENTIFIERS:
@@ -79,7 +78,7 @@ def _upper_until_off(tokens: Tokens, index: int, language: Language) -> None:
 
 
 def _identifier_end(tokens: Tokens, start: int, language: Language) -> int:
-    """A name runs until the sentence takes up again."""
+    """An identifier ends at a pause, a mark, or a word that belongs to the sentence around it."""
     end, grammar, commands = start + 1, language.grammar, language.commands
     while end - start < _LONGEST_IDENTIFIER and not (
         tokens.is_set_off(end) or commands.cases.find(tokens, end)

@@ -23,7 +23,7 @@ def is_ordinary(tokens: Tokens, start: int, end: int, neighbours: Neighbours, gr
 
 
 def starts_sentence(tokens: Tokens, index: int, grammar: Grammar) -> bool:
-    """A pause will do, unless the sentence can't be over."""
+    """After a full stop, or after a pause unless the words before it are plainly unfinished."""
     before = tokens.at(index - 1)
     is_open = before.mark or before.key in grammar.before_verbs or before.key in grammar.conjunctions
     return before.ends_sentence or (tokens[index].paused and not is_open)
@@ -41,9 +41,8 @@ class MarkWords:
 
     @cached_property
     def neighbours(self) -> Neighbours:
-        return self.language.commands.neighbours_of(
-            "".join(each.key for each in self.tokens[self.start : self.end])
-        )
+        said = "".join(each.key for each in self.tokens[self.start : self.end])
+        return self.language.commands.neighbours_of(said)
 
     def are_meant(self, dictates_marks: bool) -> bool:
         """`dictates_marks`: the phrase has other spoken marks, beyond doubt."""
@@ -52,27 +51,25 @@ class MarkWords:
             # With no grammar to go by, a line break must stand apart.
             return "\n" not in self.mark or all(map(self.tokens.is_set_off, (self.start, self.end)))
         # The recogniser may write the mark as well as its name.
-        if (
-            before.key in self.neighbours.cues
-            or self.tokens.at(self.start - 1).mark.strip() == self.mark.strip() == ":"
-        ):
+        is_written_too = self.tokens.at(self.start - 1).mark.strip() == self.mark.strip() == ":"
+        if before.key in self.neighbours.cues or is_written_too:
             return True
         if before.key in grammar.articles or (before.key.endswith("'s") and not grammar.may_open(before)):
             return False
         if dictates_marks and self._is_before_break:
             return True
-        if self._is_described() or self._is_followed(dictates_marks) or self._is_in_a_number():
+        if self._is_described() or self._is_noun_by_next_word(dictates_marks) or self._is_in_a_number():
             return False
         if before.key in grammar.determiners and not self.tokens[self.start].paused:
             # "Thanks for this comma we", but "delete that comma."
             is_object = self.neighbours.is_noun or (self._is_last and not ends_sentence(self.mark.strip()))
-            return self._is_closed and not is_object
+            return self._may_end_clause and not is_object
         if before.key in grammar.connectives:
-            return self._is_closed and not self._is_last and self.mark == ","
+            return self._may_end_clause and not self._is_last and self.mark == ","
         if self.neighbours.is_noun:
-            return self._is_no_noun()
+            return self._is_mark_not_noun()
         is_object = self._is_last and self.mark in (",", ";")
-        return before.key not in grammar.prepositions or (self._is_closed and not is_object)
+        return before.key not in grammar.prepositions or (self._may_end_clause and not is_object)
 
     @property
     def _grammar(self) -> Grammar:
@@ -84,20 +81,19 @@ class MarkWords:
 
     @cached_property
     def _is_before_break(self) -> bool:
-        return self.tokens.at(self.end).is_break or bool(
-            self.language.commands.breaks.find(self.tokens, self.end)
-        )
+        spoken_break = self.language.commands.breaks.find(self.tokens, self.end)
+        return self.tokens.at(self.end).is_break or bool(spoken_break)
 
     @cached_property
     def _after(self) -> Token:
-        """The word that runs on from them: none after a mark or a pause, or if a sentence begins there."""
+        """The next word of the same clause. EDGE after a mark or a pause, or if a sentence begins there."""
         after, grammar = self.tokens.following(self.end), self._grammar
         is_command = self._is_before_break or self.language.commands.marks.find(self.tokens, self.end)
         is_noun = (grammar.nouns_have_capitals or len(after.text) == 1) and grammar.is_content(after)
         return EDGE if is_command or after.paused or (after.text[:1].isupper() and not is_noun) else after
 
     @property
-    def _is_closed(self) -> bool:
+    def _may_end_clause(self) -> bool:
         """Whether what follows can begin a sentence, or a clause after a comma."""
         is_clause = self.mark == "," and self._after.key in self._grammar.conjunctions
         return self._after is EDGE or is_clause or self._grammar.may_open(self._after)
@@ -114,7 +110,7 @@ class MarkWords:
 
     @cached_property
     def _article(self) -> int | None:
-        """Where the article is, if they may be the noun that it belongs to."""
+        """Where the article is, if these words may be the noun that it belongs to."""
         grammar = self._grammar
         for index in range(self.start, max(0, self.start - _LONGEST_NOUN_PHRASE), -1):
             word = self.tokens.preceding(index)
@@ -139,7 +135,7 @@ class MarkWords:
             return True
         if article is None or article == self.start - 1:
             is_counted = self.tokens.preceding(self.start - 1).number
-            if before.key in neighbours.described_by and (is_counted or not self._is_closed):
+            if before.key in neighbours.described_by and (is_counted or not self._may_end_clause):
                 return True
             is_imperative = self._follows_first_word and not grammar.may_open(before) and self.mark != ","
             is_object = is_imperative or (
@@ -154,22 +150,18 @@ class MarkWords:
         )
         return is_likely and self._is_adjective(before)
 
-    def _is_followed(self, dictates_marks: bool) -> bool:
+    def _is_noun_by_next_word(self, dictates_marks: bool) -> bool:
         """As in "a new line of credit", "period pain" and "à la ligne 12"."""
-        after, neighbours = self._after, self.neighbours
+        after, grammar, neighbours = self._after, self._grammar, self.neighbours
         if neighbours.takes_numbers and (after.number or (len(after.text) == 1 and after.text.isupper())):
             return not self.tokens.is_set_off(self.start) or self.start == 0
         is_a_thing = "\n" in self.mark or (neighbours.is_noun and ends_sentence(self.mark))
-        if (
-            is_a_thing
-            and self._grammar.is_content(after)
-            and re.fullmatch(self._grammar.late_adjective, after.key)
-        ):
+        is_adjective = grammar.is_content(after) and re.fullmatch(grammar.late_adjective, after.key)
+        if is_a_thing and is_adjective:
             return True
-        may_begin_sentence = dictates_marks and self._article is None and not self._grammar.is_content(after)
-        return (
-            after.key in neighbours.after or elided(after.key) in self.language.commands.after_nouns
-        ) and not may_begin_sentence
+        may_begin_sentence = dictates_marks and self._article is None and not grammar.is_content(after)
+        is_listed = after.key in neighbours.after or elided(after.key) in self.language.commands.after_nouns
+        return is_listed and not may_begin_sentence
 
     def _is_in_a_number(self) -> bool:
         """A decimal point must never turn into a mark that leaves its digits to be read alone."""
@@ -182,14 +174,14 @@ class MarkWords:
         is_numbered = ends_sentence(self.mark) and tokens.runs_on(self.end)
         return bool(tokens.at(self.start - 1).number) or may_be_fraction or is_numbered
 
-    def _is_no_noun(self) -> bool:
+    def _is_mark_not_noun(self) -> bool:
         """For words such as "period" and "colon", which are more often nouns."""
         tokens, neighbours, previous = self.tokens, self.neighbours, self.tokens.at(self.start - 1)
         is_listed = previous.key in neighbours.before or tokens.at(self.end).key in neighbours.after
         if previous.mark == "," == tokens[self.end - 1].mark and is_listed:
             return False
         if previous.ends_sentence and ends_sentence(self.mark):
-            return self._is_closed if self.start else self._after is EDGE
+            return self._may_end_clause if self.start else self._after is EDGE
         if previous.ends_sentence:
             return len(tokens) == self.end - self.start or self._is_before_break
         if neighbours.is_plural:
@@ -197,7 +189,9 @@ class MarkWords:
             is_heading = len(opening) <= 3 and all(
                 map(self._grammar.is_content, (opening[0], self._before, self._after))
             )
-            return not self._is_last and (self._is_closed or is_heading)
+            return not self._is_last and (self._may_end_clause or is_heading)
         if self._article is not None and neighbours.has_compounds:
-            return self._is_closed and tokens.preceding(self._article).key not in neighbours.before_article
-        return self._is_closed or self._grammar.is_content(self._before)
+            return (
+                self._may_end_clause and tokens.preceding(self._article).key not in neighbours.before_article
+            )
+        return self._may_end_clause or self._grammar.is_content(self._before)

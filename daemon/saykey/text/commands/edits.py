@@ -36,10 +36,8 @@ def may_scratch(tokens: Tokens, start: int, end: int, language: Language) -> boo
     """Not in "don't scratch that", "scratch that itch" or "if it itches, scratch that"."""
     grammar, neighbours = language.grammar, language.commands.neighbours_of("scratch")
     is_followed = not tokens[end - 1].ends_sentence and tokens.at(end).key in neighbours.after
-    is_conditional = (
-        tokens[tokens.sentence_start(start)].key in grammar.conditions and tokens.at(start - 1).mark
-    )
     before = tokens.at(start - 1)
+    is_conditional = tokens[tokens.sentence_start(start)].key in grammar.conditions and before.mark
     is_after_value = before.number or before.key in grammar.days or before.key in grammar.months
     if neighbours.needs_pause and not (tokens.is_set_off(start) or is_after_value):
         return False
@@ -72,7 +70,7 @@ def _command_at(tokens: Tokens, start: int, language: Language, write: Write) ->
     elif name == "scratch" and grammar.articles:
         # "Ana borra eso cada día" has no pause on either side.
         is_closed = tokens.is_set_off(end) or (
-            grammar.may_open(tokens[end]) and _is_no_subject(tokens, start)
+            grammar.may_open(tokens[end]) and _follows_no_subject(tokens, start)
         )
         is_meant = is_closed and may_scratch(tokens, start, end, language)
     elif name in ("delete_word", "upper"):
@@ -90,12 +88,13 @@ def _command_at(tokens: Tokens, start: int, language: Language, write: Write) ->
     return Command(cast(CommandName, name), write(Tokens(tokens[start:end])), word, changes), end
 
 
-def _is_no_subject(tokens: Tokens, index: int) -> bool:
+def _follows_no_subject(tokens: Tokens, index: int) -> bool:
+    """The first word or two of a sentence, with no pause after them, may be the subject of a verb."""
     return tokens.is_set_off(index) or index - tokens.sentence_start(index) > 2
 
 
 def _is_the_end(tokens: Tokens, index: int, language: Language) -> bool:
-    """Or only other closing commands follow."""
+    """Whether nothing follows, or only other closing commands."""
     while (found := language.commands.edits.find(tokens, index)) and found[0] in CLOSING:
         index = found[1]
     return index == len(tokens)
@@ -120,8 +119,8 @@ def _changes(words: list[Token], language: Language, write: Write) -> Iterator[t
     """Each reading of "X to Y", the longest X first. A number may have been typed in digits or in words."""
     for index in reversed(range(1, len(words) - 1)):
         if words[index].key in language.commands.into:
-            wrong, right = _bare(words[:index]), _bare(words[index + 1 :])
-            if _is_an_order(wrong, right, language):
+            wrong, right = _without_outer_marks(words[:index]), _without_outer_marks(words[index + 1 :])
+            if _is_a_request(wrong, right, language):
                 continue
             spelled, end = _spelled(right, 0, may_be_whole=False)
             written = spelled.capitalize() if spelled and end == len(right) else write(Tokens(right)).text
@@ -130,8 +129,8 @@ def _changes(words: list[Token], language: Language, write: Write) -> Iterator[t
             yield text_of(wrong), written
 
 
-def _is_an_order(wrong: Tokens, right: Tokens, language: Language) -> bool:
-    """As in "correct sodium to 135" and "correct it to normal"."""
+def _is_a_request(wrong: Tokens, right: Tokens, language: Language) -> bool:
+    """Whether it is meant for a person, as in "correct sodium to 135" and "correct it to normal"."""
     grammar, first = language.grammar, right[0].key
     gains_a_number = any(each.number for each in right) and not any(each.number for each in wrong)
     gains_a_preposition = first in grammar.prepositions and len(right) > 1 and grammar.is_content(wrong[0])
@@ -139,7 +138,7 @@ def _is_an_order(wrong: Tokens, right: Tokens, language: Language) -> bool:
     return is_goal or gains_a_preposition or (gains_a_number and grammar.is_content(wrong[-1]))
 
 
-def _bare(words: list[Token]) -> Tokens:
+def _without_outer_marks(words: list[Token]) -> Tokens:
     bare = Tokens(words)
     bare.change(0, lead="")
     bare.change(len(bare) - 1, mark="")

@@ -16,13 +16,13 @@ def apply_marks(tokens: Tokens, language: Language, marks: bool, breaks: bool, d
     """`dictates_marks`: the user is known to speak their marks."""
     lexicons = [language.commands.breaks] * breaks + [language.commands.marks] * marks
 
-    # Those beyond doubt come first, as they are evidence for the rest.
-    for nouns in (False, True):
+    # Words that are often nouns, such as "period", wait for a second round: the others are evidence for them.
+    for takes_nouns in (False, True):
         index = 0
         while index < len(tokens):
             mark, end = _words_at(tokens, index, lexicons) or ("", index + 1)
             words = MarkWords(tokens, index, end, mark, language)
-            if mark and words.neighbours.is_noun <= nouns and _is_meant(words, dictates_marks):
+            if mark and (takes_nouns or not words.neighbours.is_noun) and _is_meant(words, dictates_marks):
                 dictates_marks |= bool(mark.strip("\n"))
                 _write(tokens, index, end, mark, language)
             else:
@@ -43,9 +43,8 @@ def _is_meant(words: MarkWords, dictates_marks: bool) -> bool:
     """A closing bracket or quote is meant if one is open. "One open quote" is about a price."""
     tokens, sign = words.tokens, words.mark.strip()
     if _opens(sign, words.language):
-        return tokens.preceding(words.start).key != words.language.numbers.one and words.are_meant(
-            dictates_marks
-        )
+        follows_one = tokens.preceding(words.start).key == words.language.numbers.one
+        return not follows_one and words.are_meant(dictates_marks)
     if sign and sign in _CLOSERS:
         is_open = any(each.lead.strip("¿¡") for each in tokens[: words.start])
         return is_open or (tokens.is_set_off(words.end) and words.are_meant(dictates_marks))
@@ -57,7 +56,7 @@ def _opens(sign: str, language: Language) -> bool:
 
 
 def _write(tokens: Tokens, start: int, end: int, mark: str, language: Language) -> None:
-    """The recogniser puts marks and capitals of its own around the words, and those go."""
+    """Replaces the words with their mark, and drops the marks and capitals that were guessed around them."""
     last, sign = tokens[end - 1], mark.rstrip("\n")
     is_in_title_case = end - start > 1 and last.text.istitle() and not language.grammar.nouns_have_capitals
     del tokens[start:end]
@@ -89,9 +88,8 @@ def _close(tokens: Tokens, index: int, sign: str, language: Language) -> int:
         tokens.insert(index, Token("", mark=sign, firm=True, spaced=False))
         return 1
     before = tokens[index - 1]
-    tokens.change(
-        index - 1, mark=(before.mark if before.firm else before.mark.rstrip(f"{MARKS} ")) + sign, firm=True
-    )
+    kept = before.mark if before.firm else before.mark.rstrip(f"{MARKS} ")
+    tokens.change(index - 1, mark=kept + sign, firm=True)
     if language.code == "es" and (opener := _SPANISH_OPENERS.get(sign)):
         start = tokens.sentence_start(index - 1)
         if not any(opener in each.lead for each in tokens[start:index]):
@@ -118,14 +116,6 @@ def _tidy_lines(tokens: Tokens, language: Language) -> None:
     # A signature has no full stop.
     name = tokens[start:]
     is_name = 0 < len(name) <= 3 and all(each.text[:1].isupper() for each in name)
-    if (
-        follows_greeting
-        and is_name
-        and name[-1].mark == "."
-        and not (name[-1].firm or _is_word(name, language))
-    ):
+    is_name = is_name and not (name[0].key in greetings or is_common_word(name[0].text, language.code))
+    if follows_greeting and is_name and name[-1].mark == "." and not name[-1].firm:
         tokens.change(len(tokens) - 1, mark="", firm=True)
-
-
-def _is_word(name: list[Token], language: Language) -> bool:
-    return name[0].key in language.grammar.greetings or is_common_word(name[0].text, language.code)

@@ -12,7 +12,7 @@ from saykey.text.forms.times import write_time
 from saykey.text.spoken import Language
 from saykey.text.tokens import Tokens
 
-# It looks at the number at an index, and says whether that is settled.
+# It may rewrite the number at an index. If it returns True, no later rule is tried on that number.
 Rule = Callable[[Tokens, int, Language], bool]
 _SEVERAL_NUMBERS = (
     *(write_time, write_date, write_pressure, write_halves, write_year),

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from saykey.text.spoken import Language
 from saykey.text.tokens import Tokens
 
-_ENDING = re.compile(
+# Top-level domains and file extensions.
+_SUFFIX = re.compile(
     "com|org|net|edu|gov|io|dev|app|ai|info|biz|eu|uk|fr|ch|mx|nz|nl|co|py|[jt]sx?|md|txt|json|toml|ya?ml|html"
     "|css|csv|pdf|rs|sh|cpp|java|xml|png|jpg|docx|xlsx|sql|ini|cfg|conf|log|zip|exe|env|lock"
 )
 # These are words too.
-_UNSURE_ENDING = re.compile("de|es|it|us|me|be|at|ca|au|in|ar|cl|go|c|h")
+_UNSURE_SUFFIX = re.compile("de|es|it|us|me|be|at|ca|au|in|ar|cl|go|c|h")
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.[^\W\d]{2,}")
 _MAIL_HOST = re.compile(r"(gmail|outlook|hotmail|yahoo|icloud|proton\w*|gmx|aol)\.")
 _ROOT = re.compile("home|etc|usr|var|tmp|opt|mnt")
@@ -31,7 +32,7 @@ def write_addresses(tokens: Tokens, language: Language) -> None:
     def write(start: int) -> None:
         parts = _parts_at(tokens, start, language)
         for count in range(len(parts), 0, -1):
-            if _is_name(tokens, parts[:count], language):
+            if _is_address(tokens, parts[:count], language):
                 text = _text_of(parts[:count])
                 tokens.join(start, parts[count - 1].end, text.lower() if "@" in text else text, fixed=True)
                 return
@@ -46,9 +47,8 @@ def _text_of(parts: list[_Part]) -> str:
 def _parts_at(tokens: Tokens, start: int, language: Language) -> list[_Part]:
     """All the words from there on that have a sign between them."""
     joiners = language.addresses.joiners
-    sign, index = (
-        language.addresses.prefixes.find(tokens, start) or joiners.find(tokens, start) or ("", start)
-    )
+    leading = language.addresses.prefixes.find(tokens, start) or joiners.find(tokens, start)
+    sign, index = leading or ("", start)
     parts: list[_Part] = []
     while index == start or tokens.runs_on(index):
         # "Slash dot config".
@@ -85,12 +85,12 @@ def _part_at(tokens: Tokens, start: int, sign: str, language: Language) -> _Part
         digits, stop = digits + number.whole, stop + 1
     joiner = language.addresses.joiners.find(tokens, stop)
     is_mailbox = joiner and joiner[0] == "@" and language.grammar.is_content(token)
-    return (
-        _Part(sign, text + digits, start, stop) if is_mailbox or not text else _Part(sign, text, start, end)
-    )
+    if is_mailbox or not text:
+        return _Part(sign, text + digits, start, stop)
+    return _Part(sign, text, start, end)
 
 
-def _is_name(tokens: Tokens, parts: list[_Part], language: Language) -> bool:
+def _is_address(tokens: Tokens, parts: list[_Part], language: Language) -> bool:
     first, signs, text = parts[0], [each.sign for each in parts], _text_of(parts)
     if len(first.sign) > 1:
         return "@" not in signs and (":" not in signs or "://" in first.sign)
@@ -112,9 +112,8 @@ def _is_name(tokens: Tokens, parts: list[_Part], language: Language) -> bool:
 
 def _is_root(tokens: Tokens, part: _Part, language: Language) -> bool:
     """Whether a path begins with it, as in "cd slash home" and "type slash help"."""
-    return (
-        bool(_ROOT.fullmatch(part.text)) or tokens.at(part.start - 2).key in language.addresses.before_paths
-    )
+    follows_command = tokens.at(part.start - 2).key in language.addresses.before_paths
+    return follows_command or bool(_ROOT.fullmatch(part.text))
 
 
 def _are_joined(tokens: Tokens, parts: list[_Part], language: Language) -> bool:
@@ -126,18 +125,18 @@ def _is_joined(tokens: Tokens, parts: list[_Part], at: int, language: Language) 
     left, right = parts[at - 1], parts[at]
     said = "".join(each.key for each in tokens[left.end : right.start])
     neighbours = language.commands.neighbours_of(said)
-    if _is_ending(tokens, right, parts, language):
+    if _is_suffix(tokens, right, parts, language):
         # "The early dot com companies".
         is_noun = (
             tokens.following(right.end).key in neighbours.after or left.text in language.grammar.adjectives
         )
         return not (len(parts) == 2 and is_noun)
     is_in_address = any(
-        _is_ending(tokens, each, parts, language) or _HOST.fullmatch(each.text) for each in parts
+        _is_suffix(tokens, each, parts, language) or _HOST.fullmatch(each.text) for each in parts
     )
     if right.sign == "." and language.commands.marks.find(tokens, left.end):
         # The word is also a full stop.
-        is_before_last = at == len(parts) - 2 and _ENDING.fullmatch(right.text)
+        is_before_last = at == len(parts) - 2 and _SUFFIX.fullmatch(right.text)
         return is_in_address and at < len(parts) - 1 and bool(parts[0].text == "www" or is_before_last)
     if right.sign == "-" and said not in language.addresses.hyphens:
         return is_in_address or "/" in [each.sign for each in parts]
@@ -149,11 +148,11 @@ def _is_joined(tokens: Tokens, parts: list[_Part], at: int, language: Language) 
     return is_in_address or (not is_ordinary and (is_content or not is_last_word))
 
 
-def _is_ending(tokens: Tokens, part: _Part, parts: list[_Part], language: Language) -> bool:
+def _is_suffix(tokens: Tokens, part: _Part, parts: list[_Part], language: Language) -> bool:
     stands_out = part is not parts[-1] or parts[0].text == "www" or not tokens.runs_on(part.end)
     is_sure = stands_out or not language.commands.marks.find(tokens, part.start - 1)
     return part.sign == "." and bool(
-        _ENDING.fullmatch(part.text) or (_UNSURE_ENDING.fullmatch(part.text) and is_sure)
+        _SUFFIX.fullmatch(part.text) or (_UNSURE_SUFFIX.fullmatch(part.text) and is_sure)
     )
 
 
@@ -177,14 +176,14 @@ def _is_mail(tokens: Tokens, parts: list[_Part], language: Language) -> bool:
     """Not "the details are at example.com", nor "I work at example.com"."""
     mailbox, _, host = _text_of(parts).partition("@")
     addresses, first, last = language.addresses, parts[0], parts[-1]
-    has_ending = last.sign != "." or _ENDING.fullmatch(last.text) or _UNSURE_ENDING.fullmatch(last.text)
-    if not (has_ending and _HOST.fullmatch(host) and re.fullmatch(r"[\w.-]+", mailbox)):
+    has_suffix = last.sign != "." or _SUFFIX.fullmatch(last.text) or _UNSURE_SUFFIX.fullmatch(last.text)
+    if not (has_suffix and _HOST.fullmatch(host) and re.fullmatch(r"[\w.-]+", mailbox)):
         return False
     # Only in English is the sign an everyday word.
     if not addresses.before_mailbox:
         return True
     if re.search(r"[._\d]", mailbox):
-        return not ("." in mailbox and _ENDING.fullmatch(mailbox.rpartition(".")[2]))
+        return not ("." in mailbox and _SUFFIX.fullmatch(mailbox.rpartition(".")[2]))
     if not language.grammar.is_content(tokens[first.start]):
         return False
     is_announced = tokens.preceding(first.start).key in addresses.before_mailbox

@@ -59,12 +59,8 @@ def _is_string(tokens: Tokens, start: int, pieces: list[Piece], language: Langua
     is_a_part = before.number or after.number or before.key in words.points or unit_at(tokens, end, language)
     goes_on = after.key in words.ranges and tokens.following(end + 1).number
     is_a_list = commas and (goes_on or before.key in words.before_lists)
-    if (
-        len(digits) < _SHORTEST_STRING
-        or is_a_part
-        or is_a_list
-        or (said[0].key in words.zeros and said[0].mark)
-    ):
+    is_exclamation = said[0].key in words.zeros and said[0].mark
+    if len(digits) < _SHORTEST_STRING or is_a_part or is_a_list or is_exclamation:
         return False
     if any(each.number and len(each.number.whole) > 1 for each in said):
         is_grouped_already = not (commas or any(map(is_spoken, said)))
@@ -78,11 +74,8 @@ def _is_string(tokens: Tokens, start: int, pieces: list[Piece], language: Langua
 def _formatted(tokens: Tokens, start: int, digits: str, language: Language) -> str:
     words = language.numbers
     follows_dose = any(is_dose(tokens, start - back, language) for back in (1, 2))
-    if (
-        words.has_schemes
-        and _SCHEME.fullmatch(digits)
-        and (follows_dose or not has_cue(tokens, start, words.codes | words.labels))
-    ):
+    is_code = not follows_dose and has_cue(tokens, start, words.codes | words.labels)
+    if words.has_schemes and _SCHEME.fullmatch(digits) and not is_code:
         return "-".join(digits)
     return digits if has_cue(tokens, start, words.not_phones) else _as_phone(digits, language) or digits
 

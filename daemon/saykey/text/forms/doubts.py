@@ -1,4 +1,4 @@
-"""Numbers to which digits could give another value than their words have. They stay as they were said."""
+"""Finds numbers whose value might change if they were written in digits. They stay as they were said."""
 
 from saykey.text.forms.context import counts_nothing, integer, is_round_word, is_spoken, unit_at
 from saykey.text.forms.integers import number_of
@@ -23,7 +23,7 @@ def _is_beside_another(tokens: Tokens, index: int, language: Language) -> bool:
 
 
 def _is_near_a_point(tokens: Tokens, index: int, language: Language) -> bool:
-    """A point that was not read as one must not stand before digits."""
+    """If "point" was not taken for a decimal point, the numbers beside it must not become digits."""
     points, before = language.numbers.points, tokens.at(index - 1)
     is_after = before.key in points and (not before.mark or unit_at(tokens, index + 1, language))
     return bool(is_after or (tokens.at(index + 1).key in points and tokens.at(index + 2).number))

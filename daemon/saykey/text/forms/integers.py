@@ -20,23 +20,23 @@ def integer_at(tokens: Tokens, start: int, language: Language) -> tuple[Number |
     """The longest number that starts there, and where it ends. One in digits may have a fraction."""
     words = language.numbers
     if tokens.at(start).key[:1].isdigit():
-        return _in_digits(tokens[start].text, language), start + 1
+        return _parse_digits(tokens[start].text, language), start + 1
     # The "cent" of "quinze pour cent".
     unit = tokens.at(start - 2).number and language.quantities.units.find(tokens, start - 1)
-    if (unit and unit[1] > start) or not (readings := list(_readings(tokens, start, language))):
+    if (unit and unit[1] > start) or not (found := list(_candidates(tokens, start, language))):
         return None, start
     # In "two hundred three hundred", the three belongs to what follows.
-    while len(readings) > 1 and tokens.following(readings[-1][1]).key in words.scales - words.large:
-        readings.pop()
-        if tokens[readings[-1][1] - 1].key in words.scales:
+    while len(found) > 1 and tokens.following(found[-1][1]).key in words.scales - words.large:
+        found.pop()
+        if tokens[found[-1][1] - 1].key in words.scales:
             break
-    number, end = readings[-1]
+    number, end = found[-1]
     is_count = tokens.following(end).key in words.counted and tokens.at(end - 2).key in words.scales
-    if len(readings) > 1 and (is_count or _is_split_by_a_pause(tokens, end, language)):
-        return readings[-2]
+    if len(found) > 1 and (is_count or _is_split_by_a_pause(tokens, end, language)):
+        return found[-2]
     large = [at for at in range(start, end) if tokens[at].key in words.large]
-    if len(readings) > 1 and large == [end - 1]:
-        number = replace(readings[-2][0], scale=tokens[end - 1].text)
+    if len(found) > 1 and large == [end - 1]:
+        number = replace(found[-2][0], scale=tokens[end - 1].text)
     return number, end
 
 
@@ -54,7 +54,7 @@ def number_of(said: list[str], language: Language) -> Number | None:
     return Number(found[1], is_ordinal=True) if found else None
 
 
-def _readings(tokens: Tokens, start: int, language: Language) -> Iterator[tuple[Number, int]]:
+def _candidates(tokens: Tokens, start: int, language: Language) -> Iterator[tuple[Number, int]]:
     """Each number that starts there, and where it ends, the shortest first."""
     words, said = language.numbers, list[str]()
     for index in range(start, min(len(tokens), start + LONGEST_NUMBER)):
@@ -76,7 +76,7 @@ def _readings(tokens: Tokens, start: int, language: Language) -> Iterator[tuple[
 
 
 def _is_inner_and(tokens: Tokens, start: int, index: int, language: Language) -> bool:
-    """It is not in "between five hundred and one thousand"."""
+    """Whether this "and" is part of the number, unlike in "between five hundred and one thousand"."""
     words = language.numbers
     if words.and_follows_scale and tokens[index - 1].key not in words.scales:
         return False
@@ -92,7 +92,7 @@ def _is_split_by_a_pause(tokens: Tokens, end: int, language: Language) -> bool:
     return tokens[end - 1].paused and not (is_open or goes_on or counts_nothing(tokens, end, language))
 
 
-def _in_digits(text: str, language: Language) -> Number | None:
+def _parse_digits(text: str, language: Language) -> Number | None:
     """Recognisers write a language's usual separators, whatever the region."""
     usual = built_in(language.code).notation
     group, decimal = re.escape(usual.group), re.escape(usual.decimal)

@@ -9,9 +9,8 @@ from saykey.text.tokens import CURRENCIES, Number, Tokens
 def write_with_cents(tokens: Tokens, start: int, language: Language) -> bool:
     """With the cents before the currency: "doce con cincuenta euros"."""
     whole, cents = integer(tokens[start]), integer(tokens.following(start + 2))
-    unit = tokens.following(start + 1).key in language.numbers.unsure_points and unit_at(
-        tokens, start + 3, language
-    )
+    is_linked = tokens.following(start + 1).key in language.numbers.unsure_points
+    unit = is_linked and unit_at(tokens, start + 3, language)
     if not (unit and unit[0] in CURRENCIES and whole >= 0 and 10 <= cents < 100):
         return False
     amount = in_digits(Number(str(whole), str(cents)), language)
@@ -34,9 +33,8 @@ def write_money(tokens: Tokens, start: int, language: Language) -> bool:
         amount = in_digits(Number(number.whole, f"{number.fraction}0"), language)
     else:
         amount = digits_of(token, language)
-    tokens.join(
-        start, end, amount if has_symbol else language.notation.money.format(symbol=symbol, amount=amount)
-    )
+    text = amount if has_symbol else language.notation.money.format(symbol=symbol, amount=amount)
+    tokens.join(start, end, text)
     return True
 
 

@@ -8,7 +8,8 @@ from saykey.text.forms.ungluing import unglue
 from saykey.text.spoken import Language
 from saykey.text.tokens import Number, Tokens, text_of
 
-Reading = tuple[Number | None, int]
+# A number, if there is one, and where it ends.
+_Found = tuple[Number | None, int]
 
 
 def read_numbers(tokens: Tokens, language: Language) -> None:
@@ -25,7 +26,7 @@ def read_numbers(tokens: Tokens, language: Language) -> None:
     tokens.scan(read)
 
 
-def _number_at(tokens: Tokens, start: int, language: Language) -> Reading:
+def _number_at(tokens: Tokens, start: int, language: Language) -> _Found:
     words, key = language.numbers, tokens[start].key
     number, end = integer_at(tokens, start, language)
     if key in words.zeros and tokens.following(start + 1).key in words.points:
@@ -70,7 +71,7 @@ def _with_fraction(tokens: Tokens, whole: Number, index: int, language: Language
     return (Number(whole.whole, fraction), end) if is_decimal else (whole, index)
 
 
-def _bare_decimal_at(tokens: Tokens, start: int, language: Language) -> Reading:
+def _bare_decimal_at(tokens: Tokens, start: int, language: Language) -> _Found:
     """As in "point five milligrams", but not in "at this point five milligrams will do"."""
     words, before = language.numbers, tokens.preceding(start)
     if not (words.has_bare_point and tokens[start].key in words.points and tokens.runs_on(start + 1)):
@@ -107,11 +108,10 @@ def _follows_a_dose(tokens: Tokens, index: int, language: Language) -> bool:
 def _fraction_at(tokens: Tokens, start: int, language: Language) -> tuple[str, int]:
     """The digits after a decimal point: one by one, or as one number after any zeros."""
     words, digits, index = language.numbers, "", start
-    # In "one point five million", the million is of the whole.
-    small = Tokens(tokens[: start + LONGEST_NUMBER])
-    del small[
-        next((at for at in range(start, len(small)) if _is_large(small[at].key, language)), len(small)) :
-    ]
+    # In "one point five million", the million is no part of the fraction.
+    stop = min(len(tokens), start + LONGEST_NUMBER)
+    stop = next((at for at in range(start, stop) if _is_large(tokens[at].key, language)), stop)
+    small = Tokens(tokens[:stop])
     while index == start or tokens.runs_on(index):
         token = small.at(index)
         number, end = (

@@ -37,9 +37,8 @@ def write_measure(tokens: Tokens, start: int, language: Language) -> bool:
 def write_with_letter(tokens: Tokens, index: int, language: Language) -> bool:
     """As in "vitamin B12" and "Q3"."""
     text = f"{tokens.preceding(index).text}{integer(tokens[index])}"
-    if is_name := bool(re.fullmatch(language.numbers.lettered, text)) and not unit_at(
-        tokens, index + 1, language
-    ):
+    is_name = bool(re.fullmatch(language.numbers.lettered, text)) and not unit_at(tokens, index + 1, language)
+    if is_name:
         tokens.join(index - 1, index + 1, text, fixed=True)
     return is_name
 
@@ -60,16 +59,15 @@ def write_number(tokens: Tokens, index: int, language: Language) -> bool:
     if not token.number:
         return False
     is_label = _is_labelled(tokens, index, language)
-    is_count = not (is_label or _is_a_name(tokens, index, language))
+    is_count = not (is_label or _is_year_or_code(tokens, index, language))
     if is_spoken(token):
         if is_label or _takes_digits(tokens, index, language):
             tokens.join(index, index + 1, digits_of(token, language, grouped=is_count))
     elif not token.number.fraction or token.number.scale:
         # The recogniser's "2.5" may be a version, and its "1250" a code, unless a plural follows.
         is_plural = after.text.islower() and after.key.endswith("s") and language.grammar.is_content(after)
-        tokens.join(
-            index, index + 1, digits_of(token, language, " " in token.text or (is_count and is_plural))
-        )
+        grouped = " " in token.text or (is_count and is_plural)
+        tokens.join(index, index + 1, digits_of(token, language, grouped))
     return True
 
 
@@ -95,15 +93,14 @@ def _opens_range(tokens: Tokens, index: int, language: Language) -> bool:
     return bool(is_linked and high and not (high.is_ordinal or is_pronoun or is_decimal))
 
 
-def _is_a_name(tokens: Tokens, index: int, language: Language) -> bool:
+def _is_year_or_code(tokens: Tokens, index: int, language: Language) -> bool:
     """A year, a house number or a code has no separator. Nor has "fourteen hundred"."""
     value, after = integer(tokens[index]), tokens.following(index + 1)
     is_year = value in _YEARS or (tokens.preceding(index).key in language.dates.before_years and value < 2100)
     is_in_hundreds = value < 2500 and len(tokens[index].key.split()) == 2 and value % 1000
     is_address = after.text[:1].isupper() and not language.grammar.nouns_have_capitals
-    is_code = has_cue(tokens, index, language.numbers.codes, 3) and counts_nothing(
-        tokens, index + 1, language
-    )
+    is_announced = has_cue(tokens, index, language.numbers.codes, 3)
+    is_code = is_announced and counts_nothing(tokens, index + 1, language)
     return bool(is_year or is_in_hundreds or is_address or is_code)
 
 

@@ -59,11 +59,8 @@ def _minute_at(tokens: Tokens, index: int, language: Language) -> tuple[int | No
     if first.key in language.dates.before_minutes and not has_cue(tokens, index, words.between, 3):
         return (second, index + 2) if 5 <= second < 60 else (None, index)
     fewest = 0 if first.text.startswith("0") else 5 if language.dates.hours else 10
-    return (
-        (integer(first), index + 1)
-        if fewest <= integer(first) < 60 and len(first.text) > 1
-        else (None, index)
-    )
+    is_minute = fewest <= integer(first) < 60 and len(first.text) > 1
+    return (integer(first), index + 1) if is_minute else (None, index)
 
 
 def _half_day_at(tokens: Tokens, index: int, language: Language) -> tuple[str, int] | None:

@@ -1,4 +1,4 @@
-"""Parts a number from what the recogniser wrote onto it."""
+"""Separates a number from a sign, a unit or a word that the recogniser wrote together with it."""
 
 import re
 from dataclasses import replace
@@ -21,7 +21,7 @@ def mend_glued_points(tokens: Tokens, language: Language) -> None:
         word, digits, suffix = found.groups("")
         after = Tokens([Token(suffix) if suffix else tokens.following(index + 1), *tokens[index + 2 :][:2]])
         # Otherwise "backup.1" is a file and ".22" a rifle.
-        if not (len(token.text) == 2 or _follows_a_dose(after, language)):
+        if not (len(token.text) == 2 or _shows_a_dose(after, language)):
             return
         number = replace(token, text=f"0{point}{digits}{suffix}")
         if word:
@@ -37,8 +37,8 @@ def mend_glued_points(tokens: Tokens, language: Language) -> None:
     tokens.scan(mend)
 
 
-def _follows_a_dose(after: Tokens, language: Language) -> bool:
-    """A unit, a range or a frequency: "mg/kg", "to 1", "twice daily"."""
+def _shows_a_dose(after: Tokens, language: Language) -> bool:
+    """By what follows the number: a unit, a range or a frequency, as in "mg/kg", "to 1", "twice daily"."""
     quantities, first = language.quantities, after[0]
     is_range = first.key in language.numbers.ranges and after.at(1).key[:1].isdigit()
     is_unit = quantities.units.find(Tokens([Token(first.text.partition("/")[0]), *after[1:]]), 0)
@@ -48,7 +48,7 @@ def _follows_a_dose(after: Tokens, language: Language) -> bool:
 def unglue(tokens: Tokens, index: int, language: Language) -> None:
     """As in "$5", "50mg" and "seven-year-old"."""
     token = tokens[index]
-    if token.fixed or not (parts := _in_digits(token, language) or _in_words(token, language)):
+    if token.fixed or not (parts := _split_digits(token, language) or _split_words(token, language)):
         return
     symbol, number, rest = parts
     tokens[index] = replace(token, lead=token.lead + symbol, text=number, mark="" if rest else token.mark)
@@ -56,7 +56,7 @@ def unglue(tokens: Tokens, index: int, language: Language) -> None:
         tokens.insert(index + 1, Token(rest, mark=token.mark, spaced=False))
 
 
-def _in_digits(token: Token, language: Language) -> tuple[str, ...]:
+def _split_digits(token: Token, language: Language) -> tuple[str, ...]:
     if not (found := _GLUED.fullmatch(token.text)):
         return ()
     rest = Tokens([Token(found[3] or "")])
@@ -64,7 +64,7 @@ def _in_digits(token: Token, language: Language) -> tuple[str, ...]:
     return found.groups("") if found[3] in (None, "€", "$") or (is_unit and found[3] != "G") else ()
 
 
-def _in_words(token: Token, language: Language) -> tuple[str, ...]:
+def _split_words(token: Token, language: Language) -> tuple[str, ...]:
     words = token.text.split("-")
     for at in range(1, len(words)):
         rest = Tokens([Token("-".join(words[at:]))])
