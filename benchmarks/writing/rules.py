@@ -5,7 +5,8 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 from saykey.settings.schema import Settings
-from saykey.transcription.writing import written
+from saykey.text.draft import draft_of
+from saykey.transcription.writing import utterances
 
 
 def write_all(dictations):
@@ -18,6 +19,6 @@ def _write_all(dictations):
     settings, results = {tag: Settings(language=tag) for tag, _ in dictations}, []
     for tag, finals in dictations:
         started, cpu = time.perf_counter(), time.process_time()
-        text = written(finals, settings[tag])
+        text = draft_of(utterances(finals, settings[tag])).text
         results.append((text, time.perf_counter() - started, time.process_time() - cpu))
     return results

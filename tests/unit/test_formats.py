@@ -14,7 +14,7 @@ from saykey.transcription import formats
 from saykey.transcription.events import Final
 from saykey.transcription.subtitles import cues
 from saykey.transcription.words import joined, sentences, spread, timed_words
-from saykey.transcription.writing import written
+from saykey.transcription.writing import transcript
 from tests.rig.recordings import parsed
 
 URL = "https://example.com/a/very/long/path/that/no/line/could/ever/hold?with=a&query=too"
@@ -130,7 +130,7 @@ def test_any_speech_keeps_its_text_and_the_limits(phrases):
     for texts, pace, has_times in phrases:
         made = final(" ".join(["So", *texts]), finals[-1].end / 16_000 if finals else 0, pace)
         finals.append(made if has_times else Final(made.text, "en", made.speech_start, made.end))
-    words, text = timed_words(finals, settings), written(finals, settings, dictation=False)
+    words, text = timed_words(finals, settings), transcript(finals, settings)[0]
     assert joined(words) == text
     assert all(one.start <= one.end <= other.start for one, other in pairwise(words))
     found = cues(words)

@@ -1,4 +1,4 @@
-"""The daemon's one reading: it stops at once, and the microphone never passes it on."""
+"""Reads one text aloud at a time. It can be stopped at once, and its echo is kept out of dictations."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -52,10 +52,10 @@ class ReadAloud:
             self._events.changed()
 
     async def _read(self, source: Source) -> None:
-        async def noted() -> AsyncIterator[tuple[bytes, int]]:
+        async def sounding() -> AsyncIterator[tuple[bytes, int]]:
             async for piece in pieces:
                 self._has_sounded = True
                 yield piece
 
         async with aclosing(speech(self._add_ons, *await source())) as pieces:
-            await play(noted())
+            await play(sounding())

@@ -1,4 +1,7 @@
-"""The commit loop: samples and results go in, passes and events come out. Its time is the sample count."""
+"""The commit loop: samples and results go in, passes and events come out. Its time is the sample count.
+
+A pass is one run of the recogniser over a phrase. Audio is judged once the voice detector has heard it.
+"""
 
 from collections import deque
 from dataclasses import dataclass
@@ -20,7 +23,7 @@ _LARGEST_BATCH = 256 * FRAME
 _LULL = samples(4)
 # A bridge hears this much of the phrase after the pause.
 _BRIDGE_SPEECH = samples(2)
-# The pause is all but taken out, or it would itself sound like the end of a sentence.
+# The pause is cut down to this, or it would itself sound like the end of a sentence.
 _BRIDGE_PAUSE = samples(0.15)
 _NEEDS_A_HELPER = (
     f"If this model mistook the language, run `saykey models download {SUGGESTED_MODEL}` for a second "
@@ -59,7 +62,7 @@ class _Result:
 class CommitLoop:
     def __init__(self, options: StreamOptions) -> None:
         self.previews = False
-        # Of the last final.
+        # That of the last final.
         self.language: str | None = None
         self.running: Pass | None = None
         self._options = options
@@ -74,7 +77,7 @@ class CommitLoop:
         self._previous: tuple[Final, bytes] | None = None
         self._bridge: str | None = None
         self._shown = ""
-        self._next_tick = 0
+        self._preview_due = 0
         self._ended = False
         self._events: list[Event] = []
 
@@ -84,7 +87,7 @@ class CommitLoop:
 
     @property
     def model(self) -> Part:
-        """The one for the language that was spoken last."""
+        """The recogniser for the language that was spoken last."""
         return self._options.model_for(self.language or self._options.recent_language)
 
     @property
@@ -169,14 +172,14 @@ class CommitLoop:
 
     def start_pass(self) -> Pass | None:
         """The pass to run now, if any. It takes the place of `running`, which is then to be abandoned."""
-        if self.running and self._is_overtaken(self.running):
+        if self.running and self._is_outdated(self.running):
             self.running = None
-        wanted = self._wanted()
-        if wanted is None or (self.running and not self._is_outdone_by(self.running, wanted)):
+        wanted = self._next_pass()
+        if wanted is None or (self.running and not self._gives_way_to(self.running, wanted)):
             return None
         if self.running and self.running.purpose is Purpose.PREVIEW:
-            # It showed nothing, so its tick is still due.
-            self._next_tick = 0
+            # It showed nothing, so the next preview is due at once.
+            self._preview_due = 0
         self.running = wanted
         return wanted
 
@@ -191,7 +194,7 @@ class CommitLoop:
         if finished.purpose is Purpose.SECOND_OPINION and self._latest:
             heard = reconcile(self._latest.heard, heard)
         self._latest = _Result(finished, heard)
-        self._next_tick = max(self._next_tick, finished.phrase.end + self._interval - FRAME)
+        self._preview_due = max(self._preview_due, finished.phrase.end + self._interval - FRAME)
         self._commit()
         if self._latest and self.previews:
             self._show(self._latest.text, (self.position - finished.phrase.end) / RATE)
@@ -199,13 +202,13 @@ class CommitLoop:
     def drop_pass(self, dropped: Pass) -> None:
         """For a preview that found the model busy. The next frame brings another try."""
         if dropped is self.running:
-            self.running, self._next_tick = None, self._finder.judged + FRAME
+            self.running, self._preview_due = None, self._finder.judged + FRAME
 
     def take_events(self) -> list[Event]:
         events, self._events = self._events, []
         return events
 
-    def _wanted(self) -> Pass | None:
+    def _next_pass(self) -> Pass | None:
         phrase = self._finder.open_phrase
         if self._closed:
             first = self._closed[0]
@@ -217,29 +220,29 @@ class CommitLoop:
             return None
         if self._finder.paused and not self._is_decoded(phrase):
             return Pass(Purpose.EARLY_FINAL, phrase, self.model)
-        # While the phrase is still going on, nobody is waiting for this.
+        # The bridge is asked for during the phrase, while nobody is waiting for it.
         enough = self._finder.paused or phrase.end - phrase.speech_start >= _BRIDGE_SPEECH
         if enough and not phrase.doubtful and self._lacks_bridge(phrase):
             return Pass(Purpose.BRIDGE, phrase, self.model)
-        if self._finder.paused or phrase.doubtful or not (self.previews and self._tick(phrase)):
+        if self._finder.paused or phrase.doubtful or not (self.previews and self._may_preview(phrase)):
             return None
         return Pass(Purpose.PREVIEW, phrase, self.model)
 
-    def _tick(self, phrase: Phrase) -> bool:
-        """A tick waits for any other kind of pass to end. A preview that is still running uses it up."""
+    def _may_preview(self, phrase: Phrase) -> bool:
+        """If so, it sets when the next is due. A preview that falls due during another one is skipped."""
         is_busy = self.running is not None and self.running.purpose is not Purpose.PREVIEW
-        if is_busy or self._finder.judged < max(self._next_tick, phrase.speech_start + self._interval):
+        if is_busy or self._finder.judged < max(self._preview_due, phrase.speech_start + self._interval):
             return False
-        self._next_tick = self._finder.judged + self._interval - FRAME // 2
+        self._preview_due = self._finder.judged + self._interval - FRAME // 2
         return True
 
     @staticmethod
-    def _is_outdone_by(running: Pass, wanted: Pass) -> bool:
+    def _gives_way_to(running: Pass, wanted: Pass) -> bool:
         if wanted.purpose is Purpose.PREVIEW or running.purpose is Purpose.BRIDGE:
             return False
         return running.purpose is Purpose.PREVIEW or running.phrase != wanted.phrase
 
-    def _is_overtaken(self, running: Pass) -> bool:
+    def _is_outdated(self, running: Pass) -> bool:
         """Whether it is an early final after which more was said, so that it is of no use."""
         has_grown = not self._closed and running.phrase != self._finder.open_phrase
         return running.purpose is Purpose.EARLY_FINAL and has_grown and running.model.abilities.cheap_previews
@@ -265,7 +268,7 @@ class CommitLoop:
 
     def _commit(self) -> None:
         if self._closed and self._latest and self._is_complete(self._closed[0], self._latest):
-            self._settle(self._latest)
+            self._emit_final(self._latest)
         is_quiet = not self._closed and self._finder.is_between_phrases
         if self._previous and is_quiet and self._finder.judged - self._previous[0].end >= self._lull:
             self._previous = None
@@ -278,7 +281,7 @@ class CommitLoop:
         needs_bridge = result.text and result.heard.language == self.language and self._lacks_bridge(phrase)
         return self._is_decoded(phrase) and not self._helper_for(phrase) and not needs_bridge
 
-    def _settle(self, result: _Result) -> None:
+    def _emit_final(self, result: _Result) -> None:
         phrase, heard = self._closed.popleft(), result.heard
         if result.text:
             # A bridge was asked for in the language before the pause.

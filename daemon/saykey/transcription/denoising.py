@@ -16,7 +16,7 @@ from saykey.resources.fair_lock import Priority
 from saykey.resources.scheduler import Resources
 
 WITHOUT_DENOISING = "Saykey goes on with the sound as it is."
-# For someone who is waiting. The scheduler would take minutes to give up on a worker that hangs.
+# The timeout for a live stream. The scheduler would take minutes to give up on a worker that hangs.
 _PATIENCE_S = 8
 # Without some of the original, the detector would miss a quiet voice that the denoiser takes for noise.
 _ORIGINAL_SHARE = 0.25

@@ -1,4 +1,4 @@
-"""Documents from timed words, as in `srt(timed_words(finals, settings))`."""
+"""Writes timed words as text or subtitles, as in `srt(timed_words(finals, settings))`."""
 
 import html
 import math
@@ -25,9 +25,8 @@ def paragraphs(words: Sequence[TimedWord]) -> str:
     found: list[str] = []
     end = -math.inf
     for sentence in sentences(words):
-        if not found or sentence[0].start - end >= _PARAGRAPH_PAUSE_S * (
-            1 - len(found[-1]) / _LONG_PARAGRAPH
-        ):
+        pause_s = sentence[0].start - end
+        if not found or pause_s >= _PARAGRAPH_PAUSE_S * (1 - len(found[-1]) / _LONG_PARAGRAPH):
             found.append("")
         found[-1] += joined(sentence)
         end = sentence[-1].end

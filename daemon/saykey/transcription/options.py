@@ -16,7 +16,7 @@ from saykey.settings.schema import CommitSettings, Settings
 class StreamOptions:
     model: Part
     commit: CommitSettings
-    # To choose among; none at all means any.
+    # The languages to choose from. Empty means any.
     languages: tuple[str, ...] = ()
     translate: bool = False
     vocabulary: tuple[str, ...] = ()
@@ -26,7 +26,7 @@ class StreamOptions:
     # Gives a second opinion when `model` is unsure, and takes over the languages that it lacks.
     helper: Part | None = None
     recent_language: str | None = None
-    # Whether anyone joins the finals into prose.
+    # Whether to ask for bridges. Only someone who joins the finals into prose needs them.
     bridges: bool = True
     # Someone is waiting, so it is worth passes that may be thrown away.
     live: bool = False
@@ -44,10 +44,10 @@ class StreamOptions:
         if translate:
             # Nobody asks for English to be translated into English.
             wanted, likely = (tuple(code for code in codes if code != "en") for codes in (wanted, likely))
-        if objection := _objection(model, wanted, translate):
-            able = [each for each in helpers if not _objection(each, wanted, translate)]
+        if problem := _why_unable(model, wanted, translate):
+            able = [each for each in helpers if not _why_unable(each, wanted, translate)]
             if settings.model != "auto" or not able:
-                raise ModelError(objection)
+                raise ModelError(problem)
             model = able[0]
         helper = _helper_of(model, helpers, settings.limits.ram_mb)
         languages = tuple(code for code in wanted if code in (helper or model).abilities.languages)
@@ -65,7 +65,7 @@ class StreamOptions:
         return self.helper if self.helper and is_foreign and is_allowed else self.model
 
 
-def _objection(model: Part, languages: tuple[str, ...], translate: bool) -> str:
+def _why_unable(model: Part, languages: tuple[str, ...], translate: bool) -> str:
     if translate and not model.abilities.translation:
         return (
             f'"{model.name}" was not trained to translate, and would type the language that you '

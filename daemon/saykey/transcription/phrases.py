@@ -9,9 +9,9 @@ from saykey.settings.schema import CommitSettings
 
 # Silero's own thresholds: speech starts above the first, and goes on above the second.
 _STARTS, _GOES_ON = 0.5, 0.35
-# The detector is late to hear a soft first sound.
+# A phrase gets this many frames from before its speech, as the detector is late to hear a soft first sound.
 _LEAD = samples(0.5) // FRAME
-# What it half hears this shortly before clear speech is left for the recogniser to judge.
+# If the detector is unsure of a sound before the speech, the lead grows to take it in, up to this length.
 _MAYBE, _LONGEST_LEAD = 0.2, samples(2.5) // FRAME
 # This much silence is a pause, which may turn out to be the end. It is also all that is kept after speech.
 _PAUSE = 3
@@ -19,7 +19,7 @@ _PAUSE = 3
 _LONG_SHARE, _BREATH = 0.5, samples(0.2) // FRAME
 # A phrase that is too long is cut at the best pause in this last part of it.
 _CUT_SEARCH_SHARE = 0.3
-# Coughs, sneezes and doors get this far, and so does the odd mumbled word.
+# A phrase with less speech than this, none of it clear, is doubtful: it may be a cough or a mumbled word.
 _BLIP_FRAMES = samples(0.3) // FRAME
 _CLEARLY_SPEECH = 0.9
 

@@ -8,12 +8,12 @@ from saykey.text.cleaning import clean
 
 # With fewer words than this, the first recogniser had too little to find the language by.
 _FEWEST_WORDS = 3
-# The two place their words a little differently, so their gaps overlap by less than this with nothing lost.
+# The two time their words a little differently, so a gap that both leave counts only from this length.
 _SHORTEST_MISSED_S = 0.5
 
 
 def favoured(first: Transcript, likely: tuple[str, ...]) -> tuple[str, ...]:
-    """The language that the second needs a clear reason to leave. Of unusable text, only a user's own."""
+    """The second recogniser favours the first one's language. After gibberish, only if the user speaks it."""
     return (first.language,) if first.trust != "gibberish" or first.language in likely else ()
 
 

@@ -45,7 +45,7 @@ class Stream:
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure: BaseException | None = None
         self._has_work = asyncio.Event()
-        self._has_moved = asyncio.Event()
+        self._has_progressed = asyncio.Event()
 
     @property
     def position(self) -> int:
@@ -67,7 +67,7 @@ class Stream:
 
     @property
     def language(self) -> str | None:
-        """The one that is spoken, by the last final."""
+        """The language that was spoken in the last final."""
         return self._commit_loop.language
 
     def feed(self, pcm: bytes) -> None:
@@ -113,10 +113,10 @@ class Stream:
                         running.cancel()
                     if wanted:
                         running = self._start(self._run_pass(wanted, commit_loop.question_for(wanted)))
-                    self._has_moved.set()
+                    self._has_progressed.set()
                     await self._has_work.wait()
             except asyncio.CancelledError:
-                # Their audio is gone from the loop already.
+                # The commit loop has dropped the audio of these events already, so they must still go out.
                 for event in commit_loop.take_events():
                     yield event
                 self.decoded_until = commit_loop.decoded_until
@@ -126,7 +126,7 @@ class Stream:
                     task.cancel()
 
     async def transcribe(self, source: AsyncIterable[bytes]) -> AsyncIterator[Event]:
-        """The events for audio that can wait. If `source` fails, what came before is transcribed first."""
+        """For a source that can be held back. If `source` fails, what came before is transcribed first."""
 
         async def feed_all() -> None:
             try:
@@ -161,8 +161,8 @@ class Stream:
 
     async def _until(self, condition: Callable[[], bool]) -> None:
         while not condition():
-            self._has_moved.clear()
-            await self._has_moved.wait()
+            self._has_progressed.clear()
+            await self._has_progressed.wait()
 
     async def _detect_voice(self) -> None:
         if self._options.denoiser_problem:
@@ -198,7 +198,7 @@ class Stream:
     async def _run_pass(self, wanted: Pass, question: Transcribe | Bridge) -> None:
         clock, model = asyncio.get_running_loop(), wanted.model
         started, was_loading = clock.time(), self._resources.power != "active"
-        # Only a preview is not tried again, and the next one will do.
+        # Only a preview raises these, as other passes are tried again. The next preview will do.
         with suppress(Busy, WorkerLost):
             heard = await self._ask(wanted, question)
             self._commit_loop.complete_pass(wanted, heard)

@@ -31,7 +31,7 @@ _CLAUSE_ENDS = tuple(",;:—–…，、；：،")
 _AT_CLAUSE, _BEFORE_PHRASE, _ANYWHERE, _IN_PHRASE, _IN_WORD = 1.0, 3.0, 5.0, 9.0, 14.0
 # A pause this long is as good a place as a comma.
 _BREATH_S = 0.5
-# Each cue; a sentence's end, or a second of silence, inside one; a word alone; and a cue that only flashes.
+# Any cue; one with two sentences; a second of silence in one; one with a lone word; one that only flashes.
 _CUE, _TWO_SENTENCES, _SILENCE, _ORPHAN, _FLASH = 2.0, 8.0, 8.0, 7.0, 20.0
 # The end of a line matters less than that of a cue. Lines differ by at most LINE_WIDTH.
 _LINE_SHARE, _UNEVEN = 0.4, 4.0
@@ -65,6 +65,7 @@ class _Layout:
     def __init__(self, words: Sequence[TimedWord]) -> None:
         self._words = words
         self._widths = list(accumulate((_width(word.text) for word in words), initial=0))
+        # The cost of a break at each place, and the running sum of the costs of not breaking.
         self._breaks = [0.0, *(_break_cost(*pair) for pair in pairwise(words)), 0.0]
         self._joins = list(accumulate((_join_cost(*pair) for pair in pairwise(words)), initial=0.0))
 
@@ -72,7 +73,8 @@ class _Layout:
         # For each place: the least cost up to it, and where its last cue and that cue's second line begin.
         best = [(0.0, 0, 0)]
         for end in range(1, len(self._words) + 1):
-            best.append(min((best[start][0] + cost, start, wrap) for cost, start, wrap in self._ending(end)))
+            options = self._cues_ending_at(end)
+            best.append(min((best[start][0] + cost, start, wrap) for cost, start, wrap in options))
         found, end = [], len(self._words)
         while end:
             _, start, wrap = best[end]
@@ -81,8 +83,8 @@ class _Layout:
             end = start
         return found[::-1]
 
-    def _ending(self, end: int) -> Iterator[tuple[float, int, int]]:
-        """Each cue that may end there."""
+    def _cues_ending_at(self, end: int) -> Iterator[tuple[float, int, int]]:
+        """For each cue that may end there: its cost, its start, and where its second line begins."""
         words, wraps = self._words, []
         gone_at = words[end].start if end < len(words) else math.inf
         for start in reversed(range(end)):
@@ -91,13 +93,13 @@ class _Layout:
                 or words[start + 1].start - words[start].end >= _PAUSE_S
             ):
                 return
-            if (width := self._line(start, end)) <= LINE_WIDTH:
+            if (width := self._line_width(start, end)) <= LINE_WIDTH:
                 wraps.append((start, width))
                 cost, wrap = 0.0, end
             elif options := [
                 (_LINE_SHARE * self._breaks[at] + _UNEVEN * (abs(upper - lower) / LINE_WIDTH) ** 2, at)
                 for at, lower in wraps
-                if (upper := self._line(start, at)) <= LINE_WIDTH
+                if (upper := self._line_width(start, at)) <= LINE_WIDTH
             ]:
                 cost, wrap = min(options)
             else:
@@ -106,11 +108,12 @@ class _Layout:
             cost += _CUE + (width / LINE_WIDTH) ** 2 / 2
             cost += self._breaks[end] + self._joins[end - 1] - self._joins[start]
             cost += _FLASH * max(0.0, 1 - (gone_at - words[start].start) / _READABLE_S)
-            if (self._breaks[start] or self._breaks[end]) and (start == end - 1 or width < LINE_WIDTH / 5):
+            is_sentence = not (self._breaks[start] or self._breaks[end])
+            if not is_sentence and (start == end - 1 or width < LINE_WIDTH / 5):
                 cost += _ORPHAN
             yield cost, start, wrap
 
-    def _line(self, start: int, end: int) -> int:
+    def _line_width(self, start: int, end: int) -> int:
         return self._widths[end] - self._widths[start] - self._words[start].text.startswith(" ")
 
 
@@ -132,7 +135,7 @@ def _break_cost(before: TimedWord, after: TimedWord) -> float:
 
 
 def _is_in_word(last: str, following: str) -> bool:
-    """Where no space parts them. In Japanese, hiragana ends a word, and a run of katakana is one."""
+    """For unspaced letters. In Japanese, hiragana ends a word, and a run of katakana is one word."""
     before, after = (unicodedata.name(each, "")[:8] for each in (last, following))
     return _width(last + following) == 2 or after == "HIRAGANA" or before == after == "KATAKANA"
 

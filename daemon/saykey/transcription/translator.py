@@ -33,7 +33,7 @@ class Translator:
     def __init__(
         self, add_ons: AddOns, settings: Settings, recogniser: Part, on_problem: Callable[[str], object]
     ) -> None:
-        """`on_problem` hears each cause of failure once. None quotes the text."""
+        """`on_problem` is told each cause of failure once, in words that never quote the text."""
         self.language = settings.translation.to.partition("-")[0]
         self._add_ons = add_ons
         self._settings = settings
@@ -47,13 +47,13 @@ class Translator:
         return self.language != "none" and source not in ("", self.language)
 
     async def wake(self, likely: Iterable[str]) -> None:
-        """For the first of these languages that needs it. What goes wrong is told once there is text."""
+        """Loads the models for the first of these languages that needs any. Failures are told only later."""
         with suppress(SaykeyError):
             if source := next(filter(self.is_needed_for, likely), None):
                 await self._add_ons.resources.wake([part for part, _ in self._legs(source)])
 
     async def fetch(self, sources: Iterable[str]) -> None:
-        """For whoever can wait for a download."""
+        """Downloads the models for these languages, and waits for them."""
         for source in filter(self.is_needed_for, dict.fromkeys(sources)):
             try:
                 await self._add_ons.fetch_translators(self._settings.translation, source)
@@ -62,11 +62,11 @@ class Translator:
                 self._tell(error)
 
     async def phrases(self, utterances: Sequence[Utterance]) -> list[Utterance] | None:
-        """Of whole sentences. The first gets all their text, and the others none. None if it failed."""
+        """For utterances that make whole sentences. The first gets all the text. None if it failed."""
         return await self._guarded(self._phrases, utterances, language_of(utterances))
 
     async def dictation(self, utterances: Iterable[Utterance]) -> list[Utterance]:
-        """One that is all there. What fails stays as it was said."""
+        """For a dictation that is over. What fails stays as it was said."""
         groups: list[list[Utterance]] = []
         for utterance in utterances:
             if not groups or (self.language != "none" and is_new_sentence(utterance, groups[-1])):
@@ -104,7 +104,7 @@ class Translator:
         try:
             return await work(original, source)
         except Exception as error:
-            # A ModelError comes at once, and may be about this sentence alone. Others take long each time.
+            # A ModelError comes at once, and may be about this sentence alone. Other failures are slow.
             if not isinstance(error, ModelError):
                 self._given_up.add(source)
             if not isinstance(error, SaykeyError):

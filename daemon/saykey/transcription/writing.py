@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from saykey.settings.schema import Settings
-from saykey.text.draft import Draft, draft_of
+from saykey.text.draft import Draft
 from saykey.text.interpreting import Heard, Interpreter
 from saykey.text.reading import Reader
 from saykey.text.tokens import PAUSE
@@ -16,6 +16,7 @@ _PAUSE_S = 0.35
 
 
 def heard_in(final: Final) -> Heard:
+    """Its text, with a PAUSE wherever its words' times show one."""
     said, words = final.text.split(" "), final.words
     if len(said) != len(words):
         return Heard(final.text, final.language, final.bridge)
@@ -25,7 +26,7 @@ def heard_in(final: Final) -> Heard:
 
 
 def utterances(finals: Sequence[Final], settings: Settings) -> Iterator[Utterance]:
-    """As the hotkey would read them."""
+    """With commands and written forms, as in a dictation."""
     interpreter = Interpreter(settings)
     for final in finals:
         yield (utterance := interpreter.read(heard_in(final)))
@@ -33,11 +34,9 @@ def utterances(finals: Sequence[Final], settings: Settings) -> Iterator[Utteranc
             return
 
 
-def written(finals: Sequence[Final], settings: Settings, dictation: bool = True) -> str:
-    """A dictation has commands and written forms. Anything else is a transcript."""
-    if dictation:
-        return draft_of(utterances(finals, settings)).text
-    return transcript(finals, settings)[0]
+def as_said(final: Final, settings: Settings) -> Utterance:
+    """For a transcript, which has no commands and no written forms."""
+    return Utterance((Reader(final.language, settings).transcript(final.text, final.bridge),))
 
 
 def transcript(finals: Sequence[Final], settings: Settings) -> tuple[str, list[int]]:
@@ -45,7 +44,7 @@ def transcript(finals: Sequence[Final], settings: Settings) -> tuple[str, list[i
     draft, starts = Draft(), []
     for final in finals:
         starts.append(len(draft.text))
-        draft.write(Utterance((Reader(final.language, settings).transcript(final.text, final.bridge),)))
+        draft.write(as_said(final, settings))
         # The mark that closes the phrase before is only written now.
         starts[-1] = max([starts[-1], *draft.prose.phrases[-1:]])
     draft.close()

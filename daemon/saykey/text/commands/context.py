@@ -191,7 +191,6 @@ class MarkWords:
             )
             return not self._is_last and (self._may_end_clause or is_heading)
         if self._article is not None and neighbours.has_compounds:
-            return (
-                self._may_end_clause and tokens.preceding(self._article).key not in neighbours.before_article
-            )
+            is_announced = tokens.preceding(self._article).key in neighbours.before_article
+            return self._may_end_clause and not is_announced
         return self._may_end_clause or self._grammar.is_content(self._before)

@@ -51,7 +51,7 @@ _EXPECTED = {
     "stream": "true or false",
     "channel": 'a number from 1, "all" or "auto"',
 }
-# An answer without what these ask for would be a wrong answer.
+# These are refused and not ignored, since the answer would lack what they ask for.
 _UNSUPPORTED = {
     "include": "Saykey has no log probabilities to give",
     "known_speaker_names": "Saykey does not tell speakers apart",
@@ -94,7 +94,7 @@ async def read_form(request: Request) -> tuple[Form, BinaryIO]:
 
 
 async def _body(request: Request) -> AsyncGenerator[bytes, None]:
-    """A chunked one says nothing of its size beforehand."""
+    """Checks the size as it goes, since a chunked body does not give it beforehand."""
     pieces, size = request.stream(), 0
     try:
         while piece := await asyncio.wait_for(anext(pieces, b""), _SILENT_CLIENT_S):
@@ -128,7 +128,7 @@ def _fields(parts: FormData) -> Form:
 
 
 def _checked(form: Form) -> Form:
-    """With its languages in `language` alone."""
+    """Checks the fields against each other, and moves `languages` into `language`."""
     if len(form.keywords) > MOST_KEYWORDS:
         raise _invalid("keywords")
     if form.timestamp_granularities and form.response_format != "verbose_json":

@@ -13,7 +13,7 @@ ADVICE = "Use whisper-1 for the model that Saykey dictates with, or another that
 
 
 def own_name(name: str) -> str:
-    """As the daemon knows it."""
+    """The daemon's name for it. OpenAI's names all mean "auto"."""
     return "auto" if _OPENAI_NAMES.fullmatch(name.strip().lower()) else name
 
 
@@ -21,7 +21,7 @@ async def listing() -> dict[str, Any]:
     return {"object": "list", "data": [_entry(name) for name in ("whisper-1", *await _installed())]}
 
 
-async def one(name: str) -> dict[str, Any]:
+async def retrieve(name: str) -> dict[str, Any]:
     if canonical_name(own_name(name)) not in ("auto", *await _installed()):
         raise ApiError(404, "model_not_found", f"{name[:80]!r} is not an installed model. {ADVICE}", "model")
     return _entry(name)

@@ -13,15 +13,14 @@ from starlette.responses import JSONResponse, Response
 from saykey.settings.languages import LANGUAGES
 from saykey.text.casing import MARKS
 from saykey.text.draft import Draft
-from saykey.text.reading import Reader
-from saykey.text.utterance import Utterance
 from saykey.transcription import formats
 from saykey.transcription.events import Final
 from saykey.transcription.words import TimedWord, joined, sentences, timed_words
+from saykey.transcription.writing import as_said
 from saykey.web.v1.errors import ApiError
 from saykey.web.v1.transcription import Transcription
 
-# As long as a window of Whisper, and so as its own segments.
+# Whisper's own segments are no longer than this.
 _LONGEST_SEGMENT_S = 30
 # A segment must have these, and Saykey has no such figures. With these values no client throws it away.
 _NEUTRAL = {"seek": 0, "tokens": (), "temperature": 0.0, "avg_logprob": 0.0, "no_speech_prob": 0.0}
@@ -29,7 +28,7 @@ _AROUND_WORDS = f'{MARKS}¿¡"“”„«»()[]「」『』（） \n\u00a0\u202f
 
 
 def response_for(done: Transcription) -> Response:
-    """It takes a while for a long recording."""
+    """It blocks for a while if the recording is long."""
     headers = {"Saykey-Warning": " ".join(done.warnings)} if done.warnings else None
     match done.form.response_format:
         case "json":
@@ -48,7 +47,7 @@ async def server_sent_events(work: Transcription) -> AsyncIterator[str]:
     draft, sent = Draft(), 0
 
     def write(final: Final) -> None:
-        draft.write(Utterance((Reader(final.language, work.settings).transcript(final.text, final.bridge),)))
+        draft.write(as_said(final, work.settings))
 
     try:
         async for final in work.run():

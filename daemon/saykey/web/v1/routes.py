@@ -76,7 +76,7 @@ class _Api:
             case "GET", "v1", "models":
                 found = await models.listing()
             case "GET", "v1", "models", *_:
-                found = await models.one(path.partition("models/")[2].removesuffix("/"))
+                found = await models.retrieve(path.partition("models/")[2].removesuffix("/"))
             case _:
                 message = f"Unknown URL: {request.method} {path[:80]}. Saykey serves {_PATHS}."
                 raise ApiError(404, "unknown_url", message)
@@ -98,9 +98,8 @@ class _Api:
 async def _answer(work: Transcription, request: Request, send: Send) -> None:
     await work.start()
     if work.form.stream:
-        await StreamingResponse(server_sent_events(work), media_type="text/event-stream").stream_response(
-            send
-        )
+        events = StreamingResponse(server_sent_events(work), media_type="text/event-stream")
+        await events.stream_response(send)
         return
     async for _ in work.run():
         pass
@@ -114,7 +113,7 @@ async def _hung_up(receive: Receive) -> None:
 
 
 def _discarding_unread(app: ASGIApp) -> ASGIApp:
-    """Most clients read no refusal until they have sent everything, and would see only a broken pipe."""
+    """Reads the rest of a refused upload, or most clients would see a broken pipe and not the refusal."""
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         has_more = True

@@ -1,4 +1,4 @@
-"""One upload: decoded here, on a thread, and recognised by the daemon."""
+"""One upload. Its file is decoded here, on a thread, and the daemon recognises the speech."""
 
 import asyncio
 import json
@@ -16,7 +16,7 @@ from saykey.errors import SaykeyError
 from saykey.events import first_of
 from saykey.settings.schema import Settings, parse_channel
 from saykey.transcription.events import Final
-from saykey.transcription.writing import written
+from saykey.transcription.writing import transcript
 from saykey.web.link import Link
 from saykey.web.v1 import models
 from saykey.web.v1.errors import ApiError
@@ -51,12 +51,12 @@ class Transcription:
 
     def close(self) -> None:
         self._on_loop.close()
-        # In turn, as FFmpeg may be reading the file at this moment.
+        # On the thread, as FFmpeg may be reading the file there at this moment.
         self._thread.submit(self._on_thread.close)
         self._thread.shutdown(wait=False)
 
     def text(self) -> str:
-        return written(self.finals, self.settings, dictation=False)
+        return transcript(self.finals, self.settings)[0]
 
     async def start(self) -> None:
         """Whatever can be refused at once is refused here."""
@@ -66,7 +66,7 @@ class Transcription:
         request = {"command": "stream", "file": True, "model": models.own_name(form.model), "task": self.task}
         request |= {"language": form.language or None, "vocabulary": form.keywords}
         await self._link.send(json.dumps(request).encode() + b"\n")
-        await self._next_message()
+        await self._next_message()  # The daemon's "ok".
         if (ready := await self._next_message())["type"] != "ready":
             raise SaykeyError("The running Saykey is older than this server. Quit it, and start it again.")
         self.settings = msgspec.convert(ready["settings"], Settings)
@@ -109,7 +109,7 @@ class Transcription:
         return audio
 
     async def _send(self, audio: "AudioFile") -> ApiError | None:
-        """Returns what kept it from the end of the file."""
+        """Returns the error that stopped it before the end of the file, if any."""
         chunks = audio.chunks()
         try:
             while (pcm := await self._off_loop(lambda: next(chunks, None))) is not None:
