@@ -13,7 +13,6 @@ from benchmarks.peers import peak_mb
 from benchmarks.report import table
 from saykey.audio.speakers import play
 from saykey.engines.engine import Speak
-from saykey.engines.registry import default_voice
 from saykey.events import Events
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import own_resources
@@ -23,7 +22,7 @@ from tests.rig.desktop import Desktop, wait_until
 from tests.rig.listening import Recording
 from tests.rig.pipewire import PipeWireDesktop
 from tests.rig.speech import RATE, SAYKEY, STORE, pcm
-from tests.rig.voice import audio_of, voice_part
+from tests.rig.voice import VOICE, audio_of, voice_part
 
 _RIVAL, _SLOW_RIVAL = "en_US-john-medium", "en_GB-cori-high"
 _LENGTHS = (20, 40, 80, 120, 160, 240)
@@ -66,7 +65,7 @@ def words_back(setup):
         ]
 
     rows = []
-    for name in (default_voice("en"), _RIVAL):
+    for name in (VOICE, _RIVAL):
         for source, texts in _texts(setup).items():
             clips = asyncio.run(speak(name, corpus.spread(texts, setup.clips)))
             for model, some in {setup.whisper.name: clips[:: setup.others_every], setup.model: clips}.items():
@@ -96,7 +95,7 @@ def sentence_times(setup):
                 rows.append([name, length, *medians, f"{peak_mb(*resources.worker_pids):.0f}"])
 
     rows = []
-    asyncio.run(measure(default_voice("en"), _LENGTHS))
+    asyncio.run(measure(VOICE, _LENGTHS))
     for name in (_RIVAL, _SLOW_RIVAL):
         asyncio.run(measure(name, _LENGTHS[2:3]))
     table("Making a sentence", ["voice", "characters", "speech, s", "wait, s", "CPU, s", "peak, MB"], rows)

@@ -11,8 +11,8 @@ from saykey.engines.engine import IdentifyLanguage, Interrupt
 from saykey.engines.language import TextLanguage
 from saykey.engines.registry import LANGUAGE_IDENTIFIER
 from tests.rig.recordings import parsed
-from tests.rig.speech import RATE, SAYKEY, install_model, sound, words
-from tests.rig.voice import voice_part
+from tests.rig.speech import RATE, SAYKEY, install_model, sound
+from tests.rig.voice import share_heard, voice_part
 
 T5 = "google-t5/t5-small"
 
@@ -61,9 +61,9 @@ def test_a_translator_is_no_speech_model(recording):
 def test_a_text_is_read_into_a_file_that_the_recogniser_understands(tmp_path):
     text, output = "The weather is fine today.\r\nWe will walk home.", tmp_path / "read.wav"
     assert saykey("read", "--output", output, "-", feed=text.encode("utf-16")) == (0, "", "")
-    heard = words(saykey("transcribe", "--model", install_model("base").name, output)[1])
-    # The voice never says it the same way twice. Either sentence alone is under this share.
-    assert sum(word in heard for word in words(text)) >= 0.65 * len(words(text)), heard
+    heard = saykey("transcribe", "--model", install_model("base").name, output)[1]
+    # Either sentence alone is under this share.
+    assert share_heard(text, heard) >= 0.65, heard
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,8 @@ from saykey.events import Events
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import own_resources
 from saykey.settings.schema import Settings
-from tests.rig.speech import RATE, SAYKEY, install_model, words
-from tests.rig.voice import audio_of, voice_part
+from tests.rig.speech import RATE, SAYKEY, install_model
+from tests.rig.voice import audio_of, share_heard, voice_part
 
 pytestmark = pytest.mark.usefixtures("working_directory")
 
@@ -57,9 +57,8 @@ async def test_the_recogniser_gets_back_what_the_voices_worker_says(tmp_path):
         speech = await resources.run(voice_part(), Speak(text))
     soundfile.write(file := tmp_path / "said.wav", audio_of(speech), RATE)
     command = [SAYKEY, "transcribe", "--model", install_model("tiny").name, "--language", "en", file]
-    heard = words(subprocess.check_output(command, text=True))
-    # The voice never says it the same way twice, and this is the weakest recogniser.
-    assert sum(word in heard for word in words(text)) >= 0.8 * len(words(text)), heard
+    heard = subprocess.check_output(command, text=True)
+    assert share_heard(text, heard) >= 0.8, heard
 
 
 def test_a_piece_is_loud_enough_and_neither_clips_nor_clicks(speaker):
