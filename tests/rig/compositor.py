@@ -2,7 +2,7 @@
 
 import sys
 
-from saykey.desktop.linux.freedesktop.keys import codes_of
+from saykey.desktop.linux.keys import codes_of
 from tests.rig import apps
 from tests.rig.desktop import wait_until
 from tests.rig.sway import TERMINAL_SCRIPT

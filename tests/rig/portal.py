@@ -9,7 +9,7 @@ import uuid
 from jeepney import DBusAddress, HeaderFields, new_signal
 from Xlib import XK
 
-from saykey.desktop.linux.freedesktop.keys import BLANK_CODE, NAMED
+from saykey.desktop.linux.keys import BLANK_CODE, NAMED
 from tests.rig.desktop import wait_until
 from tests.rig.notifications import StandIn
 

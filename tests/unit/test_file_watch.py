@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from saykey.desktop import file_watch
-from saykey.desktop.linux.freedesktop import inotify
+from saykey.desktop.linux import inotify
 from saykey.desktop.system import system
 
 

@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from saykey.desktop.linux.backends import check_desktop, offer_shortcut
-from saykey.desktop.linux.freedesktop.gnome_shortcut import MEDIA_KEYS, OURS, remove_shortcut
+from saykey.desktop.linux.gnome_shortcut import MEDIA_KEYS, OURS, remove_shortcut
 from saykey.settings.schema import Settings
 from tests.desktop.contract.stages import move_into
 from tests.desktop.contract.test_fields import opened

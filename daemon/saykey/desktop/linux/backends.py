@@ -12,9 +12,9 @@ from saykey.desktop.linux.atspi.fields import AtspiFields
 from saykey.desktop.linux.atspi.launcher import check_fields
 from saykey.desktop.linux.crash_restore import restore_leftovers
 from saykey.desktop.linux.display import is_desktop
-from saykey.desktop.linux.freedesktop.gnome_shortcut import make_offer
 from saykey.desktop.linux.freedesktop.mpris import MprisPlayers
 from saykey.desktop.linux.freedesktop.status_item import has_host
+from saykey.desktop.linux.gnome_shortcut import make_offer
 from saykey.desktop.linux.host import Host, connecting
 from saykey.desktop.linux.hotkey_backends import HOTKEYS, HotkeyBackend
 from saykey.desktop.linux.kde.focus import KWinFocus
@@ -105,7 +105,7 @@ async def _check_tray(host: Host) -> Check:
 
 
 async def _has_xembed_host() -> bool:
-    from saykey.desktop.linux.freedesktop.xembed import XEmbedHosts
+    from saykey.desktop.linux.x11.xembed import XEmbedHosts
 
     with closing(XEmbedHosts(lambda: None)) as hosts:
         return await hosts.find() is not None

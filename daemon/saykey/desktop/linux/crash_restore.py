@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from saykey.child import python_command, run_async, spawn
-from saykey.desktop.linux.wayland.connection import runtime_dir
+from saykey.desktop.linux.display import runtime_dir
 
 log = logging.getLogger(__name__)
 

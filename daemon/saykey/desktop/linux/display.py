@@ -1,4 +1,4 @@
-"""Waits for the X server or Wayland compositor of a desktop that is still starting."""
+"""Finds the X server or Wayland compositor, and waits for one that is still starting."""
 
 import asyncio
 import logging
@@ -24,6 +24,10 @@ DESKTOP_VARIABLES = (
     "HYPRLAND_INSTANCE_SIGNATURE",
 )
 _LONGEST_PAUSE_S = 5.0
+
+
+def runtime_dir() -> Path:
+    return Path(os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}")
 
 
 def is_desktop(name: str) -> bool:

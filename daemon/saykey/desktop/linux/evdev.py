@@ -12,8 +12,8 @@ from pathlib import Path
 
 from saykey.desktop.hotkeys import EventClock, HotkeyTracker, Layout
 from saykey.desktop.interfaces import DesktopError, HotkeySource, KeyEvent
-from saykey.desktop.linux.freedesktop.inotify import APPEARING, Watches
-from saykey.desktop.linux.freedesktop.keys import codes_of
+from saykey.desktop.linux.inotify import APPEARING, Watches
+from saykey.desktop.linux.keys import codes_of
 from saykey.settings.hotkey import MODIFIERS, Hotkey
 
 FOLDER = Path("/dev/input")

@@ -10,7 +10,7 @@ from saykey.desktop.interfaces import DesktopError, HotkeySource
 from saykey.desktop.linux import hyprland
 from saykey.desktop.linux.display import is_desktop
 from saykey.desktop.linux.evdev import EvdevHotkeys
-from saykey.desktop.linux.freedesktop.gnome_shortcut import bound_keys
+from saykey.desktop.linux.gnome_shortcut import bound_keys
 from saykey.desktop.linux.host import Host, only_xwayland
 from saykey.desktop.linux.kde.shortcuts import KdeShortcuts, has_service
 from saykey.desktop.linux.portal.client import RESTART, SHORTCUTS, SILENT

@@ -8,7 +8,7 @@ from itertools import chain
 from saykey.checks import Check
 from saykey.desktop.findings import Findings
 from saykey.desktop.interfaces import DesktopError, HotkeySource, KeyAction, KeyEvent, Notifier
-from saykey.desktop.linux.freedesktop.keys import FALLBACK_HOTKEY, keysym_name, modifiers_of
+from saykey.desktop.linux.keys import FALLBACK_HOTKEY, keysym_name, modifiers_of
 from saykey.desktop.linux.portal.remote_keyboard import RemoteKeyboard
 from saykey.settings.hotkey import BUTTONS, FN, Hotkey
 

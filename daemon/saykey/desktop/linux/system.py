@@ -12,9 +12,8 @@ from pathlib import Path
 
 from saykey import APP_ID, child
 from saykey.desktop.icons import launcher_icon
-from saykey.desktop.linux import display, login
-from saykey.desktop.linux.freedesktop import gnome_shortcut
-from saykey.desktop.linux.freedesktop.inotify import InotifyFileWatch
+from saykey.desktop.linux import display, gnome_shortcut, login
+from saykey.desktop.linux.inotify import InotifyFileWatch
 from saykey.desktop.login import LoginEntry
 from saykey.desktop.operating_system import Backends, Offer
 from saykey.desktop.screen import FontFile, Screen

@@ -10,7 +10,7 @@ from saykey.desktop.linux.atspi.node import PREFIX, REGISTRY, Node, State, appli
 from saykey.desktop.linux.followed_focus import FollowedFocus
 from saykey.desktop.linux.freedesktop.bus import DAEMON, Bus, Remote, Signal
 from saykey.desktop.linux.freedesktop.objects import PROPERTIES, BusError
-from saykey.desktop.linux.freedesktop.programs import SANDBOX_PROXY, program_of
+from saykey.desktop.linux.processes import SANDBOX_PROXY, program_of
 from saykey.events import within
 
 SHELL = Remote("org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell")

@@ -8,7 +8,7 @@ from typing import TypeVar
 from saykey.desktop.linux.atspi.node import Node, State, applications
 from saykey.desktop.linux.freedesktop.bus import Bus
 from saykey.desktop.linux.freedesktop.objects import BusError
-from saykey.desktop.linux.freedesktop.programs import SANDBOX_PROXY, program_of
+from saykey.desktop.linux.processes import SANDBOX_PROXY, program_of
 from saykey.events import within
 
 T = TypeVar("T")

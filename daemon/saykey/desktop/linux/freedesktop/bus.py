@@ -19,9 +19,9 @@ from jeepney import (
     new_signal,
 )
 
-from saykey.desktop.linux.freedesktop.inotify import watching_for
 from saykey.desktop.linux.freedesktop.objects import ERROR, PROPERTIES, BusError, Objects
 from saykey.desktop.linux.freedesktop.wire import BusKind, Wire, socket_address
+from saykey.desktop.linux.inotify import watching_for
 from saykey.events import within
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from saykey.desktop.linux.freedesktop.status_item import WATCHER, StatusItem, ha
 from saykey.events import within
 
 if TYPE_CHECKING:
-    from saykey.desktop.linux.freedesktop.xembed import XEmbedHosts
-    from saykey.desktop.linux.freedesktop.xembed_icon import XEmbedIcon
+    from saykey.desktop.linux.x11.xembed import XEmbedHosts
+    from saykey.desktop.linux.x11.xembed_icon import XEmbedIcon
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +94,7 @@ class FreedesktopTray:
             # Some watchers never admit to a host, and with no other icon it does no harm to register.
             await self._register(item)
         elif self._xembed_icon is None and not await within(XEMBED_GRACE_S, self._hosts_changed.wait()):
-            from saykey.desktop.linux.freedesktop.xembed_icon import XEmbedIcon
+            from saykey.desktop.linux.x11.xembed_icon import XEmbedIcon
 
             self._registered_with = None
             await item.withdraw()
@@ -119,7 +119,7 @@ class FreedesktopTray:
         if not os.environ.get("DISPLAY"):
             return None
         # Imported late: a desktop with a host for the item has no need of Xlib here.
-        from saykey.desktop.linux.freedesktop.xembed import XEmbedHosts
+        from saykey.desktop.linux.x11.xembed import XEmbedHosts
 
         self._xembed_hosts = self._xembed_hosts or XEmbedHosts(self._hosts_changed.set)
         return await self._xembed_hosts.find()

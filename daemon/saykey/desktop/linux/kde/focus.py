@@ -8,11 +8,11 @@ from tempfile import NamedTemporaryFile
 
 from saykey import APP_ID
 from saykey.desktop.interfaces import Window
+from saykey.desktop.linux.display import runtime_dir
 from saykey.desktop.linux.followed_focus import FollowedFocus
 from saykey.desktop.linux.freedesktop.bus import Bus, Remote
 from saykey.desktop.linux.freedesktop.objects import BusError, Interface, Method
-from saykey.desktop.linux.freedesktop.programs import program_of
-from saykey.desktop.linux.wayland.connection import runtime_dir
+from saykey.desktop.linux.processes import program_of
 from saykey.events import within
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from saykey.checks import Check, failure
 from saykey.desktop.findings import Findings
 from saykey.desktop.interfaces import DesktopError, Focus, TypingError
 from saykey.desktop.linux.display import is_desktop
-from saykey.desktop.linux.freedesktop.keys import BLANK_CODE, codes_of, modifiers_of
 from saykey.desktop.linux.freedesktop.objects import BusError, Variant
+from saykey.desktop.linux.keys import BLANK_CODE, codes_of, modifiers_of
 from saykey.desktop.linux.portal.client import REMOTE_DESKTOP, SHORTCUTS, Portal, Refused
 from saykey.desktop.linux.x11.keysyms import NAMED, keysym_of
 from saykey.desktop.typist import Keyboard

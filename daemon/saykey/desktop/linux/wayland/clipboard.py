@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from saykey.desktop.interfaces import Clipboard, DesktopError, Focus, Pasted, TypingError, Window
-from saykey.desktop.linux.freedesktop.programs import is_frozen
+from saykey.desktop.linux.processes import is_frozen
 from saykey.desktop.linux.wayland.selection import SAVING_S, TEXT, Content, Selection
 from saykey.desktop.typist import MANAGER_HINT, PASTE_CHORD, STILL_NOT_TAKEN
 from saykey.events import within

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from saykey.desktop.interfaces import DesktopError
+from saykey.desktop.linux.display import runtime_dir
 from saykey.events import within
 
 log = logging.getLogger(__name__)
@@ -158,10 +159,6 @@ class Connection:
                 return
             body, self._unread = self._unread[HEADER.size : size], self._unread[size:]
             yield sender, word & 0xFFFF, body
-
-
-def runtime_dir() -> Path:
-    return Path(os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}")
 
 
 async def open_wayland() -> Connection:

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from saykey.desktop.interfaces import Focus, Window
-from saykey.desktop.linux.display import listens
-from saykey.desktop.linux.freedesktop.programs import program_of
-from saykey.desktop.linux.wayland.connection import Connection, runtime_dir
+from saykey.desktop.linux.display import listens, runtime_dir
+from saykey.desktop.linux.processes import program_of
+from saykey.desktop.linux.wayland.connection import Connection
 
 TIMEOUT_S = 1.0
 MAX_REPLY_BYTES = 8 * 1024 * 1024

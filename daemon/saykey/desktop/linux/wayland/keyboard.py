@@ -5,7 +5,7 @@ import os
 import time
 from contextlib import suppress
 
-from saykey.desktop.linux.freedesktop.keys import (
+from saykey.desktop.linux.keys import (
     BLANK_CODE,
     BLANK_KEYSYM,
     NAMED,

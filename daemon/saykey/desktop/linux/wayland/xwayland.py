@@ -9,8 +9,8 @@ from Xlib import X
 from saykey.desktop.interfaces import CannotLend, DesktopError
 from saykey.desktop.linux.wayland.selection import NO_ANSWER, TEXT, Content, Selection
 from saykey.desktop.linux.x11 import selection as x11
-from saykey.desktop.linux.x11.clipboard_contents import SelectionReader
 from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event, open_display
+from saykey.desktop.linux.x11.selection_reader import SelectionReader
 from saykey.events import within
 
 # How long Mutter gets to take up a new selection.

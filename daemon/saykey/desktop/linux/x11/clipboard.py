@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager, suppress
 from Xlib import Xatom
 
 from saykey.desktop.interfaces import CannotLend, Clipboard, Pasted, TypingError
-from saykey.desktop.linux.x11.clipboard_contents import SelectionReader
 from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
 from saykey.desktop.linux.x11.focus import X11Focus
 from saykey.desktop.linux.x11.late_pastes import LatePastes
 from saykey.desktop.linux.x11.selection import Content, Selection, Value
+from saykey.desktop.linux.x11.selection_reader import SelectionReader
 from saykey.desktop.typist import MANAGER_HINT, PASTE_CHORD
 from saykey.events import within
 from saykey.settings.hotkey import Hotkey

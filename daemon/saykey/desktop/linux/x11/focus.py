@@ -9,7 +9,7 @@ from Xlib.protocol.event import ClientMessage
 from Xlib.xobject.drawable import Window as XWindow
 
 from saykey.desktop.interfaces import Focus, Window
-from saykey.desktop.linux.freedesktop.programs import program_of
+from saykey.desktop.linux.processes import program_of
 from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
 from saykey.events import within
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from saykey.desktop.interfaces import TypingError, Window
-from saykey.desktop.linux.freedesktop.programs import is_busy, is_frozen
+from saykey.desktop.linux.processes import is_busy, is_frozen
 from saykey.desktop.linux.x11.connection import ConnectionLost
 from saykey.desktop.linux.x11.crash_restore import READING_TIME_S
 from saykey.desktop.linux.x11.focus import X11Focus

@@ -2,7 +2,7 @@
 
 from Xlib import XK
 
-from saykey.desktop.linux.freedesktop import keys
+from saykey.desktop.linux import keys
 
 UNICODE = 0x01000000
 LEVEL3_SHIFT = 0xFE03

@@ -10,7 +10,7 @@ from Xlib import X
 from Xlib.error import XError
 
 from saykey.desktop.interfaces import TypingError, Window
-from saykey.desktop.linux.freedesktop.programs import is_frozen
+from saykey.desktop.linux.processes import is_frozen
 from saykey.desktop.linux.x11.connection import Connection, Event
 from saykey.desktop.linux.x11.focus import X11Focus
 from saykey.desktop.linux.x11.keymap import BUTTONS, RIGHT_BUTTON, Keymap

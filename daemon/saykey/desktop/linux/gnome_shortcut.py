@@ -5,7 +5,7 @@ import shlex
 from typing import Any
 
 from saykey.desktop.interfaces import DesktopError
-from saykey.desktop.linux.freedesktop.keys import FALLBACK_HOTKEY, keysym_name, modifiers_of
+from saykey.desktop.linux.keys import FALLBACK_HOTKEY, keysym_name, modifiers_of
 from saykey.desktop.login import order
 from saykey.desktop.operating_system import Offer
 from saykey.desktop.unix import saykey_command
