@@ -24,14 +24,11 @@ UNPRINTABLE = ("Cc", "Cs", "Zl", "Zp")
 PASTE_CHORD = Hotkey("insert", ("shift",))
 # The same keys, but for them the primary selection is not taken, which would clear what is selected in GTK.
 CLIPBOARD_CHORD = Hotkey("insert", ("shift_l",))
-# A format that tells clipboard managers on Linux to skip what is offered.
-MANAGER_HINT = "x-kde-passwordManagerHint"
 PAUSE_S = 0.01
 MODIFIER_PATIENCE_S = 30.0
 # After a longer wait at the gate, the user may have copied something or opened a dialog.
 STALE_S = 0.1
 NO_FOCUS = "No window has the keyboard focus. Click where the text should go."
-STILL_NOT_TAKEN = "The window has not taken the last paste. Once it responds, start a new dictation."
 
 
 class Keyboard:

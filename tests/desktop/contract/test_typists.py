@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 from saykey.desktop.interfaces import TypingError
-from saykey.desktop.typist import MANAGER_HINT
+from saykey.desktop.linux.selections import MANAGER_HINT
 from tests.desktop.contract.stages import move_into, sway_stage, x11_stage
 from tests.desktop.x11.support import HAN, MIXED, always, chord, eventually, never, stopped
 

@@ -12,8 +12,9 @@ from functools import partial
 
 from saykey.desktop.interfaces import Clipboard, DesktopError, Focus, Pasted, TypingError, Window
 from saykey.desktop.linux.processes import is_frozen
+from saykey.desktop.linux.selections import FETCH_S, MANAGER_HINT, REREAD_S, STILL_NOT_TAKEN, STUCK_S
 from saykey.desktop.linux.wayland.selection import SAVING_S, TEXT, Content, Selection
-from saykey.desktop.typist import MANAGER_HINT, PASTE_CHORD, STILL_NOT_TAKEN
+from saykey.desktop.typist import PASTE_CHORD
 from saykey.events import within
 from saykey.settings.hotkey import Hotkey
 
@@ -21,11 +22,9 @@ log = logging.getLogger(__name__)
 
 # Clipboard managers read new content within this time, and are not to be taken for the application.
 READING_AHEAD_S = 0.02
-FETCH_S = 3.0
-# Browsers read one paste several times over.
-REREAD_S = 0.6
+# The user's content comes back this long after the paste is read.
 LENT_S = 1.5
-# For a paste that was read, but perhaps only by a clipboard manager.
+# Or after this long, if the only reader may have been a clipboard manager.
 UNSURE_S = 30.0
 THAW_CHECK_S, TAKEOVER_CHECK_S = 0.5, 0.1
 NOT_TAKEN = (
@@ -93,7 +92,6 @@ class WaylandClipboard(Clipboard):
                 self._overdue_at[window] = self._loop.time()
 
         async with self._lock:
-            # Two chords that wait for one program would both paste the second text.
             if await self._has_chord_waiting(window):
                 raise TypingError(STILL_NOT_TAKEN)
             self._overdue_at.clear()
@@ -135,7 +133,7 @@ class WaylandClipboard(Clipboard):
                 await selection.close()
 
     async def _has_chord_waiting(self, window: Window | None) -> bool:
-        is_overdue = self._loop.time() - self._overdue_at.get(window, -UNSURE_S) < UNSURE_S
+        is_overdue = self._loop.time() - self._overdue_at.get(window, -STUCK_S) < STUCK_S
         if is_overdue and (self._focus.is_in_doubt or not self._is_read.is_set()):
             return True
         return window in self._pasting and await within(FETCH_S, self._thawed({window})) is None

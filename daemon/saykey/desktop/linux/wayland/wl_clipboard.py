@@ -10,9 +10,8 @@ from typing import Any
 
 from saykey.child import OutputTooLong, Result, run_async
 from saykey.desktop.interfaces import CannotLend, Focus
-from saykey.desktop.linux.selections import MAX_BYTES
+from saykey.desktop.linux.selections import MANAGER_HINT, MAX_BYTES
 from saykey.desktop.linux.wayland.selection import NO_ANSWER, TOO_LARGE, Content, Selection, best_of
-from saykey.desktop.typist import MANAGER_HINT
 
 TIMEOUT_S = 3.0
 # The application hears of new content as it gets the focus back.

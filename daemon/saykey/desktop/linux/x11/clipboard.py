@@ -7,19 +7,17 @@ from contextlib import asynccontextmanager, suppress
 from Xlib import Xatom
 
 from saykey.desktop.interfaces import CannotLend, Clipboard, Pasted, TypingError
-from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
+from saykey.desktop.linux.selections import FETCH_S, MANAGER_HINT, REREAD_S
+from saykey.desktop.linux.x11.connection import Connection, ConnectionLost
 from saykey.desktop.linux.x11.focus import X11Focus
 from saykey.desktop.linux.x11.late_pastes import LatePastes
 from saykey.desktop.linux.x11.selection import Content, Selection, Value
 from saykey.desktop.linux.x11.selection_reader import SelectionReader
-from saykey.desktop.typist import MANAGER_HINT, PASTE_CHORD
+from saykey.desktop.typist import PASTE_CHORD
 from saykey.events import within
 from saykey.settings.hotkey import Hotkey
 
 SAVING_S = 1.0
-FETCH_S = 3.0
-# Browsers read one paste several times over.
-REREAD_S = 0.6
 # Chromium drops a paste that it has read if the clipboard changes before a busy page has taken it.
 LINGER_S = 3.0
 NOT_TAKEN = (
@@ -35,7 +33,7 @@ class X11Clipboard(Clipboard):
         self._selections = (Selection(connection, "CLIPBOARD"), Selection(connection, "PRIMARY"))
         self.late_pastes = LatePastes(connection, focus, REREAD_S)
         for selection in self._selections:
-            selection.content_owed = self.late_pastes.content_for
+            selection.late_content = self.late_pastes.content_for
         self._readings: set[asyncio.Task[Content | None]] = set()
         self._rereading: asyncio.Task[None] | None = None
         self._lingering: tuple[asyncio.TimerHandle, Content, dict[Selection, Content]] | None = None
@@ -53,7 +51,7 @@ class X11Clipboard(Clipboard):
 
     @asynccontextmanager
     async def lending(self, text: str, chord: Hotkey) -> AsyncIterator[Pasted]:
-        fetches: asyncio.Queue[Event] = asyncio.Queue()
+        fetches: asyncio.Queue[int] = asyncio.Queue()
         fetched = False
         # On Shift+Insert, terminals paste PRIMARY and the rest paste CLIPBOARD.
         selections = self._selections if chord == PASTE_CHORD else self._selections[:1]
@@ -80,7 +78,7 @@ class X11Clipboard(Clipboard):
 
         async with self._lock:
             await self.restored()
-            await self.late_pastes.settle(window := self._focus.current())
+            await self.late_pastes.clear_for_paste(window := self._focus.current())
             with self._connection.talking():
                 time, lent = self._connection.server_time(), self._as_content(text)
                 hint = self._connection.atom(MANAGER_HINT)
@@ -139,7 +137,7 @@ class X11Clipboard(Clipboard):
         return saved
 
     async def _restore_when_read(
-        self, fetches: asyncio.Queue[Event], lent: Content, saved: dict[Selection, Content]
+        self, fetches: asyncio.Queue[int], lent: Content, saved: dict[Selection, Content]
     ) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(FETCH_S):

@@ -1,4 +1,4 @@
-"""Pastes that a busy program has yet to ask for. It must not be given the clipboard that has come back."""
+"""Pastes that a busy program has yet to ask for. When it does, it gets them, not the restored clipboard."""
 
 import asyncio
 import time
@@ -11,15 +11,13 @@ from Xlib.error import XError
 
 from saykey.desktop.interfaces import TypingError, Window
 from saykey.desktop.linux.processes import is_frozen
+from saykey.desktop.linux.selections import STILL_NOT_TAKEN, STUCK_S
 from saykey.desktop.linux.x11.connection import Connection, Event
 from saykey.desktop.linux.x11.focus import X11Focus
 from saykey.desktop.linux.x11.keymap import BUTTONS, RIGHT_BUTTON, Keymap
 from saykey.desktop.linux.x11.selection import Content
-from saykey.desktop.typist import STILL_NOT_TAKEN
 
 PING_S = 1.0
-# For this long a page may still be stuck, and a paste of the user's own may be queued behind Saykey's.
-STUCK_S = 30.0
 
 
 @dataclass
@@ -32,29 +30,29 @@ class _Paste:
 
 
 class LatePastes:
-    """One is owed for `reread_s` after it is read, or until the user pastes there or Saykey does again.
+    """A paste is kept until `reread_s` after it is read, or until the user or Saykey pastes there again.
 
-    No answer to a ping ends one: a browser answers while its page is stuck.
+    An answer to a ping is no reason to drop it, as a browser answers while its page is stuck.
     """
 
     def __init__(self, connection: Connection, focus: X11Focus, reread_s: float) -> None:
         self._connection = connection
         self._focus = focus
         self._reread_s = reread_s
-        self._owed: dict[Window, _Paste] = {}
+        self._pending: dict[Window, _Paste] = {}
         self._dictation_began_at = 0.0
 
     def add(self, window: Window, pressed_at: int, content: Content) -> None:
-        self._owed[window] = _Paste(pressed_at, content, time.monotonic())
+        self._pending[window] = _Paste(pressed_at, content, time.monotonic())
 
     def content_for(self, request: Event) -> Content | None:
-        for window, paste in list(self._owed.items()):
+        for window, paste in list(self._pending.items()):
             if not self._exists(window):
-                del self._owed[window]
+                del self._pending[window]
             elif self._focus.is_same_program(request.requestor.id, window.id):
                 # Most programs give the time of the key that made them ask.
                 if request.time != X.CurrentTime and 0 < (request.time - paste.pressed_at) % 2**32 < 2**31:
-                    del self._owed[window]
+                    del self._pending[window]
                     continue
                 if request.target in paste.content:
                     paste.is_read = True
@@ -63,8 +61,8 @@ class LatePastes:
         return None
 
     def note_press(self, code: int, read_keymap: Callable[[], Keymap]) -> None:
-        """The user pressed a key or a button."""
-        if not self._owed:
+        """The user pressed a key or a button. Within STUCK_S, their paste may be queued behind Saykey's."""
+        if not self._pending:
             return
         keymap, modifiers = read_keymap(), self._connection.root.query_pointer().mask
         is_chord = modifiers & (X.ControlMask if code in keymap.keycodes("v") else X.ShiftMask)
@@ -74,17 +72,17 @@ class LatePastes:
                 target = Window(self._focus.under_pointer().id, "")
         elif is_chord and code in (*keymap.keycodes("v"), *keymap.keycodes("insert")):
             target = self._focus.current()
-        for window in self._owed_to(target):
-            if time.monotonic() - self._owed[window].added_at > STUCK_S and not is_frozen(window.pid):
-                del self._owed[window]
+        for window in self._pending_for(target):
+            if time.monotonic() - self._pending[window].added_at > STUCK_S and not is_frozen(window.pid):
+                del self._pending[window]
 
     def note_new_dictation(self) -> None:
         self._dictation_began_at = time.monotonic()
 
-    async def settle(self, focused: Window | None) -> None:
-        """Before another paste. Two chords that wait for one program would both paste the second text."""
-        for window in self._owed_to(focused):
-            paste = self._owed.get(window)
+    async def clear_for_paste(self, focused: Window | None) -> None:
+        """Drops that program's late paste, or raises TypingError if it may still read it."""
+        for window in self._pending_for(focused):
+            paste = self._pending.get(window)
             since = max(self._dictation_began_at, time.monotonic() - STUCK_S)
             is_waiting = paste and not paste.is_read and paste.added_at > since
             if (
@@ -93,15 +91,17 @@ class LatePastes:
                 or await self._focus.has_caught_up(window, PING_S) is False
             ):
                 raise TypingError(STILL_NOT_TAKEN)
-            self._owed.pop(window, None)
+            self._pending.pop(window, None)
 
-    def _owed_to(self, target: Window | None) -> list[Window]:
+    def _pending_for(self, target: Window | None) -> list[Window]:
         with self._connection.talking():
-            return [each for each in self._owed if target and self._focus.is_same_program(each.id, target.id)]
+            return [
+                each for each in self._pending if target and self._focus.is_same_program(each.id, target.id)
+            ]
 
     def _drop(self, window: Window, paste: _Paste) -> None:
-        if self._owed.get(window) is paste:
-            del self._owed[window]
+        if self._pending.get(window) is paste:
+            del self._pending[window]
 
     def _exists(self, window: Window) -> bool:
         try:

@@ -34,8 +34,8 @@ class Selection:
         self.content: Content = {}
         # Called with the asking window and the target, when some of the content has been sent.
         self.on_fetch: Callable[[int, int], None] = lambda requestor, target: None
-        # Called with a request. It gives other content, where that is what the asker is owed.
-        self.content_owed: Callable[[Event], Content | None] = lambda request: None
+        # Given a request, it returns the text of an earlier paste, if the asker has yet to read that.
+        self.late_content: Callable[[Event], Content | None] = lambda request: None
         self._connection = connection
         self._window = connection.hidden_window()
         self._since = X.CurrentTime
@@ -77,7 +77,7 @@ class Selection:
         if event.selection != self.atom:
             return
         place = event.property or event.target
-        served = self._serve(event.requestor, event.target, place, self.content_owed(event) or self.content)
+        served = self._serve(event.requestor, event.target, place, self.late_content(event) or self.content)
         fields = {"time": event.time, "selection": self.atom, "target": event.target}
         answer = SelectionNotify(requestor=event.requestor, property=place if served else X.NONE, **fields)
         event.requestor.send_event(answer)
