@@ -112,6 +112,12 @@ async def within(seconds: float | None, work: Awaitable[E]) -> E | None:
     return None
 
 
+def post_to(loop: asyncio.AbstractEventLoop, callback: Callable[..., object], *arguments: object) -> None:
+    """From another thread, runs `callback` on the loop, unless that has closed."""
+    with suppress(RuntimeError):
+        loop.call_soon_threadsafe(callback, *arguments)
+
+
 def log_bug(error: BaseException) -> None:
     """Where it happened, but not its message, which may quote dictated text."""
     for inner in error.exceptions if isinstance(error, BaseExceptionGroup) else ():

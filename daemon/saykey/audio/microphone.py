@@ -5,13 +5,12 @@ import math
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 from saykey.audio.device import InputDevice, StandIns
 from saykey.audio.listener import PRE_ROLL_S, Block, Listener
 from saykey.audio.pcm import FRAME, peak_of, samples
 from saykey.errors import MicrophoneError
-from saykey.events import Events, within
+from saykey.events import Events, post_to, within
 from saykey.settings.schema import AudioSettings
 
 # A Bluetooth headset can take 3 s to switch to its microphone.
@@ -141,17 +140,13 @@ class Microphone:
                 heard_at = block.time
                 self._pass_on(block)
 
-        def post(callback: Callable[..., None], *arguments: object) -> None:
-            with suppress(RuntimeError):  # The loop has closed.
-                self._loop.call_soon_threadsafe(callback, *arguments)
-
         self._opened_for = self._settings.device, self._settings.channel
         self._stand_ins = await self._loop.run_in_executor(
             self._thread,
             self._device.open,
             self._settings,
-            lambda pcm, left_out: post(pass_on, Block(pcm, self._loop.time(), left_out)),
-            lambda: post(ended.set),
+            lambda pcm, left_out: post_to(self._loop, pass_on, Block(pcm, self._loop.time(), left_out)),
+            lambda: post_to(self._loop, ended.set),
         )
         if warning := str(self._stand_ins):
             self._warn(warning)

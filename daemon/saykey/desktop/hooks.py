@@ -4,12 +4,12 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Protocol
 
 from saykey.checks import Check
 from saykey.desktop.hotkeys import Binding, Codes, Hold, HotkeyTracker, Layout
 from saykey.desktop.interfaces import DesktopError, HotkeySource, KeyEvent
+from saykey.events import post_to
 from saykey.settings.hotkey import BUTTONS, Hotkey
 from saykey.settings.schema import DesktopSettings, Settings
 
@@ -115,8 +115,7 @@ class HookedHotkeys(HotkeySource):
         self._tracker.other_input(when, is_idle=is_wheel)
 
     def post(self, callback: Callable[[], None]) -> None:
-        with suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(callback)
+        post_to(self._loop, callback)
 
     def _watch_buttons(self, bindings: Mapping[str, Binding]) -> None:
         if self._hook and any(each.keys & self._buttons for each in bindings.values()):

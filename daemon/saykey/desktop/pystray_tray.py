@@ -1,7 +1,6 @@
 """The tray on Windows and macOS, through pystray."""
 
 import asyncio
-import contextlib
 import logging
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +9,7 @@ import pystray
 
 from saykey.desktop.icons import icon_image
 from saykey.desktop.interfaces import MenuItem, TrayState, TrayView
-from saykey.events import within
+from saykey.events import post_to, within
 
 log = logging.getLogger(__name__)
 
@@ -66,10 +65,6 @@ class PystrayTray:
         self._started = True
         self._post_job(guarded)
 
-    def _post(self, callback: Job) -> None:
-        with contextlib.suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(callback)
-
     def _draw(self) -> None:
         view = self._latest or TrayView("sleep", "Saykey", (), lambda: None)
         if (icon := self._icon) is None:
@@ -103,7 +98,7 @@ class PystrayTray:
                 icon.visible = False
                 icon.stop()
         finally:
-            self._post(self._closed.set)
+            post_to(self._loop, self._closed.set)
 
     def _menu(self, items: tuple[MenuItem, ...], parents: tuple[str, ...]) -> Any:
         def convert(item: MenuItem) -> Any:
@@ -112,7 +107,7 @@ class PystrayTray:
             path = (*parents, item.label)
 
             def choose() -> None:
-                self._post(lambda: self._choose(path, item))
+                post_to(self._loop, self._choose, path, item)
 
             return pystray.MenuItem(
                 self._label(item.label),

@@ -1,11 +1,13 @@
 """What Linux and macOS have in common."""
 
+import asyncio
 import os
 import re
 import shlex
 import shutil
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from subprocess import TimeoutExpired
 
@@ -45,6 +47,10 @@ def run_opener(*command: str) -> bool:
 class Unix(OperatingSystem):
     def saykey_command(self, *arguments: str) -> list[str]:
         return saykey_command(*arguments)
+
+    def on_quit_signal(self, callback: Callable[[], None]) -> None:
+        for number in QUIT_SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, callback)
 
     def lower_priority(self) -> None:
         os.nice(10)

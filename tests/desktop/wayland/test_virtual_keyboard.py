@@ -76,8 +76,8 @@ async def test_the_focus_is_followed(stage, backends):
 
 
 async def test_sways_tree_is_read_only_when_the_focus_has_moved(stage, backends, monkeypatch):
-    questions, ask = [], focus.SwayFocus._ask
-    monkeypatch.setattr(focus.SwayFocus, "_ask", lambda self, what: questions.append(what) or ask(self, what))
+    questions, ask = [], focus.ask_sway
+    monkeypatch.setattr(focus, "ask_sway", lambda path, what: questions.append(what) or ask(path, what))
     for kind in ("terminal", "gtk"):
         window = stage.field(kind).app.window
         assert [backends.focus.current().id for _ in range(5)] == [window] * 5

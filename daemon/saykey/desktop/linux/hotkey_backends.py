@@ -12,7 +12,7 @@ from saykey.desktop.linux.display import is_desktop
 from saykey.desktop.linux.evdev import EvdevHotkeys
 from saykey.desktop.linux.gnome_shortcut import bound_keys
 from saykey.desktop.linux.host import Host, only_xwayland
-from saykey.desktop.linux.kde.shortcuts import KdeShortcuts, has_service
+from saykey.desktop.linux.kde.shortcuts import ACCEL, KdeShortcuts
 from saykey.desktop.linux.portal.client import RESTART, SHORTCUTS, SILENT
 from saykey.desktop.linux.portal.shortcuts import PortalShortcuts
 from saykey.desktop.linux.wayland.focus import HyprlandFocus, SwayFocus
@@ -65,7 +65,7 @@ class _X11:
 
 class _Kde:
     async def probe(self, host: Host) -> bool:
-        return host.is_kwin and await has_service(host.bus.session_bus)
+        return host.is_kwin and await host.bus.session_bus.has_owner(ACCEL.name)
 
     def open(self, host: Host) -> tuple[HotkeySource, str]:
         shortcuts = KdeShortcuts(host.bus.session_bus, host.findings, host.bus.notifier, host.remote_keyboard)
@@ -73,7 +73,7 @@ class _Kde:
         return shortcuts, SHORTCUT_ADVICE
 
     async def check(self, host: Host, hotkeys: Hotkeys, daemon_is_running: bool) -> Check:
-        if not await has_service(host.bus.session_bus):
+        if not await host.bus.session_bus.has_owner(ACCEL.name):
             return _lacking("KDE's shortcut service")
         return Check("hotkey", "ok", f"KDE's shortcuts. {SHORTCUT_ADVICE}")
 

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import shutil
-import signal
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -38,10 +37,6 @@ class Linux(Unix):
         from saykey.desktop.linux import backends
 
         return backends
-
-    def on_quit_signal(self, callback: Callable[[], None]) -> None:
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, callback)
 
     def tell_service_manager(self, address: str, message: str) -> None:
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:

@@ -15,7 +15,7 @@ import objc
 
 from saykey.desktop.interfaces import CannotLend, Clipboard, DesktopError, Focus, Pasted, TypingError
 from saykey.desktop.macos import accessibility, main_thread
-from saykey.events import within
+from saykey.events import post_to, within
 from saykey.settings.hotkey import Hotkey
 
 MOST_BYTES = 64 << 20
@@ -152,7 +152,7 @@ class MacClipboard(Clipboard):
     def _lend(self, text: str, saved: Items) -> _Loan:
         provider, read = SaykeyTextProvider.alloc().init(), asyncio.Event()
         provider.text, provider.was_given = text, False
-        provider.on_read = lambda: self._loop.is_closed() or self._loop.call_soon_threadsafe(read.set)
+        provider.on_read = lambda: post_to(self._loop, read.set)
         item = _item_with({_TRANSIENT: b""})
         item.setDataProvider_forTypes_(provider, [AppKit.NSPasteboardTypeString])
         self._write([item])

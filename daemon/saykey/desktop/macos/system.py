@@ -1,6 +1,5 @@
 """macOS."""
 
-import asyncio
 import threading
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -13,7 +12,7 @@ from saykey.desktop.macos import bundle
 from saykey.desktop.macos.login import LaunchAgent
 from saykey.desktop.operating_system import Backends
 from saykey.desktop.screen import FontFile, Screen
-from saykey.desktop.unix import QUIT_SIGNALS, Unix, run_opener
+from saykey.desktop.unix import Unix, run_opener
 
 _FONTS = (
     *("SFNS.ttf", "Helvetica.ttc", "Hiragino Sans GB.ttc", "ヒラギノ角ゴシック W3.ttc"),
@@ -38,8 +37,7 @@ class MacOS(Unix):
 
     def on_quit_signal(self, callback: Callable[[], None]) -> None:
         if threading.current_thread() is threading.main_thread():
-            for number in QUIT_SIGNALS:
-                asyncio.get_running_loop().add_signal_handler(number, callback)
+            super().on_quit_signal(callback)
         else:
             from saykey.desktop.macos.main_thread import on_quit_signal
 
@@ -64,19 +62,8 @@ class MacOS(Unix):
         if not bundle.program().exists():
             return super().saykey_command(*arguments)
         # A child of the terminal would have the terminal's permissions, wherever its program is.
-        return [
-            "open",
-            "-W",
-            "-n",
-            "-g",
-            "-a",
-            str(bundle.path()),
-            "--args",
-            "-P",
-            "-m",
-            "saykey",
-            *arguments,
-        ]
+        open_app = ("open", "-W", "-n", "-g", "-a", str(bundle.path()))
+        return [*open_app, "--args", "-P", "-m", "saykey", *arguments]
 
     def install_launcher(self, stop_daemon: Callable[[], None]) -> None:
         bundle.install(stop_daemon)

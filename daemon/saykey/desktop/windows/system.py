@@ -15,6 +15,7 @@ from saykey.desktop.operating_system import Backends, OperatingSystem
 from saykey.desktop.screen import FontFile, Screen
 from saykey.desktop.windows import login
 from saykey.desktop.windows.api import kernel32, user32
+from saykey.events import post_to
 from saykey.settings.paths import data_dir
 
 _THIS_PROCESS, _BELOW_NORMAL_PRIORITY_CLASS, _ERROR_ICON = HANDLE(-1), 0x4000, 0x10
@@ -37,7 +38,7 @@ class Windows(OperatingSystem):
     def on_quit_signal(self, callback: Callable[[], None]) -> None:
         loop = asyncio.get_running_loop()
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGBREAK):
-            signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(callback))
+            signal.signal(number, lambda *_: post_to(loop, callback))
 
     def has_terminal(self) -> bool:
         """There is no telling: the null device counts as one too."""

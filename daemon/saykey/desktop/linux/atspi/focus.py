@@ -8,12 +8,11 @@ from saykey.desktop.interfaces import Window
 from saykey.desktop.linux.atspi.launcher import LAUNCHER, accessibility_bus
 from saykey.desktop.linux.atspi.node import PREFIX, REGISTRY, Node, State, applications, ask_for_event
 from saykey.desktop.linux.followed_focus import FollowedFocus
-from saykey.desktop.linux.freedesktop.bus import DAEMON, Bus, Remote, Signal
-from saykey.desktop.linux.freedesktop.objects import PROPERTIES, BusError
+from saykey.desktop.linux.freedesktop.bus import DAEMON, GNOME_SHELL, Bus, Signal
+from saykey.desktop.linux.freedesktop.objects import BusError
 from saykey.desktop.linux.processes import SANDBOX_PROXY, program_of
 from saykey.events import within
 
-SHELL = Remote("org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell")
 # How long an application gets to answer.
 PATIENCE_S = 1.0
 # A frozen application's answer still counts when it comes.
@@ -62,9 +61,7 @@ class AtspiFocus(FollowedFocus):
             return
         self._is_watching = True
         self._session.watch_name(LAUNCHER.name, self._on_launcher)
-        self._session.subscribe(
-            SHELL.name, PROPERTIES, "PropertiesChanged", "sa{sv}as", self._on_shell_change, SHELL.interface
-        )
+        self._session.watch_properties(GNOME_SHELL.name, GNOME_SHELL.interface, self._on_shell_change)
 
     async def close(self) -> None:
         following = self._following

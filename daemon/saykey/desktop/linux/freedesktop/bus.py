@@ -42,6 +42,7 @@ class Remote(NamedTuple):
 
 
 DAEMON = Remote("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
+GNOME_SHELL = Remote("org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell")
 
 
 class Signal(NamedTuple):
@@ -110,6 +111,11 @@ class Bus:
             raise BusError(f"{remote.name} has a {name} of the wrong type.")
         return value
 
+    async def has_owner(self, name: str) -> bool:
+        with suppress(BusError):
+            return bool((await self.call(DAEMON, "NameHasOwner", "s", name, returns="b"))[0])
+        return False
+
     def emit(self, path: str, interface: str, member: str, signature: str = "", *arguments: object) -> None:
         if self._wire:
             emitter = DBusAddress(path, interface=interface)
@@ -148,6 +154,9 @@ class Bus:
         if sender and sender != DAEMON.name:
             self._track(sender)
         self.connect_soon()
+
+    def watch_properties(self, sender: str | None, interface: str, handle: Callable[[Signal], None]) -> None:
+        self.subscribe(sender, PROPERTIES, "PropertiesChanged", "sa{sv}as", handle, interface)
 
     def watch_name(self, name: str, on_owner: Callable[[str | None], None]) -> None:
         """Report the owner of `name` and each new one, and None when it or the bus goes."""

@@ -2,7 +2,6 @@
 
 from saykey.desktop.interfaces import Players
 from saykey.desktop.linux.freedesktop.bus import DAEMON, Bus, Remote, Signal
-from saykey.desktop.linux.freedesktop.objects import PROPERTIES
 
 _PREFIX = "org.mpris.MediaPlayer2."
 _PATH = "/org/mpris/MediaPlayer2"
@@ -24,7 +23,7 @@ class MprisPlayers(Players):
     async def pause(self) -> None:
         if not self._is_subscribed:
             self._is_subscribed = True
-            self._bus.subscribe(None, PROPERTIES, "PropertiesChanged", "sa{sv}as", self._on_change, _PLAYER)
+            self._bus.watch_properties(None, _PLAYER, self._on_change)
         self._is_pausing = True
         self._bus.spawn(self._pause_all())
 

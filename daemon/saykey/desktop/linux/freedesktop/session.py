@@ -8,7 +8,7 @@ from functools import partial
 
 from saykey.desktop.interfaces import SessionEvent
 from saykey.desktop.linux.freedesktop.bus import Bus, Remote, Signal
-from saykey.desktop.linux.freedesktop.objects import PROPERTIES, BusError
+from saykey.desktop.linux.freedesktop.objects import BusError
 from saykey.events import within
 
 LOGIND = "org.freedesktop.login1"
@@ -93,9 +93,9 @@ class BusSession:
         subscribe(LOGIND, MANAGER.interface, "PrepareForSleep", "b", lambda sent: self._on_sleep(*sent.body))
         subscribe(LOGIND, SESSION, "Lock", "", lambda sent: self._on_lock_signal(sent, True))
         subscribe(LOGIND, SESSION, "Unlock", "", lambda sent: self._on_lock_signal(sent, False))
-        subscribe(LOGIND, PROPERTIES, "PropertiesChanged", "sa{sv}as", self._on_session_change, SESSION)
+        self._system_bus.watch_properties(LOGIND, SESSION, self._on_session_change)
         # A user service outlives logins, so which session is its own can change.
-        subscribe(LOGIND, PROPERTIES, "PropertiesChanged", "sa{sv}as", self._refresh_soon, USER)
+        self._system_bus.watch_properties(LOGIND, USER, self._refresh_soon)
         subscribe(LOGIND, MANAGER.interface, "SessionNew", "so", self._refresh_soon)
         subscribe(LOGIND, MANAGER.interface, "SessionRemoved", "so", self._refresh_soon)
         self._system_bus.watch_name(LOGIND, self._on_logind)

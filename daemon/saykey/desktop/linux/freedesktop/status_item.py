@@ -21,9 +21,8 @@ NAME_IS_TAKEN = 3
 
 async def has_host(bus: Bus) -> bool:
     """A watcher that does not say is taken to have one."""
-    has_watcher = False
+    has_watcher = await bus.has_owner(WATCHER.name)
     with contextlib.suppress(BusError):
-        (has_watcher,) = await bus.call(DAEMON, "NameHasOwner", "s", WATCHER.name, returns="b")
         return has_watcher and bool(await bus.get(WATCHER, "IsStatusNotifierHostRegistered", "b"))
     return has_watcher
 

@@ -12,7 +12,7 @@ from saykey.desktop.findings import Findings
 from saykey.desktop.interfaces import KeyAction, KeyEvent, Notifier
 from saykey.desktop.linux.crash_restore import CrashRestore, noted_changes
 from saykey.desktop.linux.enter_grab import EnterGrab
-from saykey.desktop.linux.freedesktop.bus import DAEMON, Bus, Remote, Signal
+from saykey.desktop.linux.freedesktop.bus import Bus, Remote, Signal
 from saykey.desktop.linux.freedesktop.objects import BusError
 from saykey.desktop.linux.kde.keys import hotkey_of, number_of
 from saykey.desktop.linux.portal.remote_keyboard import RemoteKeyboard
@@ -156,12 +156,6 @@ class KdeShortcuts(Shortcuts):
             meant = Hotkey(pressed.key, tuple(each for each in pressed.modifiers if each != "shift"))
             return next((each for each, keys in self._bound.items() if keys == meant), name)
         return name
-
-
-async def has_service(bus: Bus) -> bool:
-    with suppress(BusError):
-        return bool((await bus.call(DAEMON, "NameHasOwner", "s", ACCEL.name, returns="b"))[0])
-    return False
 
 
 def _action(shortcut_id: str, label: str = "") -> list[str]:

@@ -9,9 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from saykey import child
-from saykey.desktop.linux.freedesktop.bus import Bus, Remote
+from saykey.desktop.linux.freedesktop.bus import GNOME_SHELL, Bus
 
-SHELL = Remote("org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell")
 SETTINGS = "org.gnome.desktop.peripherals.keyboard"
 # How late a repeat may be.
 SLACK_S = 0.4
@@ -44,7 +43,7 @@ class Repeats:
             await asyncio.sleep(interval_s + SLACK_S / 2)
             if seen == self._last_at:
                 # A busy Shell sends its repeats late, and they have the portal still to pass.
-                await self._bus.get(SHELL, "ShellVersion", "s")
+                await self._bus.get(GNOME_SHELL, "ShellVersion", "s")
                 await asyncio.sleep(SLACK_S / 2)
             if seen == self._last_at:
                 self._on_ended(name, seen)

@@ -29,14 +29,14 @@ class SwayFocus(Focus):
 
     def current(self) -> Window | None:
         with suppress(OSError, ValueError, KeyError, struct.error):
-            focus = {seat["name"]: seat["focus"] for seat in self._ask(GET_SEATS)}["seat0"]
+            focus = {seat["name"]: seat["focus"] for seat in ask_sway(self.path, GET_SEATS)}["seat0"]
             if focus != self._known[0]:
                 self._known = focus, self._look_up(focus)
             return self._known[1]
         return None
 
     def _look_up(self, node_id: int) -> Window | None:
-        nodes = [self._ask(GET_TREE)]
+        nodes = [ask_sway(self.path, GET_TREE)]
         for node in nodes:
             if node["id"] == node_id and "pid" in node:
                 app = node.get("app_id") or node.get("window_properties", {}).get("class") or ""
@@ -44,12 +44,13 @@ class SwayFocus(Focus):
             nodes += node.get("nodes", []) + node.get("floating_nodes", [])
         return None
 
-    def _ask(self, question: int) -> Any:
-        return ask_sway(self.path, question)
+
+def sway_message(kind: int, text: str) -> bytes:
+    return SWAY_HEADER.pack(b"i3-ipc", len(text), kind) + text.encode()
 
 
 def ask_sway(path: Path, kind: int, text: str = "") -> Any:
-    with _asking(path, SWAY_HEADER.pack(b"i3-ipc", len(text), kind) + text.encode()) as reply:
+    with _asking(path, sway_message(kind, text)) as reply:
         _, length, _ = SWAY_HEADER.unpack(reply.read(SWAY_HEADER.size))
         return json.loads(reply.read(min(length, MAX_REPLY_BYTES)).decode(errors="replace"))
 

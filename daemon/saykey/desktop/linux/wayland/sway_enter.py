@@ -10,7 +10,7 @@ from pathlib import Path
 from saykey.desktop.interfaces import DesktopError, HotkeySource, KeyAction, KeyEvent
 from saykey.desktop.linux.crash_restore import CrashRestore, noted_changes
 from saykey.desktop.linux.enter_grab import EnterGrab
-from saykey.desktop.linux.wayland.focus import SWAY_HEADER, TIMEOUT_S, ask_sway
+from saykey.desktop.linux.wayland.focus import SWAY_HEADER, TIMEOUT_S, ask_sway, sway_message
 from saykey.settings.hotkey import Hotkey
 
 RUN_COMMAND, SUBSCRIBE, BINDING_EVENT = 0, 2, 0x80000005
@@ -83,7 +83,7 @@ class SwayEnter(HotkeySource):
 
     async def _ask(self, writer: asyncio.StreamWriter, kind: int, text: str) -> None:
         """Also waits for earlier answers, which a Sway that stalled still owes."""
-        writer.write(SWAY_HEADER.pack(b"i3-ipc", len(text), kind) + text.encode())
+        writer.write(sway_message(kind, text))
         self._unanswered += 1
         while self._unanswered:
             await self._replies.get()
