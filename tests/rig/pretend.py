@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
-from saykey.audio.device import StandIns
+from saykey.audio.device import Fallbacks
 from saykey.audio.microphone import Microphone
 from saykey.audio.pcm import FRAME, RATE
 from saykey.desktop.interfaces import (
@@ -125,7 +125,7 @@ class InputDevice:
         if not self.is_plugged_in:
             raise MicrophoneError("No microphone could be opened.")
         self.on_audio = lambda pcm: on_audio(pcm, ())
-        return StandIns()
+        return Fallbacks()
 
     def close(self):
         self.on_audio = None

@@ -13,6 +13,7 @@ from saykey.audio.mixing import Mixer
 from saykey.audio.pcm import RATE
 from saykey.audio.portaudio import PortAudio
 from saykey.audio.pulse import ServerGone, sound_server
+from saykey.audio.resampling import resampler
 from saykey.child import python_command, run_async
 from saykey.errors import MicrophoneError, SaykeyError
 from saykey.settings.schema import AudioSettings
@@ -27,7 +28,7 @@ _NO_SERVER = "The sound server gives no microphone. Check that it is running, an
 OnAudio = Callable[[bytes, tuple[int, ...]], None]
 
 
-class StandIns(NamedTuple):
+class Fallbacks(NamedTuple):
     """For each setting, a warning if something had to stand in for what it names."""
 
     device: str = ""
@@ -45,7 +46,7 @@ class InputDevice:
         self._recording: _Recording | None = None
         self._is_shut = False
 
-    def open(self, settings: AudioSettings, on_audio: OnAudio, on_end: Callable[[], None]) -> StandIns:
+    def open(self, settings: AudioSettings, on_audio: OnAudio, on_end: Callable[[], None]) -> Fallbacks:
         """Opened again with no `close` between, it keeps to the sound server, if that is what it had."""
         # While the server restarts, PortAudio would take the card from under it.
         needs_server = self._recording is not None and self._recording.needs_server
@@ -83,7 +84,7 @@ class NoInputDevice(InputDevice):
         self._reason = reason
         self._recording = None
 
-    def open(self, settings: AudioSettings, on_audio: OnAudio, on_end: Callable[[], None]) -> StandIns:
+    def open(self, settings: AudioSettings, on_audio: OnAudio, on_end: Callable[[], None]) -> Fallbacks:
         raise MicrophoneError(self._reason)
 
 
@@ -100,7 +101,7 @@ class _Recording(Thread):
     ) -> None:
         super().__init__(name="recording", daemon=True)
         # Its first entry counts: the warnings once it is open, or why it is not.
-        self.outcome: SimpleQueue[StandIns | Exception] = SimpleQueue()
+        self.outcome: SimpleQueue[Fallbacks | Exception] = SimpleQueue()
         self.needs_server = needs_server
         self._portaudio = portaudio
         self._settings = settings
@@ -142,14 +143,14 @@ class _Recording(Thread):
         elif self.needs_server:
             raise LookupError(name) if name else MicrophoneError(_NO_SERVER)
         elif not self._ended.is_set():
-            with self._portaudio.recording(name, self._taker, self._ended):
+            with self._portaudio.recording(name, self._make_callback, self._ended):
                 self._note_opened()
                 self._ended.wait()
                 self._on_end()
 
     def _record_from_server(self, name: str | None) -> None:
         def on_open(channels: int) -> Callable[[bytes], None]:
-            on_block = self._taker(channels, RATE)
+            on_block = self._make_callback(channels, RATE)
             self.needs_server = True
             self._note_opened()
             return on_block
@@ -170,10 +171,10 @@ class _Recording(Thread):
 
     def _note_opened(self) -> None:
         self._has_opened = True
-        self.outcome.put(StandIns(self._device_warning, self._channel_warning))
+        self.outcome.put(Fallbacks(self._device_warning, self._channel_warning))
 
-    def _taker(self, channels: int, rate: int) -> Callable[[bytes], None]:
-        mixer, resample = Mixer(channels, self._settings.channel), _resampler(rate)
+    def _make_callback(self, channels: int, rate: int) -> Callable[[bytes], None]:
+        mixer, resample = Mixer(channels, self._settings.channel), resampler(rate)
         self._channel_warning = ""
         if mixer.lacks_choice:
             self._channel_warning = (
@@ -186,15 +187,6 @@ class _Recording(Thread):
                 self._on_audio(resample(mixer.mix(pcm)), mixer.left_out)
 
         return take
-
-
-def _resampler(rate: int) -> Callable[[bytes], bytes]:
-    if rate == RATE:
-        return lambda pcm: pcm
-    # Only now, as numpy would add half again to the daemon's memory.
-    from saykey.audio.resampling import Resampler
-
-    return Resampler(rate).convert
 
 
 async def microphone_names() -> list[str]:

@@ -114,7 +114,9 @@ class AudioFile:
 
     def _open_container(self) -> InputContainer:
         # No protocols: a playlist must not make FFmpeg open other files or the network.
-        options = {"protocol_whitelist": "none"} | ({"ignore_length": "1"} if self._source.runs_on else {})
+        options = {"protocol_whitelist": "none"} | (
+            {"ignore_length": "1"} if self._source.reads_past_end else {}
+        )
         try:
             return av.open(self._source, "r", options=options, metadata_errors="ignore")
         except (av.FFmpegError, OSError) as error:

@@ -36,19 +36,19 @@ class Gaps:
         self._good_bytes = self._tag_end = 0
         self._place, self._bytes_there = -1, 0
         # For so many places with sound, a leap in time is put down to damage. Ogg may show it a page late.
-        self._wary_for, self._heard_place = 0, -1
+        self._suspect_for, self._heard_place = 0, -1
 
     def note(self, packet: "av.Packet[av.stream.Stream]") -> None:
         # All the packets of an Ogg page have the same place.
         if packet.pos is not None and packet.pos != self._place:
             skipped = packet.pos - self._place - self._bytes_there
             if self._kind in _SKIPPING and self._sound_s and skipped > _FRAMING_BYTES:
-                self._wary_for = 2
+                self._suspect_for = 2
             self._place, self._bytes_there = packet.pos, 0
         self._bytes_there += packet.size
 
     def note_bad(self, data: bytes) -> None:
-        self._wary_for = 2
+        self._suspect_for = 2
         if not self._sound_s:
             self._due = None  # FFmpeg may have taken the first good packet's time for the start.
         # Joined MP3s have tags between them, and maybe padding before those.
@@ -70,13 +70,13 @@ class Gaps:
         time = frame.time if self._kind in _TIMED and frame.pts is not None else None
         # A leap back is a joint, as in a chained Ogg.
         gap = self._seconds_of(self.bad_bytes) if time is None or self._due is None else time - self._due
-        if self._kind == "mpegts" and now and gap > _CUT_S and self._wary_for <= 0:
+        if self._kind == "mpegts" and now and gap > _CUT_S and self._suspect_for <= 0:
             gap = 0.0
         if (start := self._due if time is None else time) is not None:
             self._due = start + seconds
         # FLAC numbers its frames. Elsewhere, a recorder may leave out what is silent or muted.
-        is_lost = gap > _ROUNDING_S and (self._wary_for > 0 or self._kind == "flac")
-        self._wary_for -= self._place != self._heard_place
+        is_lost = gap > _ROUNDING_S and (self._suspect_for > 0 or self._kind == "flac")
+        self._suspect_for -= self._place != self._heard_place
         self._heard_place, self.bad_bytes, self._blank_bytes = self._place, 0, 0
         if is_lost:
             self._lost.append((now, now + gap))

@@ -19,7 +19,7 @@ _TRAILER = re.compile(rb".?(?:TAG|LYRICSBEGIN|%b)" % _TAG.pattern, re.DOTALL)
 _CHUNK = re.compile(rb"(?!RIFF)[A-Za-z_][\w ]{3}")
 
 
-class Data(NamedTuple):
+class DataChunk(NamedTuple):
     """The chunk that holds the sound."""
 
     # Its end in the file, or 0 if the header does not say.
@@ -56,7 +56,7 @@ def is_placeholder(size: float) -> bool:
     return size <= 0 or size >= 1 << 62 or any(limit - _NEAR_LIMIT <= size <= limit for limit in _LIMITS)
 
 
-def data_chunk(head: bytes) -> Data | None:
+def data_chunk(head: bytes) -> DataChunk | None:
     """Of a WAV, AIFF, Wave64 or CAF file. None if it begins after `head`."""
     try:
         if (is_wav := head[:4] + head[8:12] == b"RIFFWAVE") or head[:4] + head[8:11] == b"FORMAIF":
@@ -64,18 +64,18 @@ def data_chunk(head: bytes) -> Data | None:
             for _ in range(_MOST_CHUNKS):
                 name, size = struct.unpack_from("<4sI" if is_wav else ">4sI", head, start)
                 if name in (b"data", b"SSND"):
-                    return Data(0 if is_placeholder(size) else start + 8 + size, is_wav)
+                    return DataChunk(0 if is_placeholder(size) else start + 8 + size, is_wav)
                 start += 8 + size + size % 2
-            return Data()
+            return DataChunk()
         if head.startswith(b"riff"):
             [size] = struct.unpack_from("<Q", head, (start := head.index(_W64_DATA)) + 16)
         elif head.startswith(b"caff"):
             [size] = struct.unpack_from(">Q", head, (start := head.index(b"data\0\0\0") + 12) - 8)
         else:
-            return Data()
+            return DataChunk()
     except (struct.error, ValueError):
         return None
-    return Data() if is_placeholder(size) else Data(start + size)
+    return DataChunk() if is_placeholder(size) else DataChunk(start + size)
 
 
 def is_sound(tail: bytes, head: bytes) -> bool:

@@ -9,7 +9,7 @@ import math
 from collections.abc import AsyncIterator, Callable
 from typing import NamedTuple
 
-from saykey.audio.mixing import Overlooked
+from saykey.audio.mixing import LeftOutSound
 from saykey.audio.pcm import SAMPLE_BYTES
 
 # A microphone that is kept open gives this much from before the press.
@@ -21,7 +21,7 @@ LATE_S = 0.5
 # After one, the keys that moved during it get this long to arrive.
 _CATCH_UP_S = 0.05
 # Sound on unheard channels alone is reported after this long, or at the end of more than a mere tap.
-_OVERLOOKED_S, _OVERLOOKED_AT_THE_END_S = 4.0, 1.0
+_LEFT_OUT_S, _LEFT_OUT_AT_THE_END_S = 4.0, 1.0
 
 
 class Block(NamedTuple):
@@ -79,7 +79,7 @@ class Listener:
 
     async def __aiter__(self) -> AsyncIterator[Block | str]:
         heard_at, caught_up_at = self._since, -math.inf
-        overlooked, has_told = Overlooked(), False
+        left_out_sound, has_told = LeftOutSound(), False
         while (heard := await self._queue.get()) is not None:
             if isinstance(heard, Block):
                 if heard.time > caught_up_at and (is_late(heard.time) or heard.time - heard_at > LATE_S):
@@ -90,15 +90,15 @@ class Listener:
                     break
                 self._note_gap(heard_at, heard.time)
                 heard_at = heard.time
-                overlooked.note(heard.pcm, heard.left_out)
+                left_out_sound.note(heard.pcm, heard.left_out)
             yield heard
-            if not has_told and heard_at - self._since >= _OVERLOOKED_S and overlooked.warning:
+            if not has_told and heard_at - self._since >= _LEFT_OUT_S and left_out_sound.warning:
                 has_told = True
-                yield overlooked.warning
+                yield left_out_sound.warning
         self._note_gap(heard_at, min(self.deadline, self._loop.time()))
         self.close()
-        if not has_told and heard_at - self._since >= _OVERLOOKED_AT_THE_END_S and overlooked.warning:
-            yield overlooked.warning
+        if not has_told and heard_at - self._since >= _LEFT_OUT_AT_THE_END_S and left_out_sound.warning:
+            yield left_out_sound.warning
 
     def _note_gap(self, start: float, end: float) -> None:
         # A headset may be slow to give its first audio. That is no loss, as the cue to speak waits for it.

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from saykey.audio.device import InputDevice, StandIns
+from saykey.audio.device import Fallbacks, InputDevice
 from saykey.audio.listener import PRE_ROLL_S, Block, Listener
 from saykey.audio.pcm import FRAME, peak_of, samples
 from saykey.errors import MicrophoneError
@@ -34,7 +34,7 @@ class Microphone:
         self._meters: set[Meter] = set()
         self._available = False
         self._ignored_until = -math.inf
-        self._stand_ins = StandIns()
+        self._fallbacks = Fallbacks()
         self._opened_for = settings.device, settings.channel
 
     def configure(self, settings: AudioSettings, available: bool) -> None:
@@ -44,18 +44,18 @@ class Microphone:
             self._close()
         self._settings = settings
         self._available = available
-        self._settle()
+        self._open_or_close()
 
     def listen(self, since: float) -> Listener:
-        if self._stand_ins.device and not self._listeners:
+        if self._fallbacks.device and not self._listeners:
             # The named microphone may be back.
             self._close()
         self._listeners.add(listener := Listener(since, self._detach))
-        if warning := str(self._stand_ins):
+        if warning := str(self._fallbacks):
             listener.warn(warning)
         while self._pre_roll:
             listener.put(self._pre_roll.popleft())
-        self._settle()
+        self._open_or_close()
         return listener
 
     def ignore_for(self, seconds: float) -> None:
@@ -68,12 +68,12 @@ class Microphone:
 
         def unwatch() -> None:
             self._meters.remove(meter)
-            self._settle()
+            self._open_or_close()
 
         self._meters.add(meter)
-        if warning := str(self._stand_ins):
+        if warning := str(self._fallbacks):
             meter(warning)
-        self._settle()
+        self._open_or_close()
         return unwatch
 
     async def check(self, events: Events) -> None:
@@ -93,9 +93,9 @@ class Microphone:
     def _detach(self, listener: Listener) -> None:
         if listener in self._listeners:
             self._listeners.remove(listener)
-            self._settle()
+            self._open_or_close()
 
-    def _settle(self) -> None:
+    def _open_or_close(self) -> None:
         standing_by = self._available and (self._settings.keep_open or self._meters)
         if not (self._listeners or standing_by):
             self._close()
@@ -104,7 +104,7 @@ class Microphone:
 
     def _close(self) -> None:
         self._pre_roll.clear()
-        self._stand_ins = StandIns()
+        self._fallbacks = Fallbacks()
         if self._capture:
             self._capture.cancel()
             self._capture = None
@@ -141,14 +141,14 @@ class Microphone:
                 self._pass_on(block)
 
         self._opened_for = self._settings.device, self._settings.channel
-        self._stand_ins = await self._loop.run_in_executor(
+        self._fallbacks = await self._loop.run_in_executor(
             self._thread,
             self._device.open,
             self._settings,
             lambda pcm, left_out: post_to(self._loop, pass_on, Block(pcm, self._loop.time(), left_out)),
             lambda: post_to(self._loop, ended.set),
         )
-        if warning := str(self._stand_ins):
+        if warning := str(self._fallbacks):
             self._warn(warning)
         opened_at = self._loop.time()
         while not ended.is_set():

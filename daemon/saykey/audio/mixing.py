@@ -110,7 +110,7 @@ class _Pair:
         return map(sub if self._is_opposed else add, *self._tracks)
 
 
-class Overlooked:
+class LeftOutSound:
     """Follows one recording, to find out whether its only sound was on channels that were left out."""
 
     def __init__(self) -> None:

@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 
 from saykey.audio.pcm import SAMPLE_BYTES
-from saykey.audio.speakers import ADVICE, Piece, Report
+from saykey.audio.resampling import resampled
+from saykey.audio.speakers import ADVICE, Piece, Report, default_speakers
 from saykey.child import Parent
 
 # Enough to play on while a voice takes every core. What is buffered is dropped when the process is killed.
@@ -24,8 +25,6 @@ class _Playback:
     def __init__(self, parent: Parent) -> None:
         import sounddevice
 
-        from saykey.audio.output import default_speakers
-
         self._parent = parent
         self._open = sounddevice.RawOutputStream
         self._device, _ = default_speakers()
@@ -35,12 +34,12 @@ class _Playback:
         self._playing = memoryview(b"")
         self._is_complete = False
         # How long until the last sample that was handed over is heard.
-        self._unheard_s = 0.0
+        self._buffered_s = 0.0
         self._took_sound = threading.Event()
 
     def add(self, piece: Piece) -> None:
         self._rate = self._rate or piece.rate
-        self._waiting.append(piece.pcm if piece.rate == self._rate else _resampled(piece, self._rate))
+        self._waiting.append(resampled(piece.pcm, piece.rate, self._rate))
         if self._stream is None:
             self._stream = self._open(
                 self._rate,
@@ -78,20 +77,12 @@ class _Playback:
         output[:] = block.ljust(frames * SAMPLE_BYTES, b"\0")
         if block:
             delay_s = min(time.outputBufferDacTime - time.currentTime, _LONGEST_DELAY_S)
-            self._unheard_s = max(delay_s, self._stream.latency) + 2 * frames / self._rate
+            self._buffered_s = max(delay_s, self._stream.latency) + 2 * frames / self._rate
         else:
-            self._unheard_s -= frames / self._rate
-            if is_complete and self._unheard_s <= 0:
+            self._buffered_s -= frames / self._rate
+            if is_complete and self._buffered_s <= 0:
                 self._parent.send(Report("heard"))
         self._took_sound.set()
-
-
-def _resampled(piece: Piece, rate: int) -> bytes:
-    # Late, as only a change of voice needs them, and the first sound should not wait.
-    import numpy as np
-    import soxr
-
-    return bytes(soxr.resample(np.frombuffer(piece.pcm, np.int16), piece.rate, rate).tobytes())
 
 
 def main() -> None:

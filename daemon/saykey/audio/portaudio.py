@@ -9,7 +9,7 @@ from itertools import product
 from threading import Event, Lock
 from typing import Any
 
-from saykey.audio.hosts import host_named
+from saykey.audio.host_apis import host_api_named
 from saykey.audio.pcm import FRAME, RATE
 from saykey.errors import MicrophoneError, SaykeyError
 
@@ -19,7 +19,7 @@ _CUT_NAME = 31
 _ANY_CHANNELS = 32
 
 # It is given the number of channels and the rate, and returns what takes the blocks.
-Taker = Callable[[int, int], Callable[[bytes], None]]
+MakeCallback = Callable[[int, int], Callable[[bytes], None]]
 
 
 class _AlsaSilence:
@@ -70,15 +70,15 @@ class PortAudio:
         self._library = sounddevice
         self._opening = Lock()
         self._streams: list[object] = []
-        self._host = host_named(next((each["name"] for each in sounddevice.query_hostapis()), ""))
-        self._devices_seen = self._host.devices()
+        self._host_api = host_api_named(next((each["name"] for each in sounddevice.query_hostapis()), ""))
+        self._devices_seen = self._host_api.devices()
 
     def names(self) -> list[str]:
         """Windows lists each device under four interfaces, so these are only the first one's."""
         return [each["name"] for each in self._inputs() if each["hostapi"] == 0]
 
     @contextmanager
-    def recording(self, name: str | None, taker: Taker, stop: Event) -> Iterator[None]:
+    def recording(self, name: str | None, make_callback: MakeCallback, stop: Event) -> Iterator[None]:
         """Raises LookupError if no device has that name. The end of the device sets `stop`."""
         # An earlier opening may be stuck, and PortAudio is not made for two at once.
         while not self._opening.acquire(timeout=0.1):
@@ -86,9 +86,9 @@ class PortAudio:
                 raise MicrophoneError("The microphone is still being opened.")
         try:
             with _alsa_silenced:
-                stream = self._open(name, taker, stop)
+                stream = self._open(name, make_callback, stop)
         except self._library.PortAudioError as error:
-            raise MicrophoneError(f"No microphone could be opened. {self._host.advice}") from error
+            raise MicrophoneError(f"No microphone could be opened. {self._host_api.advice}") from error
         finally:
             self._opening.release()
         try:
@@ -98,18 +98,18 @@ class PortAudio:
                 stream.close(ignore_errors=True)
             self._streams.remove(stream)
 
-    def _open(self, name: str | None, taker: Taker, stop: Event) -> Any:
-        if self._host.devices() == self._devices_seen:
+    def _open(self, name: str | None, make_callback: MakeCallback, stop: Event) -> Any:
+        if self._host_api.devices() == self._devices_seen:
             with suppress(self._library.PortAudioError, LookupError):
-                return self._start(self._find(name), taker, stop)
+                return self._start(self._find(name), make_callback, stop)
         self._rescan()
-        return self._start(self._find(name), taker, stop)
+        return self._start(self._find(name), make_callback, stop)
 
     def _rescan(self) -> None:
         # It would free what a stream that is stuck in closing still uses.
         if self._streams:
             return
-        self._devices_seen = self._host.devices()
+        self._devices_seen = self._host_api.devices()
         # PortAudio lists devices only when it starts, and sounddevice has no public way to restart it.
         with suppress(self._library.PortAudioError):
             self._library._terminate()
@@ -133,7 +133,7 @@ class PortAudio:
                 return int(each["index"])
         raise LookupError(name)
 
-    def _start(self, device: int | None, taker: Taker, stop: Event) -> Any:
+    def _start(self, device: int | None, make_callback: MakeCallback, stop: Event) -> Any:
         native = self._library.query_devices(device, "input")
         native_rate, most = int(native["default_samplerate"]), native["max_input_channels"]
         is_alsa = self._library.query_hostapis(native["hostapi"])["name"] == "ALSA"
@@ -143,7 +143,7 @@ class PortAudio:
             with suppress(self._library.PortAudioError):
                 self._library.check_input_settings(device, channels, "int16", samplerate=rate)
                 break
-        on_block = taker(channels, rate)
+        on_block = make_callback(channels, rate)
         stream = self._library.RawInputStream(
             rate,
             FRAME * rate // RATE,

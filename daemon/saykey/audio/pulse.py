@@ -23,7 +23,7 @@ _DONT_MOVE, _ADJUST_LATENCY = 0x200, 0x2000
 _OPERATION_RUNNING = 0
 _S16LE, _UNSET = 3, 0xFFFFFFFF
 # How soon a server that has gone quiet is left.
-_TURN_US = 100_000
+_POLL_US = 100_000
 
 
 class _SampleSpec(Structure):
@@ -83,15 +83,15 @@ class SoundServer:
         self._stop = stop
         if pa is None:
             raise ServerGone
-        self._loop = _made(pa.pa_mainloop_new())
+        self._loop = _checked(pa.pa_mainloop_new())
         stack.callback(pa.pa_mainloop_free, self._loop)
-        self._context = _made(pa.pa_context_new(pa.pa_mainloop_get_api(self._loop), b"Saykey"))
+        self._context = _checked(pa.pa_context_new(pa.pa_mainloop_get_api(self._loop), b"Saykey"))
         stack.callback(pa.pa_context_unref, self._context)
         stack.callback(pa.pa_context_disconnect, self._context)
         if pa.pa_context_connect(self._context, None, _NO_AUTOSPAWN, None) < 0:
             raise ServerGone
         while pa.pa_context_get_state(self._context) != _CONTEXT_READY:
-            self._turn()
+            self._iterate()
 
     def sources(self) -> list[Source]:
         """Real inputs come before the monitors of outputs."""
@@ -114,7 +114,7 @@ class SoundServer:
     def _stream(self, name: bytes | None, positions: tuple[int, ...]) -> Iterator[_Handle]:
         pa, channels = self._pa, len(positions)
         spec, layout = _SampleSpec(_S16LE, RATE, channels), _ChannelMap(channels, positions)
-        stream = _made(pa.pa_stream_new(self._context, b"Dictation", byref(spec), byref(layout)))
+        stream = _checked(pa.pa_stream_new(self._context, b"Dictation", byref(spec), byref(layout)))
         try:
             # A pa_buffer_attr with only its last field, fragsize.
             buffering = (c_uint32 * 5)(*[_UNSET] * 4, FRAME * SAMPLE_BYTES * channels)
@@ -122,7 +122,7 @@ class SoundServer:
             flags = _ADJUST_LATENCY | (_DONT_MOVE if name else 0)
             pa.pa_stream_connect_record(stream, name, buffering, flags)
             while pa.pa_stream_get_state(stream) == _STREAM_CREATING:
-                self._turn()
+                self._iterate()
             self._require_ready(stream)
             yield stream
         finally:
@@ -132,15 +132,15 @@ class SoundServer:
     def _read(self, stream: _Handle, source: Source, on_block: Callable[[bytes], None]) -> Source:
         """Returns the source that the stream was moved to, once that has other channels."""
         pa, size = self._pa, FRAME * SAMPLE_BYTES * len(source.positions)
-        pending, name, turned_at = b"", source.name, time.monotonic()
+        pending, name, polled_at = b"", source.name, time.monotonic()
         while True:
-            self._turn()
+            self._iterate()
             self._require_ready(stream)
-            if time.monotonic() - turned_at > LATE_S:
+            if time.monotonic() - polled_at > LATE_S:
                 # Audio counts by when it arrives, so what piled up during a hold-up must not pass for new.
                 self._finish(pa.pa_stream_flush(stream, None, None))
                 self._take(stream)
-            turned_at = time.monotonic()
+            polled_at = time.monotonic()
             pending += self._take(stream)
             while len(pending) >= size:
                 on_block(pending[:size])
@@ -177,20 +177,20 @@ class SoundServer:
         return found
 
     def _finish(self, operation: _Handle) -> None:
-        _made(operation)
+        _checked(operation)
         try:
             while self._pa.pa_operation_get_state(operation) == _OPERATION_RUNNING:
-                self._turn()
+                self._iterate()
         finally:
             self._pa.pa_operation_cancel(operation)
             self._pa.pa_operation_unref(operation)
 
-    def _turn(self) -> None:
+    def _iterate(self) -> None:
         pa = self._pa
         if (
             self._stop.is_set()
             or pa.pa_context_get_state(self._context) > _CONTEXT_READY
-            or pa.pa_mainloop_prepare(self._loop, _TURN_US) < 0
+            or pa.pa_mainloop_prepare(self._loop, _POLL_US) < 0
             or pa.pa_mainloop_poll(self._loop) < 0
             or pa.pa_mainloop_dispatch(self._loop) < 0
         ):
@@ -203,7 +203,7 @@ def sound_server(stop: Event) -> Iterator[SoundServer]:
         yield SoundServer(stop, stack)
 
 
-def _made(handle: _Handle) -> _Handle:
+def _checked(handle: _Handle) -> _Handle:
     if not handle:
         raise ServerGone
     return handle

@@ -29,21 +29,21 @@ class Source:
         if self._is_seekable:
             file.seek(0)
         self.head = self._read_head()
-        self.data = headers.data_chunk(self.head) or headers.Data()
+        self.data = headers.data_chunk(self.head) or headers.DataChunk()
         self._unread, self._given = memoryview(self.head), 0
         # Whether FFmpeg is to read past a WAV's declared end. For a pipe, `read` decides when it gets there.
-        self.runs_on = self.data.is_wav
+        self.reads_past_end = self.data.is_wav
         if not self._is_seekable and headers.needs_seeking(self.head):
             self._file, self._is_seekable = self._copy(opened), True
         if self._is_seekable:
-            if self.runs_on and self.data.end:
+            if self.reads_past_end and self.data.end:
                 self._file.seek(self.data.end)
-                self.runs_on = headers.is_sound(self._exactly(headers.TAIL_BYTES), self.head)
+                self.reads_past_end = headers.is_sound(self._exactly(headers.TAIL_BYTES), self.head)
             self.size, self._unread = self._file.seek(0, os.SEEK_END), memoryview(b"")
             self._file.seek(0)
 
     def read(self, count: int) -> bytes:
-        if self.runs_on and self.data.end and not self._is_seekable:
+        if self.reads_past_end and self.data.end and not self._is_seekable:
             if (left := self.data.end - self._given) > 0:
                 count = min(count, left)
             elif not left and not headers.is_sound(self._peek(headers.TAIL_BYTES), self.head):

@@ -28,6 +28,15 @@ class Report(Struct):
     message: str = ""
 
 
+def default_speakers() -> tuple[int | None, int]:
+    """The device and its own rate, or PortAudioError. Only for a child, as it starts PortAudio."""
+    import sounddevice
+
+    # On Arch, ALSA's default is the first card, unless a package points it at the sound server.
+    device = next((each["index"] for each in sounddevice.query_devices() if each["name"] == "pulse"), None)
+    return device, int(sounddevice.query_devices(device, "output")["default_samplerate"])
+
+
 async def play(pieces: AsyncIterable[tuple[bytes, int]]) -> None:
     """Plays mono 16-bit audio, each piece at its rate, and returns once the last sample has been heard.
 

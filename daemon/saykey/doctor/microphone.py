@@ -6,8 +6,8 @@ from array import array
 from collections.abc import Callable
 from contextlib import suppress
 
-from saykey.audio.device import DEFAULT, InputDevice, StandIns
-from saykey.audio.mixing import Overlooked
+from saykey.audio.device import DEFAULT, Fallbacks, InputDevice
+from saykey.audio.mixing import LeftOutSound
 from saykey.audio.pcm import duration_s
 from saykey.checks import Check
 from saykey.desktop.system import system
@@ -36,18 +36,18 @@ def check_microphone(settings: AudioSettings, show_level: ShowLevel) -> Check:
     except SaykeyError as error:
         return Check("microphone", "failed", str(error), system.portaudio_command())
     try:
-        stand_ins, overlooked, loudest = _listen(device, settings, show_level)
+        fallbacks, left_out_sound, loudest = _listen(device, settings, show_level)
     except MicrophoneError as error:
         return Check("microphone", "failed", str(error), f"Choose an input that works in {_WHERE}.")
     if loudest is None:
         fix = f"Plug it in again, or choose another in {_WHERE}."
         return Check("microphone", "failed", "It opens, but no audio comes.", fix)
-    if any(stand_ins):
-        reset = "audio.device default" if stand_ins.device else "audio.channel auto"
-        return Check("microphone", "warning", str(stand_ins), f"saykey config set {reset}")
-    if overlooked.warning:
-        fix = f"If you were speaking, run: saykey config set audio.channel {min(overlooked.channels)}"
-        return Check("microphone", "warning", overlooked.warning, fix)
+    if any(fallbacks):
+        reset = "audio.device default" if fallbacks.device else "audio.channel auto"
+        return Check("microphone", "warning", str(fallbacks), f"saykey config set {reset}")
+    if left_out_sound.warning:
+        fix = f"If you were speaking, run: saykey config set audio.channel {min(left_out_sound.channels)}"
+        return Check("microphone", "warning", left_out_sound.warning, fix)
     if loudest <= _SILENT_DB and settings.device.casefold() == DEFAULT and (fix := system.unmute_command()):
         return Check("microphone", "failed", "It is muted.", fix)
     # Only a warning, as a noise gate sounds the same while nobody speaks.
@@ -60,17 +60,17 @@ def check_microphone(settings: AudioSettings, show_level: ShowLevel) -> Check:
 
 def _listen(
     device: InputDevice, settings: AudioSettings, show_level: ShowLevel
-) -> tuple[StandIns, Overlooked, float | None]:
+) -> tuple[Fallbacks, LeftOutSound, float | None]:
     """The last is the level of the loudest block."""
     blocks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    levels, heard_s, overlooked = [], 0.0, Overlooked()
+    levels, heard_s, left_out_sound = [], 0.0, LeftOutSound()
 
     def take(pcm: bytes, left_out: tuple[int, ...]) -> None:
-        overlooked.note(pcm, left_out)
+        left_out_sound.note(pcm, left_out)
         blocks.put(pcm)
 
     try:
-        stand_ins = device.open(settings, take, lambda: blocks.put(b""))
+        fallbacks = device.open(settings, take, lambda: blocks.put(b""))
         with suppress(queue.Empty):
             while heard_s < LISTEN_S and (block := blocks.get(timeout=_PATIENCE_S)):
                 heard_s += duration_s(block)
@@ -79,4 +79,4 @@ def _listen(
     finally:
         device.close()
         show_level(None)
-    return stand_ins, overlooked, max(levels, default=None)
+    return fallbacks, left_out_sound, max(levels, default=None)

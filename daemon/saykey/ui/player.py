@@ -4,7 +4,7 @@ import json
 
 import sounddevice
 
-from saykey.audio.output import default_speakers
+from saykey.audio.speakers import default_speakers
 from saykey.ui.cues import synthesise
 from saykey.ui.feed import Feed
 

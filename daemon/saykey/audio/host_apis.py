@@ -13,7 +13,7 @@ _WAVE_MAPPER, _MAPPER_PREFERRED_GET = 0xFFFFFFFF, 0x2015
 _WAVEINCAPSW_BYTES = 80
 
 
-class Host(NamedTuple):
+class HostApi(NamedTuple):
     # What to try when no microphone opens.
     advice: str
     # PortAudio notes the devices only as it starts, which is slow. While this stays the same, its notes hold.
@@ -40,20 +40,20 @@ def _mme_devices() -> object:
     return listed, default.value
 
 
-_HOSTS = {
-    "Core Audio": Host(
+_HOST_APIS = {
+    "Core Audio": HostApi(
         "Plug one in, and check that Saykey is allowed in System Settings > Privacy & Security > Microphone.",
         _core_audio_default,
     ),
-    "MME": Host(
+    "MME": HostApi(
         "Plug one in, and check that desktop apps are allowed in Settings > Privacy & security > Microphone.",
         _mme_devices,
     ),
 }
-_OTHER = Host(
+_OTHER = HostApi(
     "Plug one in, and check that the sound server is running and that no other program holds the device."
 )
 
 
-def host_named(name: str) -> Host:
-    return _HOSTS.get(name, _OTHER)
+def host_api_named(name: str) -> HostApi:
+    return _HOST_APIS.get(name, _OTHER)
