@@ -228,7 +228,7 @@ def test_a_leap_in_a_broadcast_is_a_cut_unless_a_packet_there_is_damaged():
 
 
 def test_a_wild_timestamp_makes_no_endless_silence():
-    assert read(retimed("webm", lambda time: time + 2 * gaps.MOST_SILENCE_S * (time > 2))) == whole()
+    assert read(retimed("webm", lambda time: time + 2 * gaps.MAX_SILENCE_S * (time > 2))) == whole()
 
 
 def test_a_pipe_that_claims_to_seek_as_on_windows_is_read_as_a_pipe():

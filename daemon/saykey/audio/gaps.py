@@ -16,7 +16,7 @@ _LARGEST_MP3_FRAME = 1441
 # A frame or two, as at the joint of two MP3s, hold no word.
 _HARMLESS_S = 0.1
 # Of all gaps together. A wild timestamp must not make days of silence.
-MOST_SILENCE_S = 3600
+MAX_SILENCE_S = 3600
 
 
 class Gaps:
@@ -83,7 +83,7 @@ class Gaps:
         else:
             drift = 0.0 if gap < -_JITTER_S else self._drift_s + gap
             gap, self._drift_s = (drift, 0.0) if drift > _JITTER_S else (0.0, drift)
-        if self._silence_s + gap > MOST_SILENCE_S:
+        if self._silence_s + gap > MAX_SILENCE_S:
             return 0.0
         self._silence_s += gap
         return gap

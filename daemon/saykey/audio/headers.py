@@ -8,7 +8,7 @@ from typing import NamedTuple
 HEAD_BYTES = 1 << 16
 # Less than this after a WAV's declared end is a stray byte or a short tag.
 TAIL_BYTES = 256
-_MOST_CHUNKS = 1000
+_MAX_CHUNKS = 1000
 # Who writes to a pipe can't go back to fill in the size, and gives 0 or about the largest that fits.
 _LIMITS, _NEAR_LIMIT = (1 << 31, 1 << 32), 1 << 25
 _W64_DATA = bytes.fromhex("64617461f3acd3118cd100c04f8edb8a")
@@ -61,7 +61,7 @@ def data_chunk(head: bytes) -> DataChunk | None:
     try:
         if (is_wav := head[:4] + head[8:12] == b"RIFFWAVE") or head[:4] + head[8:11] == b"FORMAIF":
             start = 12
-            for _ in range(_MOST_CHUNKS):
+            for _ in range(_MAX_CHUNKS):
                 name, size = struct.unpack_from("<4sI" if is_wav else ">4sI", head, start)
                 if name in (b"data", b"SSND"):
                     return DataChunk(0 if is_placeholder(size) else start + 8 + size, is_wav)

@@ -56,12 +56,13 @@ def remove(path: Path) -> None:
         raise SaykeyError(f"Can't remove {path}: {error.strerror}. Mend that, and try again.") from error
 
 
-def ask(*command: str) -> str | None:
-    """What a service manager's tool prints, or None if it is missing or says no."""
+def try_tool(*command: str) -> str | None:
+    """What a service manager's tool prints, or None if it is missing or fails."""
     return child.output_of(*command, timeout_s=60)
 
 
-def order(*command: str) -> str:
+def run_tool(*command: str) -> str:
+    """Like `try_tool`, but a failure is a SaykeyError."""
     try:
         status, output, errors = child.run(*command, timeout_s=60)
     except OSError as error:

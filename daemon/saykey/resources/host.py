@@ -45,9 +45,9 @@ class _Slot:
         except Abandoned:
             result = Answer()
         except SaykeyError as error:
-            result = Failure(str(error), lasting=True)
+            result = Failure(str(error), is_permanent=True)
         except Exception as error:
-            result = Failure(f"{type(error).__name__}: {error}", lasting=False)
+            result = Failure(f"{type(error).__name__}: {error}", is_permanent=False)
         del self._interrupts[request.id]
         self._parent.send(Reply(request.id, result))
         if self._engine:

@@ -189,7 +189,7 @@ class Resources:
 
     async def _ready(self, wanted: Part) -> Part:
         """Returns the part as it is really run."""
-        while (part := self._placed(wanted)) not in self._loaded or part in self._parked:
+        while (part := self._on_working_device(wanted)) not in self._loaded or part in self._parked:
             # Not awaited itself: a caller that gives up must not cancel the load for the others.
             await asyncio.wait([loading := self._loading.get(part) or self._load(part)])
             loading.result()
@@ -197,7 +197,7 @@ class Resources:
         self._loaded.append(part)
         return part
 
-    def _placed(self, part: Part) -> Part:
+    def _on_working_device(self, part: Part) -> Part:
         if part.on_gpu and self.gpu_failure:
             return replace(part, device="cpu", compute_type="int8", beam_size=1)
         return part
@@ -211,7 +211,7 @@ class Resources:
                     self._verified.add(part.path)
                     self._parked.discard(part)
                     self._loaded = [*(each for each in self._loaded if each != part), part]
-                self._announce()
+                self._update_power()
                 self._note_use()
 
         self._make_room(part)
@@ -219,11 +219,11 @@ class Resources:
             self._start_worker(part.host)
         reply = self._loading[part] = self._request(part, Load(verify=part.path not in self._verified))
         reply.add_done_callback(on_reply)
-        self._announce()
+        self._update_power()
         return reply
 
     def _make_room(self, newcomer: Part) -> None:
-        needed = {*map(self._placed, self._in_use), *self._loading}
+        needed = {*map(self._on_working_device, self._in_use), *self._loading}
         for part in [each for each in self._loaded if each.memory_mb and each not in needed]:
             if sum(each.memory_mb for each in {*self._loaded, *self._loading, newcomer}) <= self.budget_mb:
                 return
@@ -263,7 +263,7 @@ class Resources:
             self._loaded = [part for part in self._loaded if part.host != host]
             self._loading = {part: reply for part, reply in self._loading.items() if part.host != host}
             self._parked.intersection_update(self._loaded)
-            self._announce()
+            self._update_power()
             self._note_use()
 
         if self._closed:
@@ -280,7 +280,7 @@ class Resources:
             self._stopping.add(stopping := worker.stop())
             stopping.add_done_callback(self._stopping.discard)
 
-    def _announce(self) -> None:
+    def _update_power(self) -> None:
         power: Power = "sleep"
         if any(part.memory_mb for part in self._loading):
             power = "loading"
@@ -323,7 +323,7 @@ class Resources:
         for part in self._parkable():
             self._parked.add(part)
             self._request(part, Park())
-        self._announce()
+        self._update_power()
         self._plan_sleep()
 
 

@@ -50,7 +50,7 @@ class Abandon(Struct, tag=True):
 class Failure(Struct, tag=True):
     message: str
     # Trying again in a new worker would not help.
-    lasting: bool
+    is_permanent: bool
 
 
 Order = Load | Park | Unload | Abandon | AnyQuestion
@@ -146,7 +146,7 @@ class Worker:
         self._lose(WorkerLost(f"{self._name} {how}"))
 
     def _on_reply(self, reply: Reply) -> None:
-        if isinstance(reply.result, Failure) and not reply.result.lasting:
+        if isinstance(reply.result, Failure) and not reply.result.is_permanent:
             self._lose(WorkerFailed(f"{self._name} failed ({reply.result.message})"))
         elif pending := self._pending.pop(reply.id, None):
             pending.deadline.cancel()

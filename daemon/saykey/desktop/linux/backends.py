@@ -24,9 +24,9 @@ from saykey.settings.hotkey import DEFAULT_HOTKEY, Hotkey
 from saykey.settings.schema import DesktopSettings, Settings
 
 # A portal that is still starting must not hold up the daemon, which can bind its hotkey later.
-GLANCE_S = 0.3
+STARTUP_PATIENCE_S = 0.3
 # How long a command that the user is watching waits for it.
-ANSWER_S = 10.0
+COMMAND_PATIENCE_S = 10.0
 GNOME_TRAY = (
     'Install the GNOME extension "AppIndicator and KStatusNotifierItem Support" (the package '
     "gnome-shell-extension-appindicator), log in again, and turn it on in the Extensions app."
@@ -47,25 +47,24 @@ async def pick(backends: Mapping[str, Backend], setting: str, host: Host) -> Bac
 
 @asynccontextmanager
 async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -> AsyncIterator[Desktop]:
-    async with connecting(on_lost, GLANCE_S) as host:
+    async with connecting(on_lost, STARTUP_PATIENCE_S) as host:
         await restore_leftovers()
         typing = (await pick(TYPISTS, settings.typist, host)).open(host)
         if isinstance(host.focus, KWinFocus):
             host.focus.follow()
         hotkeys, advice = (await pick(HOTKEYS, settings.hotkeys, host)).open(host)
         host.stack.callback(hotkeys.close)
-        fields = AtspiFields(host.bus.session_bus, host.allow_asking_applications)
-        bus, players = host.bus, MprisPlayers(host.bus.session_bus)
-        yield Desktop(
-            hotkeys, *typing, bus.tray, bus.notifier, bus.session, advice, fields, players, host.findings
-        )
+        fields = AtspiFields(host.session_bus, host.allow_asking_applications)
+        tray, notifier, session = host.freedesktop.tray, host.freedesktop.notifier, host.freedesktop.session
+        players = MprisPlayers(host.session_bus)
+        yield Desktop(hotkeys, *typing, tray, notifier, session, advice, fields, players, host.findings)
 
 
 def offer_shortcut(hotkey: Hotkey = DEFAULT_HOTKEY) -> Offer | None:
     """A custom shortcut, on a GNOME that gives Saykey no other hotkey. Call it outside an event loop."""
 
     async def lacks_hotkey() -> bool:
-        async with connecting(lambda: None, ANSWER_S) as host:
+        async with connecting(lambda: None, COMMAND_PATIENCE_S) as host:
             return await pick(HOTKEYS, "auto", host) is HOTKEYS["none"]
 
     try:
@@ -77,7 +76,7 @@ def offer_shortcut(hotkey: Hotkey = DEFAULT_HOTKEY) -> Offer | None:
 async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Check]:
     """The desktop, hotkey, typist, clipboard, tray host and fields; only the first if there is no desktop."""
     try:
-        async with connecting(lambda: None, ANSWER_S) as host:
+        async with connecting(lambda: None, COMMAND_PATIENCE_S) as host:
             typist = await pick(TYPISTS, settings.desktop.typist, host)
             typist.open(host)
             hotkeys = await pick(HOTKEYS, settings.desktop.hotkeys, host)
@@ -88,14 +87,14 @@ async def check_desktop(settings: Settings, daemon_is_running: bool) -> list[Che
                 await hotkeys.check(host, settings.hotkey.named_keys, daemon_is_running),
                 *await typist.check(host),
                 await _check_tray(host),
-                await check_fields(host.bus.session_bus) if settings.text.read_field else FIELDS_OFF,
+                await check_fields(host.session_bus) if settings.text.read_field else FIELDS_OFF,
             ]
     except DesktopError as error:
         return [failure("desktop", error)]
 
 
 async def _check_tray(host: Host) -> Check:
-    if await has_host(host.portal.bus):
+    if await has_host(host.session_bus):
         return Check("tray", "ok", "StatusNotifierItem")
     fix = GNOME_TRAY if is_desktop("GNOME") else OTHER_TRAY
     if not host.wayland and await _has_xembed_host():

@@ -6,7 +6,7 @@ from typing import Any
 
 from saykey.desktop.interfaces import DesktopError
 from saykey.desktop.linux.keys import FALLBACK_HOTKEY, keysym_name, modifiers_of
-from saykey.desktop.login import order
+from saykey.desktop.login import run_tool
 from saykey.desktop.operating_system import Offer
 from saykey.desktop.unix import saykey_command
 from saykey.errors import SaykeyError
@@ -52,7 +52,7 @@ def _add_shortcut(keys: str) -> None:
     """`keys` are as GNOME writes them, such as "<Control>F9"."""
     command = shlex.join(saykey_command("record", "toggle"))
     for name, value in (("name", "Saykey dictation"), ("command", command), ("binding", keys)):
-        order("gsettings", "set", _schema(OURS), name, _as_variant(value))
+        run_tool("gsettings", "set", _schema(OURS), name, _as_variant(value))
     if OURS not in (paths := _paths()):
         _set_paths([*paths, OURS])
     # gsettings reports success even when it could not save.
@@ -70,7 +70,7 @@ def remove_shortcut() -> None:
         return
     if OURS in paths:
         _set_paths([path for path in paths if path != OURS])
-        order("gsettings", "reset-recursively", _schema(OURS))
+        run_tool("gsettings", "reset-recursively", _schema(OURS))
 
 
 def _accelerator(hotkey: Hotkey) -> str:
@@ -86,12 +86,12 @@ def _paths() -> list[str]:
 
 
 def _set_paths(paths: list[str]) -> None:
-    order("gsettings", "set", MEDIA_KEYS, LIST, f"[{', '.join(map(_as_variant, paths))}]")
+    run_tool("gsettings", "set", MEDIA_KEYS, LIST, f"[{', '.join(map(_as_variant, paths))}]")
 
 
 def _get(schema: str, name: str) -> Any:
     # GLib prints texts and lists as Python does, but marks an empty list with its type.
-    return ast.literal_eval(order("gsettings", "get", schema, name).removeprefix("@as "))
+    return ast.literal_eval(run_tool("gsettings", "get", schema, name).removeprefix("@as "))
 
 
 def _as_variant(text: str) -> str:

@@ -27,9 +27,10 @@ class Host:
     def __init__(self, stack: AsyncExitStack, on_lost: Callable[[], None], patience_s: float) -> None:
         self.stack = stack
         self.patience_s = patience_s
-        self.bus = FreedesktopBackends()
-        stack.push_async_callback(self.bus.close)
-        self.portal = Portal(self.bus.session_bus)
+        self.freedesktop = FreedesktopBackends()
+        stack.push_async_callback(self.freedesktop.close)
+        self.session_bus = self.freedesktop.session_bus
+        self.portal = Portal(self.session_bus)
         self.findings = Findings()
         self.wayland: Connection | None = None
         # These are the open typist's.
@@ -48,21 +49,21 @@ class Host:
         # Imported late: a Wayland desktop has no need of Xlib.
         from saykey.desktop.linux.x11.backends import X11Backends
 
-        x11 = X11Backends(self.bus.session_bus, self._on_lost)
+        x11 = X11Backends(self.session_bus, self._on_lost)
         self.stack.push_async_callback(x11.close)
         return x11
 
     def open_wayland_focus(self, wayland: Connection) -> Focus:
         """The compositor's word, or else that of the applications."""
         if self.is_kwin:
-            self.focus = kwin = KWinFocus(self.bus.session_bus)
+            self.focus = kwin = KWinFocus(self.session_bus)
             self.stack.push_async_callback(kwin.close)
         elif focus := find_focus(wayland):
             self.focus = focus
         else:
             from saykey.desktop.linux.atspi.focus import AtspiFocus
 
-            self.focus = self._atspi_focus = AtspiFocus(self.bus.session_bus)
+            self.focus = self._atspi_focus = AtspiFocus(self.session_bus)
             self.stack.push_async_callback(self._atspi_focus.close)
         return self.focus
 

@@ -65,15 +65,17 @@ class _X11:
 
 class _Kde:
     async def probe(self, host: Host) -> bool:
-        return host.is_kwin and await host.bus.session_bus.has_owner(ACCEL.name)
+        return host.is_kwin and await host.session_bus.has_owner(ACCEL.name)
 
     def open(self, host: Host) -> tuple[HotkeySource, str]:
-        shortcuts = KdeShortcuts(host.bus.session_bus, host.findings, host.bus.notifier, host.remote_keyboard)
+        shortcuts = KdeShortcuts(
+            host.session_bus, host.findings, host.freedesktop.notifier, host.remote_keyboard
+        )
         host.stack.push_async_callback(shortcuts.end)
         return shortcuts, SHORTCUT_ADVICE
 
     async def check(self, host: Host, hotkeys: Hotkeys, daemon_is_running: bool) -> Check:
-        if not await host.bus.session_bus.has_owner(ACCEL.name):
+        if not await host.session_bus.has_owner(ACCEL.name):
             return _lacking("KDE's shortcut service")
         return Check("hotkey", "ok", f"KDE's shortcuts. {SHORTCUT_ADVICE}")
 
@@ -89,7 +91,7 @@ class _Portal:
         return version != 0
 
     def open(self, host: Host) -> tuple[HotkeySource, str]:
-        notifier = None if _binds_by_config(host) else host.bus.notifier
+        notifier = None if _binds_by_config(host) else host.freedesktop.notifier
         shortcuts = PortalShortcuts(host.portal, host.findings, notifier, host.remote_keyboard)
         host.stack.push_async_callback(shortcuts.end)
         return shortcuts, self._advice(host)

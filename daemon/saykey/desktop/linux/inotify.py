@@ -70,9 +70,9 @@ class InotifyFileWatch(FileWatch):
         self._watches.close()
 
     def _plan_next_look(self) -> None:
-        entries = _deciding_entries(self._path)
+        entries = _entries_to_watch(self._path)
         is_watched = self._watches.watch(entries)
-        if entries != _deciding_entries(self._path):
+        if entries != _entries_to_watch(self._path):
             self._look_in(_SETTLE_S)  # A folder came or went meanwhile.
         elif not is_watched:
             super()._plan_next_look()
@@ -82,15 +82,15 @@ def watching_for(path: Path, on_created: Callable[[], None]) -> Watches:
     """Calls back whenever `path` may have been made anew."""
 
     def on_event() -> None:
-        watches.watch(_deciding_entries(path))
+        watches.watch(_entries_to_watch(path))
         on_created()
 
     watches = Watches(on_event)
-    watches.watch(_deciding_entries(path))
+    watches.watch(_entries_to_watch(path))
     return watches
 
 
-def _deciding_entries(path: Path) -> list[_Entry]:
+def _entries_to_watch(path: Path) -> list[_Entry]:
     """Each link on the way to the file, then the file or the first folder that is missing."""
     folder, parts = Path("/"), list(path.absolute().parts[1:])
     entries: list[_Entry] = []

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from saykey import APP_ID
 from saykey.desktop.linux import hyprland
-from saykey.desktop.login import HasEnded, LoginEntry, ask, order, remove, write
+from saykey.desktop.login import HasEnded, LoginEntry, remove, run_tool, try_tool, write
 from saykey.desktop.unix import PLAIN_WORD, XDG, saykey_command
 from saykey.errors import SaykeyError
 
@@ -44,10 +44,10 @@ class SystemdUnit(LoginEntry):
         self.place = str(self._path)
 
     def installed(self) -> bool:
-        return self._path.exists() and ask(*_SYSTEMCTL, "is-enabled", _UNIT) is not None
+        return self._path.exists() and try_tool(*_SYSTEMCTL, "is-enabled", _UNIT) is not None
 
     def require_possible(self) -> None:
-        if ask(*_SYSTEMCTL, "show-environment") is None:
+        if try_tool(*_SYSTEMCTL, "show-environment") is None:
             raise SaykeyError("systemd runs no services for this user. Use `--method autostart`.")
 
     def install(self) -> None:
@@ -55,25 +55,25 @@ class SystemdUnit(LoginEntry):
         unit = files("saykey.desktop.linux").joinpath(_UNIT).read_text(encoding="utf-8")
         write(self._path, re.sub(r"(?m)^ExecStart=.*", lambda _: f"ExecStart={command}", unit))
         # By its path, in case systemd has another idea of XDG_CONFIG_HOME. This reloads the units too.
-        order(*_SYSTEMCTL, "enable", self.place)
+        run_tool(*_SYSTEMCTL, "enable", self.place)
 
     def uninstall(self) -> None:
         if self._path.exists():
-            ask(*_SYSTEMCTL, "disable", "--now", _UNIT)
+            try_tool(*_SYSTEMCTL, "disable", "--now", _UNIT)
             # With no user manager running, as under `su`, that left the link.
             remove(self._path.with_name("graphical-session.target.wants") / _UNIT)
             remove(self._path)
-            ask(*_SYSTEMCTL, "daemon-reload")
+            try_tool(*_SYSTEMCTL, "daemon-reload")
 
     def start(self) -> HasEnded:
-        ask(*_SYSTEMCTL, "reset-failed", _UNIT)
+        try_tool(*_SYSTEMCTL, "reset-failed", _UNIT)
         # To `start`, a daemon that is on its way out would count as running.
-        if ask(*_SYSTEMCTL, "restart", _UNIT) is None:
+        if try_tool(*_SYSTEMCTL, "restart", _UNIT) is None:
             return lambda: True
-        return lambda: ask(*_SYSTEMCTL, "is-active", _UNIT) is None
+        return lambda: try_tool(*_SYSTEMCTL, "is-active", _UNIT) is None
 
     def obstacle(self) -> str:
-        if ask(*_SYSTEMCTL, "is-active", "graphical-session.target") is None:
+        if try_tool(*_SYSTEMCTL, "is-active", "graphical-session.target") is None:
             return "This desktop does not reach graphical-session.target, so systemd will not start Saykey."
         return ""
 

@@ -47,9 +47,9 @@ class Linux(Unix):
         from saykey.desktop.linux.freedesktop.backends import FreedesktopBackends
 
         async def send() -> None:
-            bus = FreedesktopBackends()
-            bus.notifier.notify(summary, body)
-            await bus.close()
+            backends = FreedesktopBackends()
+            backends.notifier.notify(summary, body)
+            await backends.close()
 
         asyncio.run(send())
 

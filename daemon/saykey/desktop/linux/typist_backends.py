@@ -120,7 +120,7 @@ def _typing_on_wayland(
     host: Host, wayland: Connection, focus: Focus, keys: Keyboard
 ) -> tuple[Focus, Typist, Clipboard]:
     clipboard = WaylandClipboard(_selections(host, wayland, focus), focus)
-    typist = Typist(keys, clipboard, focus, InputMethods(host.bus.session_bus).is_composing)
+    typist = Typist(keys, clipboard, focus, InputMethods(host.session_bus).is_composing)
     host.stack.push_async_callback(typist.close)
     return focus, typist, clipboard
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from saykey import APP_ID, child
 from saykey.desktop.icons import launcher_icon
-from saykey.desktop.login import ask, order
+from saykey.desktop.login import run_tool, try_tool
 from saykey.errors import SaykeyError
 
 _PROGRAM = "Contents/MacOS/Saykey"
@@ -53,7 +53,7 @@ def install(stop_daemon: Callable[[], None]) -> None:
         files = _files()
         checksum = zlib.crc32(b"".join(files.values()))
         info = _INFO | {"SaykeyChecksum": f"{checksum:08x}"}
-        if _info_of(app) == info and ask("codesign", "--verify", str(app)) is not None:
+        if _info_of(app) == info and try_tool("codesign", "--verify", str(app)) is not None:
             return
         if app.exists() and not _is_ours(app):
             raise SaykeyError(f"{app} is another program. Move it away, and try again.")
@@ -75,7 +75,7 @@ def uninstall() -> None:
     if not _is_ours(app := path()):
         return
     # Under another signature, the old switches would show as on and do nothing.
-    ask("tccutil", "reset", "All", APP_ID)
+    try_tool("tccutil", "reset", "All", APP_ID)
     try:
         shutil.rmtree(app)
     except OSError as error:
@@ -115,10 +115,10 @@ def _build(app: Path, files: dict[str, bytes]) -> None:
     # codesign takes a file that is directly in Contents for unsigned code, unless it is a link.
     (app / "Contents/pyvenv.cfg").symlink_to("Resources/pyvenv.cfg")
     try:
-        order("codesign", "--force", "--sign", "-", "--identifier", APP_ID, str(app))
+        run_tool("codesign", "--force", "--sign", "-", "--identifier", APP_ID, str(app))
     except SaykeyError as error:
         raise SaykeyError(f"{error}. Run `xcode-select --install`, and try again.") from None
-    if ask(str(app / _PROGRAM), "-I", "-c", "import ctypes, saykey") is None:
+    if try_tool(str(app / _PROGRAM), "-I", "-c", "import ctypes, saykey") is None:
         raise SaykeyError(
             f"A copy of {sys.executable} does not run as Saykey.app. "
             "Install Saykey with installers/install.sh, which fetches uv's Python 3.12. "

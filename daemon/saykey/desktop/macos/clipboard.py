@@ -18,7 +18,7 @@ from saykey.desktop.macos import accessibility, main_thread
 from saykey.events import post_to, within
 from saykey.settings.hotkey import Hotkey
 
-MOST_BYTES = 64 << 20
+MAX_BYTES = 64 << 20
 SAVING_S = 2.0
 FETCH_S = 3.0
 # A browser inserts the text a little after it has read it.
@@ -185,7 +185,7 @@ class MacClipboard(Clipboard):
 
     def _read_all(self) -> Items | None:
         saved: Items = []
-        room, deadline = MOST_BYTES, time.monotonic() + SAVING_S
+        room, deadline = MAX_BYTES, time.monotonic() + SAVING_S
         with objc.autorelease_pool():
             for item in self._board.pasteboardItems() or ():
                 saved.append({})

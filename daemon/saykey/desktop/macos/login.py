@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from saykey import APP_ID
-from saykey.desktop.login import HasEnded, LoginEntry, ask, order, remove, write
+from saykey.desktop.login import HasEnded, LoginEntry, remove, run_tool, try_tool, write
 from saykey.desktop.macos import bundle
 from saykey.desktop.unix import FOLDER_VARIABLES
 from saykey.errors import SaykeyError
@@ -46,21 +46,21 @@ class LaunchAgent(LoginEntry):
             "ExitTimeOut": EXIT_TIMEOUT_S,
         }
         write(self._path, plistlib.dumps(agent))
-        ask("launchctl", "enable", self._job)
+        try_tool("launchctl", "enable", self._job)
 
     def uninstall(self) -> None:
-        ask("launchctl", "bootout", self._job)
+        try_tool("launchctl", "bootout", self._job)
         remove(self._path)
 
     def start(self) -> HasEnded:
         # A job that is loaded keeps the file as it was then.
         was_loaded = self._state() is not None
-        ask("launchctl", "bootout", self._job)
+        try_tool("launchctl", "bootout", self._job)
         # That returns before the job has gone, and until then `bootstrap` fails.
         deadline = time.monotonic() + was_loaded * (EXIT_TIMEOUT_S + 5)
         while True:
             try:
-                order("launchctl", "bootstrap", self._domain, self.place)
+                run_tool("launchctl", "bootstrap", self._domain, self.place)
                 return lambda: "state = not running" in (self._state() or "")
             except SaykeyError as error:
                 if time.monotonic() >= deadline:
@@ -71,4 +71,4 @@ class LaunchAgent(LoginEntry):
             time.sleep(0.25)
 
     def _state(self) -> str | None:
-        return ask("launchctl", "print", self._job)
+        return try_tool("launchctl", "print", self._job)

@@ -13,7 +13,7 @@ from saykey.desktop.macos.panel import floating_panel
 
 SHOWN_S = 10.0
 LONGEST_TEXT = 500
-MOST_AT_ONCE = 4
+MAX_AT_ONCE = 4
 _WIDTH, _MARGIN = 340, 14
 
 
@@ -36,7 +36,7 @@ class MacNotifier:
         self._redraw()
 
     def _redraw(self) -> None:
-        texts = list(self._shown)[-MOST_AT_ONCE:]
+        texts = list(self._shown)[-MAX_AT_ONCE:]
         main_thread.post(lambda: self._draw(texts))
 
     def _draw(self, texts: list[str]) -> None:

@@ -15,7 +15,7 @@ from saykey.desktop.windows.focus import focused_control, process_of
 from saykey.desktop.windows.hidden_window import HiddenWindow
 from saykey.settings.hotkey import Hotkey
 
-MOST_BYTES = 64 << 20
+MAX_BYTES = 64 << 20
 PASTE_PATIENCE_S = 5.0
 # The old content comes back once the window has kept answering for this long. An answer alone proves little,
 # as a browser answers for a page that is frozen. Only the first read can be seen, and it may be a manager's.
@@ -170,7 +170,7 @@ def _answers(window: int) -> bool:
 
 def _read_all() -> dict[int, bytes] | None:
     saved: dict[int, bytes] = {}
-    kind, room = 0, MOST_BYTES
+    kind, room = 0, MAX_BYTES
     while kind := user32.EnumClipboardFormats(kind):
         if kind in _UNCOPYABLE:
             return None

@@ -16,7 +16,7 @@ from saykey.events import within
 # How long an application gets to answer.
 PATIENCE_S = 1.0
 # A frozen application's answer still counts when it comes.
-THAW_S = 24 * 3600.0
+FROZEN_PATIENCE_S = 24 * 3600.0
 
 
 class AtspiFocus(FollowedFocus):
@@ -148,7 +148,7 @@ class AtspiFocus(FollowedFocus):
     async def _ask_again(self, frame: Node, answered: asyncio.Event) -> None:
         states: set[State] = set()
         with suppress(BusError):
-            states = await frame.states(THAW_S)
+            states = await frame.states(FROZEN_PATIENCE_S)
         self._set_active(frame, State.ACTIVE in states)
         answered.set()
 

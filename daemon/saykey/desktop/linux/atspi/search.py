@@ -14,7 +14,7 @@ from saykey.events import within
 T = TypeVar("T")
 
 # A wider object is a list or a table, which has to build each child that is asked for.
-MOST_CHILDREN = 200
+MAX_CHILDREN = 200
 # So that a frozen one does not use up the time of the rest.
 ONE_OF_MANY_S = 0.3
 MATCH_ALL, IN_ORDER = 1, 1
@@ -69,7 +69,7 @@ async def _walk(frame: Node) -> Node | None:
 
 
 async def _few_children(node: Node) -> list[Node]:
-    return await node.children() if 0 < await node.get("Accessible.ChildCount", "i") <= MOST_CHILDREN else []
+    return await node.children() if 0 < await node.get("Accessible.ChildCount", "i") <= MAX_CHILDREN else []
 
 
 async def _with_states(node: Node) -> tuple[Node, set[State]]:

@@ -67,7 +67,7 @@ class Bus:
         self._owners = {DAEMON.name: DAEMON.name}
         self._name_watchers: dict[str, list[Callable[[str | None], None]]] = {}
         self._tasks: set[asyncio.Task[object]] = set()
-        self._keeper: asyncio.Task[None] | None = None
+        self._connector: asyncio.Task[None] | None = None
         self._try_now = asyncio.Event()
         self._tried = asyncio.Event()
         self._absence_logged = False
@@ -186,24 +186,24 @@ class Bus:
         return task
 
     def connect_soon(self) -> None:
-        if self._keeper is None:
-            self._keeper = asyncio.create_task(self._keep_connected())
-        elif self._wire is None and not self._keeper.done():
+        if self._connector is None:
+            self._connector = asyncio.create_task(self._keep_connected())
+        elif self._wire is None and not self._connector.done():
             self._tried.clear()
             self._try_now.set()
 
     async def settled(self) -> None:
         """Wait for the attempt to connect, and for the work that it set off."""
-        if self._keeper:
+        if self._connector:
             await self._tried.wait()
         while self._tasks:
             await asyncio.wait(self._tasks)
 
     async def close(self) -> None:
         self._name_watchers.clear()
-        # With a finished keeper in place, a later use can't connect again.
-        self._keeper = self._keeper or asyncio.create_task(self._keep_connected())
-        tasks = [self._keeper, *self._tasks]
+        # With a finished task in place, a later use can't connect again.
+        self._connector = self._connector or asyncio.create_task(self._keep_connected())
+        tasks = [self._connector, *self._tasks]
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)

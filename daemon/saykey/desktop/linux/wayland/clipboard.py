@@ -26,7 +26,7 @@ READING_AHEAD_S = 0.02
 LENT_S = 1.5
 # Or after this long, if the only reader may have been a clipboard manager.
 UNSURE_S = 30.0
-THAW_CHECK_S, TAKEOVER_CHECK_S = 0.5, 0.1
+FROZEN_CHECK_S, TAKEOVER_CHECK_S = 0.5, 0.1
 NOT_TAKEN = (
     "The window has not taken the paste. If it is only busy, the text will still come. "
     "It stays on the clipboard until it is pasted."
@@ -136,7 +136,7 @@ class WaylandClipboard(Clipboard):
         is_overdue = self._loop.time() - self._overdue_at.get(window, -STUCK_S) < STUCK_S
         if is_overdue and (self._focus.is_in_doubt or not self._is_read.is_set()):
             return True
-        return window in self._pasting and await within(FETCH_S, self._thawed({window})) is None
+        return window in self._pasting and await within(FETCH_S, self._until_thawed({window})) is None
 
     async def _offer(self, lent: Content, selections: Sequence[Selection]) -> bool:
         """Whether somebody read it unasked."""
@@ -175,20 +175,20 @@ class WaylandClipboard(Clipboard):
                 while (left_s := self._read_at + REREAD_S - self._loop.time()) > 0:  # noqa: ASYNC110
                     await asyncio.sleep(left_s)
 
-    async def _thawed(self, windows: set[Window]) -> bool:
+    async def _until_thawed(self, windows: set[Window]) -> bool:
         """Whether any was frozen."""
         was_frozen = False
         while any(is_frozen(window.pid) for window in windows):
-            was_frozen = await asyncio.sleep(THAW_CHECK_S, True)
+            was_frozen = await asyncio.sleep(FROZEN_CHECK_S, True)
         return was_frozen
 
     async def _restore_later(self) -> None:
         await within(self._patience_s, self._is_read.wait())
-        for _ in range(round(UNSURE_S / THAW_CHECK_S)):
+        for _ in range(round(UNSURE_S / FROZEN_CHECK_S)):
             if self._focus.is_in_doubt:
-                self._restore_at = self._loop.time() + THAW_CHECK_S + LENT_S
-                await asyncio.sleep(THAW_CHECK_S)
-        while (left_s := self._restore_at - self._loop.time()) > 0 or await self._thawed(self._pasting):
+                self._restore_at = self._loop.time() + FROZEN_CHECK_S + LENT_S
+                await asyncio.sleep(FROZEN_CHECK_S)
+        while (left_s := self._restore_at - self._loop.time()) > 0 or await self._until_thawed(self._pasting):
             pause_s = left_s if left_s > 0 else LENT_S
             await asyncio.sleep(pause_s)
         async with self._lock, self._selections[0].in_use():

@@ -82,7 +82,7 @@ class Connection:
             self._loop.call_soon(self.dispatch)
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
+    def server_grabbed(self) -> Iterator[None]:
         """The server serves no other client meanwhile."""
         self.display.grab_server()
         try:

@@ -83,7 +83,7 @@ class X11Keyboard(Keyboard):
 
     async def pause(self) -> None:
         if not self._ran_out_of_keys:
-            await self._let_read(self._window, BUSY_WINDOW_S, BATCH_PAUSE_S)
+            await self._wait_until_read(self._window, BUSY_WINDOW_S, BATCH_PAUSE_S)
         elif await self._have_all_read(BUSY_WINDOW_S, READING_TIME_S):
             self._give_back()
         else:
@@ -109,7 +109,7 @@ class X11Keyboard(Keyboard):
             with self._xtest.cleared() as keymap:
                 yield keymap
 
-    async def _let_read(self, window: Window | None, patience_s: float, blind_wait_s: float) -> bool:
+    async def _wait_until_read(self, window: Window | None, patience_s: float, blind_wait_s: float) -> bool:
         """False if the window is known not to have read its keys yet."""
         if (caught_up := await self._focus.has_caught_up(window, patience_s)) is not None:
             return caught_up
@@ -127,7 +127,7 @@ class X11Keyboard(Keyboard):
 
     async def _have_all_read(self, patience_s: float, blind_wait_s: float) -> bool:
         for window in list(self._readers):
-            if await self._let_read(window, patience_s, blind_wait_s):
+            if await self._wait_until_read(window, patience_s, blind_wait_s):
                 self._readers.discard(window)
         return not self._readers
 
@@ -139,7 +139,7 @@ class X11Keyboard(Keyboard):
             self._give_back()
 
     def _give_back(self) -> None:
-        with self._connection.talking(), self._connection.alone():
+        with self._connection.talking(), self._connection.server_grabbed():
             self._spare_keys.give_back(self._xtest.keymap())
 
 

@@ -15,7 +15,7 @@ from saykey.desktop.linux.x11.connection import open_display
 from saykey.desktop.screen import Box, Monitor
 
 # python-xlib can't send a request of more than 256 KB.
-_MOST_PIXELS_AT_ONCE = 60_000
+_MAX_PIXELS_AT_ONCE = 60_000
 
 
 def open_x11() -> "X11Screen | None":
@@ -119,7 +119,7 @@ class X11Screen:
 
     def _paint(self, picture: Image.Image, box: Box) -> None:
         left, top, right, bottom = box
-        rows = _MOST_PIXELS_AT_ONCE // (right - left)
+        rows = _MAX_PIXELS_AT_ONCE // (right - left)
         for y in range(top, bottom, rows):
             band = (left, y, right, min(bottom, y + rows))
             part = picture.crop(band)
@@ -130,7 +130,7 @@ class X11Screen:
 
     def _monitor_in_use(self) -> Box:
         """The one with the focused window, or else with the pointer, or else the primary one."""
-        x, y = self._centre_of_attention()
+        x, y = self._point_of_focus()
         # A server older than RandR 1.5 lacks the request, or python-xlib the method.
         with suppress(AttributeError, XError):
             if found := sorted(self._root.xrandr_get_monitors().monitors, key=lambda each: not each.primary):
@@ -139,7 +139,7 @@ class X11Screen:
         whole = self._root.get_geometry()
         return 0, 0, whole.width, whole.height
 
-    def _centre_of_attention(self) -> tuple[int, int]:
+    def _point_of_focus(self) -> tuple[int, int]:
         if active := self._numbers("_NET_ACTIVE_WINDOW"):
             with suppress(XError):
                 window = self._display.create_resource_object("window", active[0])

@@ -55,7 +55,7 @@ class XTest:
     @contextmanager
     def cleared(self) -> Iterator[Keymap]:
         """Inside, no key is down, nothing is locked but Num Lock, and no other client runs."""
-        with self.connection.alone():
+        with self.connection.server_grabbed():
             self._require_free_keyboard()
             with self._without_user_keys() as keymap:
                 yield keymap
