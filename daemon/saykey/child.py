@@ -1,7 +1,7 @@
 """The one way to run another process.
 
 `run` and `run_async` wait for a program's output, and `spawn` only starts one. `Child` is a module of
-Saykey's that stays and talks, in lines of JSON; `Parent` is its end of that talk.
+Saykey's that keeps running and exchanges lines of JSON. Inside it, `Parent` is the other end.
 """
 
 import asyncio
@@ -112,7 +112,7 @@ async def run_async(
         stdin.write(feed)
         stdin.close()
         await asyncio.wait_for(exited.wait(), timeout_s)
-        # The news of its exit can overtake the last of its output.
+        # Its exit can be reported before the last of its output arrives.
         await within(0.05, closed.wait())
         if len(output) > most_bytes or (status := process.get_returncode()) is None:
             raise OutputTooLong(f"it printed more than {most_bytes} bytes")
@@ -145,7 +145,7 @@ class Child:
         self._command = python_command(module, *arguments)
         self._environment = {**os.environ, **(environment or {})}
         if sys.platform == "win32":
-            # As the log is, and not in the system's code page.
+            # The log is UTF-8, whatever the system's code page.
             self._environment["PYTHONIOENCODING"] = "utf-8"
         if sys.platform == "win32" and sys.prefix != sys.base_prefix:
             # A virtual environment's python.exe only starts the real one, which limits and kills would miss.
@@ -167,7 +167,7 @@ class Child:
         return self._process.returncode if self._process else None
 
     async def start(self) -> None:
-        """Raises OSError. What was sent or asked before now takes effect."""
+        """Raises OSError. Any earlier `send`, `close` or `kill` takes effect now."""
         if self._process is None:
             self._process = await asyncio.create_subprocess_exec(
                 *self._command,
@@ -184,7 +184,7 @@ class Child:
                 self.kill()
 
     async def messages(self, kind: type[T]) -> AsyncIterator[T]:
-        """Starts it if need be, and ends when it has."""
+        """Starts it if need be, and yields its messages until it ends."""
         await self.start()
         assert self._process and self._process.stdout
         while (line := await self._process.stdout.readline()).endswith(b"\n"):
@@ -192,7 +192,7 @@ class Child:
             try:
                 message = msgspec.json.decode(line, type=kind)
             except msgspec.DecodeError:
-                continue  # A pong, or what Python's start-up files printed before the child had any say.
+                continue  # A pong, or something that Python's start-up files printed.
             yield message
         await self.wait()
 
@@ -275,12 +275,12 @@ class Parent:
         return filter(self.is_message, self.lines())
 
     def lines(self) -> Iterator[bytes]:
-        """Pings and all, for a child that reads on one thread and proves itself alive on another."""
+        """Its lines with the pings, for a child that reads on one thread and answers pings on another."""
         with suppress(OSError):
             yield from (line for line in self._input if line.endswith(b"\n"))
 
     def is_message(self, line: bytes) -> bool:
-        """Answers the line if it is only a ping."""
+        """False for a ping, which it answers."""
         if line == _PING:
             self._write(_PONG)
         return line != _PING

@@ -29,7 +29,7 @@ OnAudio = Callable[[bytes, tuple[int, ...]], None]
 
 
 class Fallbacks(NamedTuple):
-    """For each setting, a warning if something had to stand in for what it names."""
+    """For each setting, a warning if what it names is missing and the default is used."""
 
     device: str = ""
     channel: str = ""
@@ -47,7 +47,7 @@ class InputDevice:
         self._is_shut = False
 
     def open(self, settings: AudioSettings, on_audio: OnAudio, on_end: Callable[[], None]) -> Fallbacks:
-        """Opened again with no `close` between, it keeps to the sound server, if that is what it had."""
+        """If it was on a sound server and has not been closed since, it does not fall back to PortAudio."""
         # While the server restarts, PortAudio would take the card from under it.
         needs_server = self._recording is not None and self._recording.needs_server
         self.close()
@@ -71,7 +71,7 @@ class InputDevice:
             recording.join(CLOSE_S)
 
     def shut(self) -> None:
-        """From any thread: no opening is waited for any more."""
+        """For quitting, from any thread: `open` gives up at once, now and from now on."""
         self._is_shut = True
         if recording := self._recording:
             recording.abandon()
@@ -100,7 +100,7 @@ class _Recording(Thread):
         needs_server: bool,
     ) -> None:
         super().__init__(name="recording", daemon=True)
-        # Its first entry counts: the warnings once it is open, or why it is not.
+        # Only the first entry is read: the warnings once it is open, or why it did not open.
         self.outcome: SimpleQueue[Fallbacks | Exception] = SimpleQueue()
         self.needs_server = needs_server
         self._portaudio = portaudio

@@ -20,7 +20,7 @@ from saykey.settings.schema import Channel
 _CHUNK_BYTES = 4 * RATE * SAMPLE_BYTES
 # FFmpeg's names for the formats whose header gives the length in time.
 _WITH_LENGTH = ("flac", "mov", "matroska", "au", "wv")
-# Whole files are off by as much: encoders pad the sound, and some writers count the header as sound.
+# Even whole files are off by this much: encoders pad the sound, and some writers count the header as sound.
 _SLACK_S, _SLACK_BYTES = 0.25, 128
 _ADVICE = "Try another copy of it."
 
@@ -127,7 +127,7 @@ class AudioFile:
             raise self._not_audio() from error
 
     def _bad_end(self) -> str:
-        """What is wrong with it, if anything. An error after all that was promised is none."""
+        """What is wrong with the end of the file. An error beyond the length in the header does not count."""
         is_damaged = self._broke_off or self._gaps.ends_badly()
         if end := self._source.data.end:
             if self._source.size + _SLACK_BYTES < end:
@@ -165,7 +165,7 @@ class AudioFile:
                     return
 
     def _frames(self) -> Iterator[tuple[float, av.AudioFrame]]:
-        """Each with the seconds of silence that go before it."""
+        """Each frame, with the seconds of silence to put before it."""
         audio = self._container.streams.audio[0]
         for packet in self._packets():
             self._gaps.note(packet)

@@ -15,17 +15,17 @@ _CUT_S = 10
 _LARGEST_MP3_FRAME = 1441
 # A frame or two, as at the joint of two MP3s, hold no word.
 _HARMLESS_S = 0.1
-# Of all gaps together. A wild timestamp must not make days of silence.
+# The limit for all gaps together. A wild timestamp must not make days of silence.
 MAX_SILENCE_S = 3600
 
 
 class Gaps:
-    """Give `note` every packet. Then give each of the sound's to `note_bad`, or its frames to `before`."""
+    """Give `note` every packet, `note_bad` each that fails to decode, and `before` each decoded frame."""
 
     def __init__(self, kind: str, start: float | None) -> None:
         """`start` is the file's first timestamp. A film's sound may begin later."""
         self._kind = kind
-        # Where damage took sound, in seconds of what was given out.
+        # The spans that were lost to damage, in seconds of the output.
         self._lost: list[tuple[float, float]] = []
         self._sound_s = self._silence_s = 0.0
         self._due = start
@@ -35,7 +35,7 @@ class Gaps:
         self.bad_bytes = self._blank_bytes = 0
         self._good_bytes = self._tag_end = 0
         self._place, self._bytes_there = -1, 0
-        # For so many places with sound, a leap in time is put down to damage. Ogg may show it a page late.
+        # For this many more packets or Ogg pages, a leap in time counts as damage. It may show a page late.
         self._suspect_for, self._heard_place = 0, -1
 
     def note(self, packet: "av.Packet[av.stream.Stream]") -> None:
@@ -92,7 +92,7 @@ class Gaps:
         return sum(end - start for start, end in self._lost)
 
     def lost(self) -> list[tuple[float, float]]:
-        """Those that lie close together are one."""
+        """The lost spans, joined where they are less than a second apart."""
         spans: list[tuple[float, float]] = []
         for start, end in self._lost if self.lost_s() > _HARMLESS_S else ():
             spans.append((spans.pop()[0] if spans and start - spans[-1][1] < 1 else start, end))

@@ -4,12 +4,12 @@ import re
 import struct
 from typing import NamedTuple
 
-# Enough for the tags that come before the sound, but for pictures.
+# Enough for the tags that come before the sound, unless they hold pictures.
 HEAD_BYTES = 1 << 16
 # Less than this after a WAV's declared end is a stray byte or a short tag.
 TAIL_BYTES = 256
 _MAX_CHUNKS = 1000
-# Who writes to a pipe can't go back to fill in the size, and gives 0 or about the largest that fits.
+# A program writing to a pipe can't go back to fill in the size, so it gives 0 or nearly the maximum.
 _LIMITS, _NEAR_LIMIT = (1 << 31, 1 << 32), 1 << 25
 _W64_DATA = bytes.fromhex("64617461f3acd3118cd100c04f8edb8a")
 _MP3_INDEX = re.compile(rb"\xff(.).{11,36}?(?:Xing|Info)\0\0\0(.)(.{4})", re.DOTALL)
@@ -57,7 +57,7 @@ def is_placeholder(size: float) -> bool:
 
 
 def data_chunk(head: bytes) -> DataChunk | None:
-    """Of a WAV, AIFF, Wave64 or CAF file. None if it begins after `head`."""
+    """Finds it in a WAV, AIFF, Wave64 or CAF file. None if it begins after `head`."""
     try:
         if (is_wav := head[:4] + head[8:12] == b"RIFFWAVE") or head[:4] + head[8:11] == b"FORMAIF":
             start = 12
@@ -89,7 +89,7 @@ def is_sound(tail: bytes, head: bytes) -> bool:
 
 
 def mp3_seconds(head: bytes, rate: int) -> float:
-    """By the count of frames that most encoders put in the first one; or 0."""
+    """The length by the frame count that most encoders put in the first frame, or else 0."""
     if not ((found := _MP3_INDEX.match(head, id3_bytes(head))) and found[2][0] & 1):
         return 0.0
     is_mpeg_1 = found[1][0] & 0x08

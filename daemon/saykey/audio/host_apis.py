@@ -16,7 +16,7 @@ _WAVEINCAPSW_BYTES = 80
 class HostApi(NamedTuple):
     # What to try when no microphone opens.
     advice: str
-    # PortAudio notes the devices only as it starts, which is slow. While this stays the same, its notes hold.
+    # PortAudio lists devices only as it starts, which is slow. It is restarted when this value changes.
     devices: Callable[[], object] = lambda: None
 
 

@@ -18,9 +18,9 @@ PRE_ROLL_S = 0.5
 TAIL_S = 0.5
 # Anything that is handled this late, or a gap this long in the audio, shows a hold-up.
 LATE_S = 0.5
-# After one, the keys that moved during it get this long to arrive.
+# After a hold-up, the key events that happened during it get this long to arrive.
 _CATCH_UP_S = 0.05
-# Sound on unheard channels alone is reported after this long, or at the end of more than a mere tap.
+# If only left-out channels have sound, the user is told after 4 s, or at the end if it lasted 1 s.
 _LEFT_OUT_S, _LEFT_OUT_AT_THE_END_S = 4.0, 1.0
 
 

@@ -78,7 +78,7 @@ class _Pair:
         self.powers = [0.0] * len(indices)
         self.peak = 0.0
         self.has_sound = self._is_opposed = False
-        # Its power while one side was alone, less its power as stereo.
+        # Above 0 if it has mostly had sound on one side only, as a microphone does.
         self._votes = 0.0
         # The two sides' products: with each other, and each with itself.
         self._products = [0.0, 0.0, 0.0]
@@ -147,5 +147,5 @@ def _steps(track: Sequence[int]) -> list[int]:
 
 
 def _product(one: Sequence[int], other: Sequence[int]) -> float:
-    """Halved, so that of noise with itself it is the noise's power. A tiny block has no steps."""
+    """The mean product, halved so that noise with itself gives its power. 0 for an empty block."""
     return float(sum(map(mul, one, other))) / max(1, 2 * len(one))

@@ -15,7 +15,7 @@ from saykey.child import Parent
 
 # Enough to play on while a voice takes every core. What is buffered is dropped when the process is killed.
 _BUFFER_S = 0.12
-# A driver's word for how late the sound is heard is believed up to this.
+# The latency that a driver reports is believed up to this.
 _LONGEST_DELAY_S = 1.0
 
 
@@ -60,7 +60,7 @@ class _Playback:
             self._parent.send(Report("heard"))
 
     def wait_for_speakers(self) -> None:
-        """Until they next take sound."""
+        """Returns when the speakers next take a block."""
         if self._stream:
             self._took_sound.wait()
             self._took_sound.clear()
@@ -100,7 +100,7 @@ def main() -> None:
         playback = _Playback(parent)
         while True:
             if not parent.is_message(line := lines.get()):
-                # So that pings go unanswered if they have stalled.
+                # If the speakers have stalled, later pings go unanswered and the parent kills this.
                 playback.wait_for_speakers()
             elif piece := msgspec.json.decode(line, type=Piece | None):
                 playback.add(piece)

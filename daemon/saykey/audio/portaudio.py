@@ -18,7 +18,7 @@ _CUT_NAME = 31
 # ALSA's converters take any number of channels, and claim this many or more.
 _ANY_CHANNELS = 32
 
-# It is given the number of channels and the rate, and returns what takes the blocks.
+# Given the number of channels and the rate, it returns the callback for each block.
 MakeCallback = Callable[[int, int], Callable[[bytes], None]]
 
 
@@ -106,7 +106,7 @@ class PortAudio:
         return self._start(self._find(name), make_callback, stop)
 
     def _rescan(self) -> None:
-        # It would free what a stream that is stuck in closing still uses.
+        # Restarting would free memory that a stream still uses, if one is stuck in closing.
         if self._streams:
             return
         self._devices_seen = self._host_api.devices()

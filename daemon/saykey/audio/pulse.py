@@ -22,7 +22,7 @@ _STREAM_CREATING, _STREAM_READY = 1, 2
 _DONT_MOVE, _ADJUST_LATENCY = 0x200, 0x2000
 _OPERATION_RUNNING = 0
 _S16LE, _UNSET = 3, 0xFFFFFFFF
-# How soon a server that has gone quiet is left.
+# How often `stop` is checked while the server sends nothing.
 _POLL_US = 100_000
 
 
@@ -104,7 +104,7 @@ class SoundServer:
     def record(
         self, source: Source, is_default: bool, on_open: Callable[[int], Callable[[bytes], None]]
     ) -> None:
-        """Until ServerGone. `on_open` is given the number of channels, and returns what takes the blocks."""
+        """Runs until ServerGone. Given the number of channels, `on_open` returns the callback for blocks."""
         name = None if is_default else source.name.encode()
         while True:
             with self._stream(name, source.positions) as stream:
@@ -130,7 +130,7 @@ class SoundServer:
             pa.pa_stream_unref(stream)
 
     def _read(self, stream: _Handle, source: Source, on_block: Callable[[bytes], None]) -> Source:
-        """Returns the source that the stream was moved to, once that has other channels."""
+        """Reads until the stream is moved to a source with other channels, and returns that source."""
         pa, size = self._pa, FRAME * SAMPLE_BYTES * len(source.positions)
         pending, name, polled_at = b"", source.name, time.monotonic()
         while True:

@@ -1,4 +1,4 @@
-"""Makes a file or a pipe fit for FFmpeg, with a look at its first bytes."""
+"""Wraps a file or a pipe for FFmpeg, and keeps its first bytes for a look at the header."""
 
 import io
 import os
@@ -21,9 +21,9 @@ class Source:
 
     def __init__(self, file: BinaryIO, name: str, opened: ExitStack) -> None:
         self._file, self._name = file, name
-        # FFmpeg knows a format that has no header by this.
+        # FFmpeg goes by this suffix for a format that has no header.
         self.name = f"audio{PurePath(name).suffix}"
-        # Of a pipe, only as much as has been read.
+        # For a pipe, only what has been read so far.
         self.size = 0
         self._is_seekable = _can_seek(file)
         if self._is_seekable:

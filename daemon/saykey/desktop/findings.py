@@ -11,7 +11,7 @@ class Findings:
         self.on_change: Callable[[], None] = lambda: None
         # Each takes the place of the doctor's own line of that name.
         self.checks: dict[str, Check] = {}
-        # By hotkey, where the desktop and not the settings has the last word on its keys.
+        # The keys of each hotkey, where the desktop chooses them and not the settings.
         self.keys: Mapping[str, Hotkey] | None = None
 
     @property

@@ -82,7 +82,7 @@ class HookedHotkeys(HotkeySource):
         self._on_event, self._tracker = None, self._new_tracker()
 
     def restart(self) -> None:
-        """For when keys may have gone unseen."""
+        """Installs the hook afresh and forgets the held keys, for when it may have missed some."""
         if self._hook and self._on_event:
             self._hook.stop()
             self.forget()

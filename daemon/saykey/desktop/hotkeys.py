@@ -63,7 +63,7 @@ class Layout:
     codes: Callable[[str], Iterable[int]]
     modifiers: Codes
     missing: str = "The keyboard has no keys for the hotkey {hotkey}. Choose another."
-    # Whether chords with Super are the desktop's, such as a binding to `saykey undo`.
+    # Whether chords with Super go to the desktop, such as a binding to `saykey undo`, and not the window.
     super_is_desktops: bool = True
 
     def bind(self, hotkey: Hotkey) -> Binding:
@@ -143,7 +143,7 @@ class HotkeyTracker:
         elif code not in self._modifiers:
             action = KeyAction.IDLE_INPUT if self._super & self.down else KeyAction.OTHER_INPUT
             self.report(KeyEvent(action, when, typed=self._character_of(code)))
-        # A modifier on the way to a hotkey is no input, or a chord could not be tapped twice.
+        # A hotkey's own modifier is not reported as input, or a chord could not be double-tapped.
         elif not any(code in binding.own for binding in self._in_play()):
             self.other_input(when, is_idle=True)
         return code in self._swallowed

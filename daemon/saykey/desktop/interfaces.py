@@ -49,7 +49,7 @@ class KeyEvent:
     action: KeyAction
     # When the user did it, on the clock of time.monotonic(). After a stall that is long ago.
     time: float
-    # Its name, for the first three actions.
+    # The hotkey's name, for PRESSED, RELEASED and LOST_SIGHT.
     hotkey: str = ""
     # What it typed, for the guess where a field can't be read: "a" for any letter, a space, "." or ",".
     # Empty for other input, and None for input that changes nothing.
@@ -59,7 +59,7 @@ class KeyEvent:
 
 
 class HotkeySource:
-    """Each input is reported once, and every PRESSED gets its RELEASED, but for `close` and LOST_SIGHT.
+    """Each input is reported once, and every PRESSED gets a RELEASED, except after `close` or LOST_SIGHT.
 
     This one sees no keys, for desktops where only `saykey record` starts a dictation.
     """
@@ -107,7 +107,7 @@ class Focus:
 
     @property
     def is_in_doubt(self) -> bool:
-        """Whether the window that last had it has stopped answering, and so may have it still."""
+        """Whether the last focused window has stopped answering, and so may still have the focus."""
         return False
 
     def lent(self) -> AbstractAsyncContextManager[None]:
@@ -155,7 +155,7 @@ class Clipboard:
         """A paste is likely soon: do now whatever would delay it."""
 
     def begin_dictation(self) -> None:
-        """It may paste though an earlier paste was never read, which may only have missed a text field."""
+        """Allows pasting again after an unread paste, which may only have missed a text field."""
 
     async def copy(self, text: str) -> None:
         raise NotImplementedError

@@ -47,7 +47,7 @@ class OperatingSystem(ABC):
     def backends(self) -> Backends: ...
 
     def has_display(self) -> bool:
-        """If so, this process's environment now names no display that is down."""
+        """Whether a desktop is up. If so, the variables of a display that is down are dropped."""
         return "SSH_CONNECTION" not in os.environ
 
     async def wait_for_display(self) -> None:
@@ -55,7 +55,7 @@ class OperatingSystem(ABC):
         return
 
     def run_main(self, main: Coroutine[Any, Any, None]) -> None:
-        """For a daemon that opens the desktop."""
+        """Runs the main coroutine of a daemon that opens the desktop."""
         asyncio.run(main)
 
     @abstractmethod
@@ -100,7 +100,7 @@ class OperatingSystem(ABC):
 
     @abstractmethod
     def font_files(self, character: str) -> list[FontFile]:
-        """Those that may have it, best first. Some may not exist."""
+        """The fonts that may have this character, best first. Some may not exist."""
 
     @abstractmethod
     def lower_priority(self) -> None: ...
@@ -113,7 +113,7 @@ class OperatingSystem(ABC):
 
     @abstractmethod
     def shell_line(self, command: list[str]) -> str:
-        """As the user would type it."""
+        """The command as the user would type it."""
 
     @abstractmethod
     def login_entries(self) -> list[LoginEntry]:
@@ -124,7 +124,7 @@ class OperatingSystem(ABC):
         return {}
 
     def install_launcher(self, stop_daemon: Callable[[], None]) -> None:
-        """It comes before the login entry, which may run it. A daemon can't run on while that is replaced."""
+        """Call it before the login entry, which may run it. macOS stops the daemon to replace its app."""
         for path, content in self.launcher_files().items():
             write(path, content())
 
@@ -148,7 +148,7 @@ class OperatingSystem(ABC):
         return
 
     def portaudio_command(self) -> str:
-        """Installs PortAudio, where it does not come with Saykey."""
+        """The command that installs PortAudio, where it does not come with Saykey."""
         return ""
 
     def unmute_command(self) -> str:

@@ -22,7 +22,7 @@ MAX_CHARACTERS = 50_000
 UNPRINTABLE = ("Cc", "Cs", "Zl", "Zp")
 # Terminals take it too, unlike Ctrl+V.
 PASTE_CHORD = Hotkey("insert", ("shift",))
-# The same keys, but for them the primary selection is not taken, which would clear what is selected in GTK.
+# The same keys, but only the clipboard is lent. Taking the primary selection would deselect text in GTK.
 CLIPBOARD_CHORD = Hotkey("insert", ("shift_l",))
 PAUSE_S = 0.01
 MODIFIER_PATIENCE_S = 30.0
@@ -179,7 +179,7 @@ class Typist:
         raise TypingError("A modifier key such as Ctrl stayed down. Press and release it.")
 
     async def _may_send(self, characters: str, gate: Gate) -> bool:
-        """True is good only until the next `await`."""
+        """Whether keys may be sent now. The answer holds only until the next `await`."""
         await self._keyboard.ready(characters)
         await self._focus.confirm()
         # Unlike sleep(0), any timer lets the loop first handle the input that is waiting.

@@ -1,4 +1,4 @@
-"""Runs every check, and lets none that breaks hide the others."""
+"""Runs every check. One that crashes is reported, and the others still run."""
 
 import asyncio
 import os
@@ -119,7 +119,7 @@ def _check_service() -> Check:
 
 
 def _check_daemon() -> tuple[dict[str, Any] | None, Check]:
-    """With its status, which is empty if it does not answer, and None if it is not running."""
+    """The daemon's status, and the check. The status is empty if it hangs, and None if none runs."""
     try:
         status = background.daemon_status()
     except SaykeyError as error:

@@ -61,7 +61,7 @@ def check_microphone(settings: AudioSettings, show_level: ShowLevel) -> Check:
 def _listen(
     device: InputDevice, settings: AudioSettings, show_level: ShowLevel
 ) -> tuple[Fallbacks, LeftOutSound, float | None]:
-    """The last is the level of the loudest block."""
+    """The last value is the level of the loudest block, or None if no audio came."""
     blocks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     levels, heard_s, left_out_sound = [], 0.0, LeftOutSound()
 

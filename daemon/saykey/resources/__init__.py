@@ -1,1 +1,1 @@
-"""Who computes when, on what hardware, and when it all sleeps."""
+"""Runs the models: the scheduler, its worker processes, the hardware and the limits."""

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 
 class Priority(Enum):
-    # Someone is waiting for this with a finger on the key.
+    # For a dictation by hotkey, which the user is waiting for.
     HIGH = auto()
     NORMAL = auto()
     # Not worth waiting for: it raises Busy rather than queue.
@@ -41,7 +41,7 @@ class FairLock:
             raise
 
     def release(self) -> None:
-        # It stays locked on the way, so a newcomer can't slip in.
+        # It stays locked while it is handed over, so a newcomer can't jump the queue.
         while queue := self._high or self._normal:
             if not (granted := queue.popleft()).cancelled():
                 granted.set_result(None)

@@ -1,4 +1,4 @@
-"""The sleep scheduler: the only way to a model, and what gives the memory back."""
+"""The scheduler: the only way to run a model. It loads models on demand, and unloads them when idle."""
 
 import asyncio
 import logging
@@ -28,7 +28,7 @@ T = TypeVar("T")
 Power = Literal["sleep", "loading", "active"]
 
 ATTEMPTS = 3
-# Of the machine's RAM, for parts that are loaded but not in use.
+# The share of the machine's RAM in which parts may stay loaded while they are not in use.
 _BUDGET_SHARE = 0.25
 
 
@@ -118,7 +118,7 @@ class Resources:
 
     @contextmanager
     def urgent(self) -> Iterator[None]:
-        """Meanwhile nothing is computed in the background, and what was is abandoned, to be asked again.
+        """Meanwhile BACKGROUND work waits. Any that is running is abandoned, and asked for again later.
 
         Going next would not be enough for a dictation: it would still wait for the pass that is running,
         and its previews would never find the lane free.
@@ -188,7 +188,7 @@ class Resources:
             raise
 
     async def _ready(self, wanted: Part) -> Part:
-        """Returns the part as it is really run."""
+        """Loads the part if need be. Returns it, or its CPU version if the GPU has failed."""
         while (part := self._on_working_device(wanted)) not in self._loaded or part in self._parked:
             # Not awaited itself: a caller that gives up must not cancel the load for the others.
             await asyncio.wait([loading := self._loading.get(part) or self._load(part)])

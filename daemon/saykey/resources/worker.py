@@ -72,7 +72,7 @@ class WorkerLost(SaykeyError):
 
 
 class WorkerFailed(WorkerLost):
-    """The worker lived to say what went wrong, so it was not killed for want of memory."""
+    """The worker reported the error itself, so it was not killed for lack of memory."""
 
 
 @dataclass
@@ -111,7 +111,7 @@ class Worker:
         if self._end:
             reply.set_exception(self._end)
             return reply
-        # For a question, some 30 times what the slowest takes on two cores.
+        # A question's limit is about 30 times what the slowest one takes on two cores.
         patience_s, limit_s = _PATIENCE_S, max(60, part.memory_mb / 10)
         if isinstance(order, Load):
             patience_s += self._start_s + part.memory_mb // _SLOWEST_LOAD_MB_PER_S

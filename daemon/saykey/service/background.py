@@ -20,7 +20,7 @@ _LOG_LIMIT_BYTES = 1 << 20
 
 
 def daemon_status() -> dict[str, Any] | None:
-    """Of a daemon on the desktop. One that only serves the web page gives way to a new one."""
+    """None unless a daemon runs on the desktop. One that only serves the page gives way to a new one."""
     status = client.status()
     return status if status and status["desktop"] else None
 
@@ -63,7 +63,7 @@ def _log_file() -> Path:
 
 
 def log_to_file() -> None:
-    """Unless the journal or a terminal takes the log. Under pythonw, descriptors 0 to 2 start closed."""
+    """Does nothing if the journal or a terminal takes the log. pythonw starts with no streams."""
     if "NOTIFY_SOCKET" in os.environ or system.has_terminal():
         return
     path = _log_file()

@@ -19,7 +19,7 @@ def choose(method: str | None) -> LoginEntry:
 
 
 def install(chosen: LoginEntry) -> None:
-    """Leaves one entry. Of two, the one that lost the race at login would be a failed service."""
+    """Removes any other entry, as the one that started second at login would be a failed service."""
     chosen.install()
     for other in system.login_entries():
         if other.name != chosen.name:

@@ -10,8 +10,8 @@ from saykey.desktop.system import system
 
 @asynccontextmanager
 async def supervised() -> AsyncIterator[bool]:
-    """Ready at once, as the desktop's login waits for that. Gives whether systemd started this process."""
-    # Taken out, so that no child speaks for the daemon.
+    """Reports READY at once, as the login waits for that. Yields whether systemd started this process."""
+    # Removed from the environment, so that no child notifies systemd in the daemon's name.
     address = os.environ.pop("NOTIFY_SOCKET", "")
     watchdog_us = os.environ.pop("WATCHDOG_USEC", "")
     watched = os.environ.pop("WATCHDOG_PID", str(os.getpid()))

@@ -43,7 +43,7 @@ class CrashRestore:
         self._dismissal: asyncio.TimerHandle | None = None
 
     def note(self, **changes: object) -> None:
-        """Record changes before making them. An empty one is undone."""
+        """Call it before making a change, and with an empty value once that change is undone."""
         self._changes = {name: change for name, change in (self._changes | changes).items() if change}
         if self._changes or self._process:
             self.stand_by()

@@ -129,7 +129,7 @@ class EvdevHotkeys(HotkeySource):
 
 
 def _set_up(descriptor: int) -> None:
-    """These settings are this reader's alone."""
+    """Sets the clock and the event filter. They affect no other reader of the device."""
     with suppress(OSError):
         fcntl.ioctl(descriptor, EVIOCSCLOCKID, struct.pack("=i", time.CLOCK_MONOTONIC))
         # A moving pointer would wake the daemon a thousand times a second.

@@ -20,7 +20,7 @@ SPARE_HOTKEYS = (FALLBACK_HOTKEY, Hotkey("f8"), Hotkey("f7"), Hotkey("f9", ("sup
 
 
 def make_offer(hotkey: Hotkey) -> Offer | None:
-    """Keys that the user has since chosen for it stay. None if GNOME's settings can't be read."""
+    """An existing shortcut keeps its keys. None if no keys are free, or GNOME's settings can't be read."""
     try:
         taken = {
             _get(_schema(path), "binding").replace("<Primary>", "<Control>").lower()

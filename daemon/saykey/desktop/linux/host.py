@@ -33,7 +33,7 @@ class Host:
         self.portal = Portal(self.session_bus)
         self.findings = Findings()
         self.wayland: Connection | None = None
-        # These are the open typist's.
+        # These two are set when a typist is opened.
         self.focus: Focus | None = None
         self.remote_keyboard: RemoteKeyboard | None = None
         self._atspi_focus: AtspiFocus | None = None
@@ -54,7 +54,7 @@ class Host:
         return x11
 
     def open_wayland_focus(self, wayland: Connection) -> Focus:
-        """The compositor's word, or else that of the applications."""
+        """Asks the compositor where it tells, and otherwise the applications."""
         if self.is_kwin:
             self.focus = kwin = KWinFocus(self.session_bus)
             self.stack.push_async_callback(kwin.close)
@@ -72,7 +72,7 @@ class Host:
             self._atspi_focus.set_enabled(allowed)
 
     async def find_wayland(self) -> None:
-        """The variables may be left from an earlier login, so the servers have the last word."""
+        """The variables may be left from an earlier login, so the servers themselves are tried."""
         session, has_x = os.environ.get("XDG_SESSION_TYPE"), bool(os.environ.get("DISPLAY"))
         if not has_x and (session == "wayland" or os.environ.get("WAYLAND_DISPLAY")):
             self.wayland = await open_wayland()

@@ -82,7 +82,7 @@ class _Kde:
 
 class _Portal:
     async def probe(self, host: Host) -> bool:
-        """One that is too slow to say is taken to have shortcuts."""
+        """A portal that is too slow to answer is assumed to have shortcuts."""
         # Sway has no portal for them, and its own source holds Enter back.
         version = (
             0 if isinstance(host.focus, SwayFocus) else await host.portal.version(SHORTCUTS, host.patience_s)
@@ -176,7 +176,7 @@ def _lacking(service: str) -> Check:
 
 
 def _binds_by_config(host: Host) -> bool:
-    """These two bind no key for the portal: the user must, and `saykey record` does as well."""
+    """Sway and Hyprland bind keys only in their config, where `saykey record` works as well."""
     return isinstance(host.focus, SwayFocus | HyprlandFocus)
 
 

@@ -21,7 +21,7 @@ IN_FLIGHT_S = 0.3
 
 
 class Shortcuts(HotkeySource):
-    """A subclass binds `_wanted`, says what became of that, and passes on the desktop's signals."""
+    """A subclass binds `_wanted`, notes the outcome, and passes on the desktop's presses and releases."""
 
     def __init__(
         self, findings: Findings, notifier: Notifier | None, keyboard: RemoteKeyboard | None
@@ -31,7 +31,7 @@ class Shortcuts(HotkeySource):
         self._keyboard = keyboard
         self._report: Callable[[KeyEvent], None] = lambda event: None
         self._wanted: dict[str, Hotkey] = {}
-        # When each began.
+        # When each hold began.
         self._held: dict[str, float] = {}
         self._opened_at, self._released_at = time.monotonic(), -BACKLOG_S
         self._binding: asyncio.Task[None] | None = None
@@ -88,7 +88,7 @@ class Shortcuts(HotkeySource):
         self._note_stopped(cause, fix, keys)
 
     def _note_stopped(self, cause: str, fix: str, keys: Mapping[str, Hotkey] | None = None) -> None:
-        """With no notice, as it may be only restarting."""
+        """Like `_note_failure`, but with no notice, as the desktop's service may only be restarting."""
         self._findings.note_keys(keys or {})
         # Where a config file binds the keys, `saykey record` works all the same.
         if self._notifier:
@@ -99,7 +99,7 @@ class Shortcuts(HotkeySource):
 
     def _press(self, name: str, when: float | None = None) -> None:
         if when is None:
-            # After a wait in a queue, of who knows how long, it must not pass for a double tap.
+            # A press right after a release has waited in a queue. Dated early, it can't be a double tap.
             when = self._opened_at if time.monotonic() - self._released_at < BACKLOG_S else time.monotonic()
         # Desktops activate a shortcut again for each repeat of its key.
         if name and name not in self._held:

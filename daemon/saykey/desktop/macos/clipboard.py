@@ -34,7 +34,7 @@ Items = list[dict[str, Any]]
 
 
 class SaykeyTextProvider(AppKit.NSObject, protocols=[objc.protocolNamed("NSPasteboardItemDataProvider")]):  # type: ignore[misc, call-arg]
-    """A promise of text, as being asked for it is the only sign of a paste. It lives on the main thread."""
+    """Gives the text on request, since a request is the only sign of a paste. It runs on the main thread."""
 
     def pasteboard_item_provideDataForType_(self, _board: Any, item: Any, kind: str) -> None:
         if self.text:
@@ -200,7 +200,7 @@ class MacClipboard(Clipboard):
 
 
 def _withdraw(provider: Any) -> bool:
-    """Whether the text was read. If not, whoever asks from now on gets nothing."""
+    """Stops offering the text, and returns whether it was read."""
     provider.text = ""
     return bool(provider.was_given)
 

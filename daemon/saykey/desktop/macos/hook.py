@@ -76,7 +76,7 @@ class MacHook:
         return bool(self._listeners) and not permissions.input_is_secure()
 
     def held(self) -> Codes:
-        """The modifiers that are down, but that the keyboard's state does not tell of."""
+        """The held modifiers that the hardware's flags leave out: Fn, and those that programs inject."""
         return self._injected | (self._fn if keys.hardware_flags() & keys.FN_FLAG else Codes())
 
     def start(self, hotkeys: HookedHotkeys) -> None:

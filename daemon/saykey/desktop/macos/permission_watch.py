@@ -49,7 +49,7 @@ class PermissionWatch:
             self._timer.cancel()
 
     def on_tap_lost(self) -> None:
-        """It may have timed out because the permission is gone, and must then stay off."""
+        """The tap may have timed out because the permission is gone, and must then stay off."""
         permissions.may_type.cache_clear()
         self._restart_hook()
         self._report()

@@ -11,10 +11,10 @@ from saykey.desktop.macos import bundle
 
 @cache
 def may_type() -> bool:
-    """Whether it has Accessibility, which the hotkey needs too. PermissionWatch has it asked afresh.
+    """Whether it has Accessibility, which the hotkey needs too. PermissionWatch clears the cache.
 
     AXIsProcessTrusted can stay false after a grant, and true after Saykey is removed from the list.
-    Whether a tap may filter keys is decided at each call. A refusal leaks a Mach port, so it is kept.
+    Whether a tap may filter keys is decided at each call. A refusal leaks a Mach port, so it is cached.
     """
     tap = Quartz.CGEventTapCreate(
         Quartz.kCGSessionEventTap,

@@ -137,7 +137,7 @@ class WindowsClipboard(Clipboard):
             loan.read.set()
 
     def _give_back(self, loan: _Loan) -> None:
-        """Unless another program is holding the clipboard. What was copied meanwhile stays."""
+        """Does nothing while another program holds the clipboard. What was copied meanwhile stays."""
         with self._opened() as is_open:
             if is_open and self._loan is loan:
                 if self._is_lent():

@@ -68,7 +68,7 @@ class HiddenWindow:
     def _on_message(self, window: int, message: int, wparam: int, lparam: int) -> int:
         if handler := self.handlers.get(message):
             handler(wparam, lparam)
-        # By default that one would destroy the window.
+        # The default for WM_CLOSE would destroy the window.
         return 0 if message == WM_CLOSE else int(user32.DefWindowProcW(window, message, wparam, lparam))
 
 

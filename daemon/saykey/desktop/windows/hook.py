@@ -47,7 +47,7 @@ class WindowsHook:
         self._listeners: dict[int, Any] = {}
         self._called_at: dict[int, float] = {}
         self._doubted: set[int] = set()
-        # Those that were down in a hold, and are still down.
+        # The Alt and Windows keys that were down during a hold, and still are.
         self._menu_keys: set[int] = set()
 
     @property

@@ -61,7 +61,7 @@ class WindowsKeys:
         return [code for bit, code in ((1, SHIFT_L), (2, CTRL_L), (4, ALT_L)) if state & bit]
 
     def held(self) -> Codes:
-        """By the user."""
+        """The modifiers that the user is holding."""
         held = frozenset(
             code for code in MODIFIERS if user32.GetAsyncKeyState(code) < 0 and self.own.get(code, True)
         )

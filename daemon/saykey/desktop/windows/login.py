@@ -1,4 +1,4 @@
-"""A value under the user's Run key in the Windows registry."""
+"""Starts Saykey at login, by a value under the user's Run key in the registry."""
 
 import sys
 import winreg

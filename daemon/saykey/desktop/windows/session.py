@@ -50,7 +50,7 @@ class WindowsSession:
 
 
 def _quit() -> None:
-    # Not raised: from this thread, that can log an error of the loop's wake-up socket.
+    # The handler is called directly: raising the signal from this thread can log a wake-up socket error.
     if callable(handler := signal.getsignal(signal.SIGTERM)):
         handler(signal.SIGTERM, None)
 

@@ -59,7 +59,7 @@ class WindowsTray(PystrayTray):
         return icon
 
     def _draw_menu(self, icon: Any, items: tuple[MenuItem, ...]) -> None:
-        """It is made as it opens: pystray destroys the menu that it replaces, even an open one."""
+        """The menu is made only as it opens: pystray destroys the menu that it replaces, even an open one."""
 
     def _on_mouse(self, icon: Any, event: int) -> None:
         if event in (_WM_LBUTTONUP, _WM_RBUTTONUP) and self._latest and not self._menu_is_open:

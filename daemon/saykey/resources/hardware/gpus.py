@@ -40,7 +40,7 @@ def detect_gpus(ram_mb: int, is_wanted: bool) -> tuple[tuple[Gpu, ...], GpuProbl
 
 
 def _listed(ram_mb: int) -> dict[tuple[str, str], Gpu]:
-    """By index and UUID."""
+    """The GPUs that nvidia-smi lists, by index and UUID."""
     if not (rows := _query("uuid,driver_version,memory.total,name")):
         return {}
     # One query each: a field that an old driver lacks fails the whole query.

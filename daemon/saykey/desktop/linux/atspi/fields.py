@@ -1,4 +1,4 @@
-"""The focused field. Each read has a connection of its own, so between reads applications pay nothing."""
+"""The focused field. Each read has a connection of its own, so applications do no work in between."""
 
 import asyncio
 from collections.abc import Callable
@@ -55,7 +55,7 @@ async def _read_on(bus: Bus, pid: int) -> Field | None:
             # Chromium calls no window active until someone has listened.
             await ask_for_event(bus, "window:activate")
             continue
-        # And this is how it learns that someone wants its pages.
+        # This call makes Chromium build the tree for its pages.
         await frame.call("Accessible.GetAttributes", "a{ss}")
         with suppress(text.NotReady):
             if node := await search.focused_in(frame):

@@ -20,7 +20,7 @@ FROZEN_PATIENCE_S = 24 * 3600.0
 
 
 class AtspiFocus(FollowedFocus):
-    """It follows their events. One that is not on the bus sends none, but the one that was left does."""
+    """Follows applications' events. If the new one sends none, the old one still says it lost the focus."""
 
     def __init__(self, session: Bus) -> None:
         super().__init__()
@@ -134,7 +134,7 @@ class AtspiFocus(FollowedFocus):
             bus.spawn(self._adopt(node))
 
     async def _adopt(self, node: Node) -> None:
-        """Other objects than windows can be active."""
+        """Takes the node for the focused window, if it is a window: other objects can be active too."""
         if node not in await node.application.children():
             return
         pid, name = await node.pid(), await node.application.get("Accessible.Name", "s")

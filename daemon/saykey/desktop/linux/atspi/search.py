@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 # A wider object is a list or a table, which has to build each child that is asked for.
 MAX_CHILDREN = 200
-# So that a frozen one does not use up the time of the rest.
+# Each of several candidates gets this long, so that a frozen one does not hold up the rest.
 ONE_OF_MANY_S = 0.3
 MATCH_ALL, IN_ORDER = 1, 1
 # States, attributes, roles and interfaces, each with how it must match; and whether to invert the whole.
@@ -23,7 +23,7 @@ IS_FOCUSED: object = ([1 << State.FOCUSED, 0], MATCH_ALL, {}, MATCH_ALL, [], MAT
 
 
 async def applications_of(bus: Bus, pid: int) -> list[Node]:
-    """Those that may be this process. A sandboxed one can't be told from the others."""
+    """The applications with this process id, or else all sandboxed ones, which can't be told apart."""
 
     async def with_pid(application: Node) -> tuple[Node, int]:
         return application, await application.pid()

@@ -193,7 +193,7 @@ class Bus:
             self._try_now.set()
 
     async def settled(self) -> None:
-        """Wait for the attempt to connect, and for the work that it set off."""
+        """Wait for the attempt to connect, and for all the work given to `spawn`."""
         if self._connector:
             await self._tried.wait()
         while self._tasks:

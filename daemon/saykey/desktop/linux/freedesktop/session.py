@@ -23,7 +23,7 @@ SCREEN_SAVERS = tuple(
 UNCONFIRMED_LOCK_S = 30.0
 FIRST_ANSWER_S = 1.0
 
-# The sources of a lock beside screen savers: someone's request to logind, and the locker's own word to it.
+# The sources of a lock other than screen savers: logind's Lock signal, and its LockedHint.
 REQUEST, HINT = "request", "hint"
 
 
@@ -78,7 +78,7 @@ class BusSession:
     def _set_locked(self, source: str, locked: bool) -> None:
         before = self._locked_by
         after = before | {source} if locked else before - {source}
-        # Once a locker has spoken, it is also the one to say when the lock ends.
+        # Once a locker has confirmed the request, only the locker says when the lock ends.
         self._locked_by = after - {REQUEST} or after
         if bool(after) != bool(before):
             self._on_event(SessionEvent.LOCKED if after else SessionEvent.UNLOCKED)

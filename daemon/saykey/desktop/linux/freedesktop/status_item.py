@@ -20,7 +20,7 @@ NAME_IS_TAKEN = 3
 
 
 async def has_host(bus: Bus) -> bool:
-    """A watcher that does not say is taken to have one."""
+    """Whether a panel shows such icons. A watcher that does not say is assumed to have one."""
     has_watcher = await bus.has_owner(WATCHER.name)
     with contextlib.suppress(BusError):
         return has_watcher and bool(await bus.get(WATCHER, "IsStatusNotifierHostRegistered", "b"))

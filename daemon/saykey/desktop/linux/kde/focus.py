@@ -36,7 +36,7 @@ class KWinFocus(FollowedFocus):
         return self._active
 
     def follow(self) -> None:
-        """There is one script, so this is for the daemon alone."""
+        """Loads the script. Only the daemon may, as a second process would replace the first one's."""
         self._is_followed = True
         self._bus.objects.export(
             PATH, Interface(INTERFACE, {"Activated": Method("s s s", "", self._on_activated)})

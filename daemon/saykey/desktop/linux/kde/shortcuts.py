@@ -36,7 +36,7 @@ FIX = "Another program may have its keys. Choose others in System Settings > Key
 
 
 class KdeShortcuts(Shortcuts):
-    """They have the names that the portal gives them, so keys that the user chose there still hold."""
+    """The shortcuts have the same ids as through the portal, so keys that the user chose there still hold."""
 
     def __init__(
         self, bus: Bus, findings: Findings, notifier: Notifier | None, keyboard: RemoteKeyboard | None
@@ -100,7 +100,7 @@ class KdeShortcuts(Shortcuts):
         return bool(self._name_of(shortcut_id)) or shortcut_id in self._temporary_ids
 
     async def _register(self, shortcut_id: str, label: str, hotkey: Hotkey, flags: int) -> Hotkey | None:
-        """The keys that it was given."""
+        """Returns the keys that KDE gave the shortcut, if any."""
         action = _action(shortcut_id, label)
         await self._bus.call(ACCEL, "doRegister", "as", action)
         (numbers,) = await self._bus.call(
@@ -113,7 +113,7 @@ class KdeShortcuts(Shortcuts):
         self._note_bound(bound, "KDE's shortcuts", FIX)
 
     async def _set_temporary_shortcuts(self, are_set: bool) -> None:
-        """Enter; and each hotkey with Shift, as it comes if it is pressed in the middle of a paste."""
+        """Enter, and each hotkey plus Shift, which is what KDE sees if it is pressed during a paste."""
         if not are_set:
             await _unregister(self._bus, self._temporary_ids)
             self._temporary_ids = []
@@ -168,7 +168,7 @@ async def _unregister(bus: Bus, ids: list[str]) -> None:
 
 
 async def _restore() -> None:
-    """Once the daemon has been killed."""
+    """Removes the temporary shortcuts of a daemon that was killed."""
     with suppress(BusError):
         await _unregister(Bus("session"), noted_changes()["ids"])
 

@@ -81,7 +81,7 @@ class RemoteKeyboard(Keyboard):
             self._portal.bus.spawn(self._tap(self._session, BY_CODE, [BLANK_CODE]))
 
     def note_release(self, hotkey: Hotkey) -> None:
-        """Of a shortcut, during which any key of Saykey's would have ended the hold."""
+        """A shortcut was released. Alt's menu is averted only now, as a key would have ended the hold."""
         if hotkey.modifiers:
             self._is_free_at = time.monotonic() + LETTING_GO_S
         if "alt" in modifiers_of(hotkey):
@@ -105,7 +105,7 @@ class RemoteKeyboard(Keyboard):
         return time.monotonic() >= self._is_free_at
 
     async def pause(self) -> None:
-        """Each key has been answered already."""
+        """None is needed, as the portal has answered for each key."""
 
     async def press(self, chord: Hotkey, times: int) -> None:
         if (session := self._session) is None:
@@ -203,7 +203,7 @@ class RemoteKeyboard(Keyboard):
 
 
 def _keys_of(chord: Hotkey) -> tuple[str, list[int]]:
-    """By their places where no layout moves them, as some KWins drop the modifiers around a keysym."""
+    """Key codes for keys that no layout moves, as some KWins drop the modifiers around a keysym."""
     names = (*modifiers_of(chord), chord.key)
     if set(names) <= {"shift", "insert", "enter", "backspace"}:
         return BY_CODE, [min(codes_of(name)) for name in names]

@@ -119,7 +119,7 @@ class PortalShortcuts(Shortcuts):
         except DesktopError as error:
             log.info("No hotkey through the portal: %s", error)
             self._needs_portal = True
-            # A desktop that never had the portal is no news.
+            # On a desktop that never had the portal, this is not worth a notice.
             if await self._portal.version(SHORTCUTS):
                 self._note_failure(str(error), FAILED)
             else:
@@ -152,7 +152,7 @@ class PortalShortcuts(Shortcuts):
         return list(bound)
 
     async def _remembered(self, session: str) -> list[Any]:
-        """Nothing, unless the desktop has just the wanted shortcuts, and keys for some."""
+        """The desktop's stored shortcuts, if they are exactly the wanted ones and some have keys."""
         with suppress(BusError):
             results = await self._portal.request(SHORTCUTS, "ListShortcuts", "o", session)
             known = results.get("shortcuts", [])
@@ -171,7 +171,7 @@ class PortalShortcuts(Shortcuts):
 
 
 def _hotkey_in(description: str) -> Hotkey:
-    """It is for people, and may be translated: "Press <Shift>F9", "Strg+F9, Meta+H"."""
+    """Parses a description that is meant for people: "Press <Shift>F9", "Strg+F9, Meta+H"."""
     for word in description.replace(", ", " ").replace("<Primary>", "<Control>").split():
         with suppress(BadValue):
             if (hotkey := parse_hotkey(word)).modifiers or len(hotkey.key) > 1:

@@ -139,7 +139,7 @@ class WaylandClipboard(Clipboard):
         return window in self._pasting and await within(FETCH_S, self._until_thawed({window})) is None
 
     async def _offer(self, lent: Content, selections: Sequence[Selection]) -> bool:
-        """Whether somebody read it unasked."""
+        """Saves the selections and lends them. Returns whether a program read the text before any chord."""
         saved = {}
         for selection in selections:
             is_lent = selection in self._borrowed and await self._is_still_lent(selection)
@@ -176,7 +176,7 @@ class WaylandClipboard(Clipboard):
                     await asyncio.sleep(left_s)
 
     async def _until_thawed(self, windows: set[Window]) -> bool:
-        """Whether any was frozen."""
+        """Returns whether any was frozen."""
         was_frozen = False
         while any(is_frozen(window.pid) for window in windows):
             was_frozen = await asyncio.sleep(FROZEN_CHECK_S, True)

@@ -66,7 +66,7 @@ class DataControlSelection(Selection):
 
     @asynccontextmanager
     async def _device(self) -> AsyncIterator[tuple[int, int, list[str]]]:
-        """With what is on offer now. One that stayed would wake the daemon whenever text is selected."""
+        """A device, its offer and its formats. A lasting one would wake the daemon at every selection."""
         connection, device, current = self._connection, self._connection.new_id(), 0
         offers: dict[int, list[str]] = {}
 

@@ -55,7 +55,7 @@ class Selection:
         return
 
     async def save(self) -> Content:
-        """Its best format, or else CannotLend, and all the others that there is room and time for."""
+        """As many formats as there is room and time for. Raises CannotLend if the best is not among them."""
         if (own := self.content()) is not None:
             return own
         saved: Content = {}

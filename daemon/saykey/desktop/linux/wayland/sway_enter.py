@@ -82,7 +82,7 @@ class SwayEnter(HotkeySource):
             writer.close()
 
     async def _ask(self, writer: asyncio.StreamWriter, kind: int, text: str) -> None:
-        """Also waits for earlier answers, which a Sway that stalled still owes."""
+        """Also waits for earlier answers, which are still to come if Sway stalled."""
         writer.write(sway_message(kind, text))
         self._unanswered += 1
         while self._unanswered:

@@ -42,7 +42,7 @@ class WlClipboardSelection(Selection):
         return self._written if is_served else None
 
     async def formats(self) -> list[str]:
-        """Only the best. A password has none, as it would come back without its mark."""
+        """Only the best one, or none for a password, which would come back without its mark as a secret."""
         names = (await self._paste("--list-types") or b"").decode(errors="replace").splitlines()
         return [] if MANAGER_HINT in names else best_of(names)
 

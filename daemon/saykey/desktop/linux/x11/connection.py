@@ -69,7 +69,7 @@ class Connection:
 
     @contextmanager
     def talking(self) -> Iterator[None]:
-        """Surrounds every use of the display outside an event handler, and never an `await`."""
+        """Put it around every use of the display outside an event handler. Never `await` inside."""
         if not self.is_open:
             raise ConnectionLost
         try:

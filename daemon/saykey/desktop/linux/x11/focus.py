@@ -55,7 +55,7 @@ class X11Focus(Focus):
                     connection.root.change_attributes(event_mask=X.NoEventMask)
 
     def is_same_program(self, first: int, second: int) -> bool:
-        """Whether two windows are one program's. Only while talking."""
+        """Whether two windows are one program's. Call it inside `talking`."""
         display = self._connection.display
         if (first ^ second) & ~display.display.info.resource_id_mask == 0:
             return True
@@ -63,14 +63,14 @@ class X11Focus(Focus):
         return self._pid_of(first) == self._pid_of(second) != 0
 
     def under_pointer(self) -> XWindow:
-        """Only while talking."""
+        """Call it inside `talking`."""
         window = self._connection.root
         while child := window.query_pointer().child:
             window = child
         return window
 
     def _pid_of(self, window: int) -> int:
-        """As the server knows it, or 0."""
+        """The process id that the server has for the window's client, or 0."""
         display = self._connection.display
         if display.has_extension(res.extname):
             with suppress(XError):

@@ -17,7 +17,7 @@ class Grab(NamedTuple):
 
 
 class Grabs:
-    """None is synchronous, as the keyboard would then be frozen for as long as Saykey is held up."""
+    """All are asynchronous. A synchronous grab would freeze the keyboard whenever Saykey is held up."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection

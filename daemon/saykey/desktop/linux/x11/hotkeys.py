@@ -22,7 +22,7 @@ from saykey.settings.hotkey import MODIFIERS, Hotkey
 log = logging.getLogger(__name__)
 
 MISSING = "The keyboard layout has no keys for the hotkey {hotkey}. Choose another."
-# A key that was grabbed in error longer ago than this would now come out of the blue.
+# A key that was grabbed in error is passed on only within this time. Later it would surprise the user.
 LATE_S = 1.0
 # Timestamps are rounded down by as much.
 STAMP_S = 0.001

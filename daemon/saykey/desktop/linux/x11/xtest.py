@@ -62,7 +62,7 @@ class XTest:
         self._note_borrowed(locks=[])
 
     def strike(self, strokes: list[Stroke]) -> None:
-        """Only inside `cleared`."""
+        """Types the strokes. Call it inside `cleared`."""
         held: tuple[int, ...] = ()
         with self.grabs.letting_through({stroke.keycode for stroke in strokes}):
             for stroke in strokes:
@@ -79,7 +79,7 @@ class XTest:
         self._note_borrowed(locks=[])
 
     def _require_free_keyboard(self) -> None:
-        # A grab on an unmapped window always fails, so no application notices; the reason tells.
+        # A grab on an unmapped window always fails, so no application notices. Its status says why.
         status = self._probe.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
         if status == X.AlreadyGrabbed:
             raise TypingError(
