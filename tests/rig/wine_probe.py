@@ -123,6 +123,9 @@ class Probe:
             await asyncio.sleep(0.01)
         return self._typing.done()
 
+    async def type_later(self, text):
+        self._typing = asyncio.create_task(self.type_text(text))
+
     async def press(self, chord, times=1):
         await self._desktop.typist.press(parse_hotkey(chord), times, lambda: asyncio.sleep(0))
 

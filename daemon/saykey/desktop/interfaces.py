@@ -219,6 +219,8 @@ class TrayView:
     menu: tuple[MenuItem, ...]
     # For trays that can't show a menu.
     on_click: Callable[[], None]
+    # The menu is about to show. Not every tray tells.
+    on_open: Callable[[], None] = lambda: None
 
 
 class Tray(Protocol):

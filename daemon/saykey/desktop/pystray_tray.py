@@ -41,6 +41,9 @@ class PystrayTray:
     def show(self, view: TrayView) -> None:
         if self._closing:
             return
+        if self._latest is None:
+            # These menus can't wait until they are open to learn what is in them.
+            self._post(view.on_open)
         self._latest = view
         self._submit(self._draw)
 

@@ -26,6 +26,7 @@ PASTE_CHORD = Hotkey("insert", ("shift",))
 CLIPBOARD_CHORD = Hotkey("insert", ("shift_l",))
 PAUSE_S = 0.01
 MODIFIER_PATIENCE_S = 30.0
+MENU_PATIENCE_S, MENU_CHECK_S = 30.0, 0.1
 # After a longer wait at the gate, the user may have copied something or opened a dialog.
 STALE_S = 0.1
 NO_FOCUS = "No window has the keyboard focus. Click where the text should go."
@@ -56,6 +57,10 @@ class Keyboard:
     def is_free(self) -> bool:
         """False while the user holds a modifier that would spoil the keys."""
         return True
+
+    def is_taken_by_menu(self) -> bool:
+        """Whether a menu such as the tray's is open, and would get the keys."""
+        return False
 
     async def type(self, text: str) -> int:
         """Types as much as there are keys for, and says how much. Nothing is awaited before the first key."""
@@ -172,11 +177,23 @@ class Typist:
 
     async def _wait_for_gate(self, characters: str, gate: Gate) -> None:
         for _ in range(round(MODIFIER_PATIENCE_S / PAUSE_S)):
+            await self._wait_out_menu()
             await self._clipboard.settled()
             if await self._may_send(characters, gate):
                 return
             await asyncio.sleep(PAUSE_S)
         raise TypingError("A modifier key such as Ctrl stayed down. Press and release it.")
+
+    async def _wait_out_menu(self) -> None:
+        if not self._keyboard.is_taken_by_menu():
+            return
+        for _ in range(round(MENU_PATIENCE_S / MENU_CHECK_S)):
+            is_open = self._keyboard.is_taken_by_menu()
+            # Once more after it has closed, so that the gate knows of what was chosen in it.
+            await asyncio.sleep(MENU_CHECK_S)
+            if not is_open:
+                return
+        raise TypingError("A menu stayed open, and would have got the keys.")
 
     async def _may_send(self, characters: str, gate: Gate) -> bool:
         """Whether keys may be sent now. The answer holds only until the next `await`."""

@@ -287,7 +287,7 @@ def test_the_doctor_finds_nothing_wrong_but_that_wine_lacks_ui_automation(probe)
 
 
 @pytest.mark.parametrize("button", ["1", "3"])
-def test_either_button_opens_the_trays_menu_and_a_change_leaves_it_whole(windows, probe, button):
+def test_either_button_opens_the_trays_menu_and_a_change_leaves_it_whole(windows, probe, notepad, button):
     def opens():
         return probe.is_showing(MENU) or not windows.desktop.run(
             "xdotool", "mousemove", *ICON_AT, "click", button
@@ -297,6 +297,8 @@ def test_either_button_opens_the_trays_menu_and_a_change_leaves_it_whole(windows
     probe.show_tray("active")
     wait_until(opens, "the menu", interval=0.5)
     assert not probe.sees_other_input(), "Windows skips the hooks while Saykey is in front"
+    assert probe.focus()["app"] == "Notepad", "the menu is no move of the focus"
+    probe.type_later("Typed after the menu")
     menu = probe.open_menu()
     probe.show_tray("loading", first="Another")
     probe.notify("Résumé", "The text was not typed. " * 20)
@@ -304,3 +306,4 @@ def test_either_button_opens_the_trays_menu_and_a_change_leaves_it_whole(windows
     assert probe.count_items(menu) == 4
     windows.desktop.run("xdotool", "mousemove", *FIRST_ITEM_AT, "click", "1")
     reports(probe, "Café & Ω", source="menu")
+    notepad.shows("Typed after the menu")

@@ -24,7 +24,7 @@ for _function in (
     *(user32.CreateWindowExW, user32.FindWindowW, user32.GetForegroundWindow, user32.GetKeyboardLayout),
     *(user32.MonitorFromWindow, gdi32.CreateCompatibleDC, gdi32.CreateDIBSection),
     *(user32.GetClipboardData, user32.GetClipboardOwner, user32.SetClipboardData, user32.OpenInputDesktop),
-    user32.GetOpenClipboardWindow,
+    *(user32.GetOpenClipboardWindow, user32.GetTopWindow, user32.GetWindow),
 ):
     _function.restype = wintypes.HANDLE
 kernel32.GlobalSize.restype = ctypes.c_size_t

@@ -14,7 +14,7 @@ from saykey.desktop.typist import Typist
 from saykey.desktop.windows.api import user32
 from saykey.desktop.windows.clipboard import WindowsClipboard
 from saykey.desktop.windows.fields import check_fields, read_field
-from saykey.desktop.windows.focus import WindowsFocus, is_users_desktop
+from saykey.desktop.windows.focus import WindowsFocus, give_focus_back, is_users_desktop
 from saykey.desktop.windows.hidden_window import HiddenWindow
 from saykey.desktop.windows.hook import WindowsHook
 from saykey.desktop.windows.keyboard import WindowsKeyboard
@@ -40,7 +40,7 @@ async def open_desktop(settings: DesktopSettings, on_lost: Callable[[], None]) -
         clipboard = WindowsClipboard(window)
         typist = Typist(WindowsKeyboard(keys), clipboard)
         stack.push_async_callback(typist.close)
-        tray = WindowsTray()
+        tray = WindowsTray(after_menu=give_focus_back)
         stack.push_async_callback(tray.close)
         session = WindowsSession(window, hotkeys)
         fields = ThreadedFields(read_field)

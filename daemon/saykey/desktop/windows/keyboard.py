@@ -10,7 +10,7 @@ from saykey.desktop.interfaces import TypingError
 from saykey.desktop.typist import NO_FOCUS, Keyboard
 from saykey.desktop.windows import keys as vk
 from saykey.desktop.windows.api import user32
-from saykey.desktop.windows.focus import process_of
+from saykey.desktop.windows.focus import is_saykey_in_front, process_of
 from saykey.desktop.windows.processes import outranks_us, program_name
 from saykey.settings.hotkey import Hotkey
 
@@ -71,6 +71,9 @@ class WindowsKeyboard(Keyboard):
         if obstacle := self.obstacle():
             raise TypingError(obstacle)
         return True
+
+    def is_taken_by_menu(self) -> bool:
+        return is_saykey_in_front()
 
     async def type(self, text: str) -> int:
         is_paced = self.is_better_pasted(text)

@@ -16,7 +16,8 @@ _WM_ICON = 0x40B
 
 
 class WindowsTray(PystrayTray):
-    def __init__(self) -> None:
+    def __init__(self, after_menu: Job = lambda: None) -> None:
+        self._after_menu = after_menu
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._hiding: asyncio.TimerHandle | None = None
         self._menu_is_open = False
@@ -63,11 +64,13 @@ class WindowsTray(PystrayTray):
 
     def _on_mouse(self, icon: Any, event: int) -> None:
         if event in (_WM_LBUTTONUP, _WM_RBUTTONUP) and self._latest and not self._menu_is_open:
+            self._post(self._latest.on_open)
             icon.menu, self._menu_is_open = self._menu(self._latest.menu, ()), True
             try:
                 icon._on_notify(0, _WM_RBUTTONUP)
             finally:
                 self._menu_is_open = False
+                self._after_menu()
 
     def _run(self, icon: Any) -> None:
         ready = threading.Event()

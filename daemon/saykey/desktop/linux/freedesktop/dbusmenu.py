@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,8 +32,9 @@ class _Node:
 class DBusMenu:
     """An id stands for one label in one place and is never reused, so a late click can't hit another item."""
 
-    def __init__(self, bus: Bus) -> None:
+    def __init__(self, bus: Bus, on_open: Callable[[], None] = lambda: None) -> None:
         self._bus = bus
+        self._on_open = on_open
         self._revision = 1
         self._new_ids = itertools.count(ROOT + 1)
         self._ids: dict[tuple[object, ...], int] = {}
@@ -47,8 +48,8 @@ class DBusMenu:
             "GetProperty": Method("i s", "v", self._get_property),
             "Event": Method("i s v u", "", self._event),
             "EventGroup": Method("a(isvu)", "ai", self._event_group),
-            "AboutToShow": Method("i", "b", lambda _: (False,)),
-            "AboutToShowGroup": Method("ai", "ai ai", lambda ids: ([], self._unknown(ids))),
+            "AboutToShow": Method("i", "b", lambda key: (bool(self._about_to_show([key])[0]),)),
+            "AboutToShowGroup": Method("ai", "ai ai", self._about_to_show),
         }
         signals = {"LayoutUpdated": "u i", "ItemsPropertiesUpdated": "a(ia{sv}) a(ias)"}
         bus.objects.export(PATH, Interface(INTERFACE, methods, _menu_properties, signals))
@@ -112,9 +113,17 @@ class DBusMenu:
             raise BusError("The item has no such property.", ERROR + "InvalidArgs")
         return (value,)
 
+    def _about_to_show(self, keys: Sequence[int]) -> tuple[list[int], list[int]]:
+        """Returns the ids that need an update, and the unknown ones."""
+        if ROOT in keys:
+            self._on_open()
+        return [], self._unknown(keys)
+
     def _event(self, key: int, kind: str, _data: Variant, _time: int) -> None:
         item = self._retired.get(key) or self._node(key).item
-        if kind == "clicked" and item.enabled and item.action:
+        if kind == "opened":
+            self._about_to_show([key])
+        elif kind == "clicked" and item.enabled and item.action:
             # The host gets its answer first, even when the action is to quit.
             asyncio.get_running_loop().call_soon(item.action)
 

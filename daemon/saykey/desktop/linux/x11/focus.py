@@ -13,6 +13,9 @@ from saykey.desktop.linux.processes import program_of
 from saykey.desktop.linux.x11.connection import Connection, ConnectionLost, Event
 from saykey.events import within
 
+# An open menu is among this many of the topmost windows.
+_TOPMOST = 16
+
 
 class X11Focus(Focus):
     def __init__(self, connection: Connection) -> None:
@@ -24,6 +27,14 @@ class X11Focus(Focus):
             if window := self._focused():
                 return self._top_level(window)
         return None
+
+    def is_under_another_programs_menu(self) -> bool:
+        """Only while talking."""
+        with suppress(XError):
+            if focused := self._focused():
+                menus = filter(self._is_open_menu, self._connection.root.query_tree().children[-_TOPMOST:])
+                return any(not self.is_same_program(menu.id, focused.id) for menu in menus)
+        return False
 
     async def has_caught_up(self, window: Window | None, seconds: float) -> bool | None:
         """Wait for a window to handle the events sent so far. None, at once, if it has no way to say."""
@@ -68,6 +79,14 @@ class X11Focus(Focus):
         while child := window.query_pointer().child:
             window = child
         return window
+
+    def _is_open_menu(self, window: XWindow) -> bool:
+        atom = self._connection.atom
+        with suppress(XError):
+            kinds = window.get_full_property(atom("_NET_WM_WINDOW_TYPE"), Xatom.ATOM)
+            is_menu = kinds is not None and atom("_NET_WM_WINDOW_TYPE_POPUP_MENU") in kinds.value
+            return is_menu and window.get_attributes().map_state == X.IsViewable
+        return False
 
     def _pid_of(self, window: int) -> int:
         """The process id that the server has for the window's client, or 0."""

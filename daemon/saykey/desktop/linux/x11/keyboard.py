@@ -58,6 +58,11 @@ class X11Keyboard(Keyboard):
         # The user's latest keys may be reason to stop.
         self._connection.dispatch()
 
+    def is_taken_by_menu(self) -> bool:
+        """A menu of the window's own is not waited for, as it may change where the text would go."""
+        with self._connection.talking():
+            return self._xtest.is_keyboard_taken() and self._focus.is_under_another_programs_menu()
+
     async def type(self, text: str) -> int:
         with self._sending() as keymap:
             plan = self._spare_keys.plan(text, keymap)

@@ -78,10 +78,13 @@ class XTest:
         self._held.clear()
         self._note_borrowed(locks=[])
 
-    def _require_free_keyboard(self) -> None:
+    def is_keyboard_taken(self) -> bool:
         # A grab on an unmapped window always fails, so no application notices. Its status says why.
         status = self._probe.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
-        if status == X.AlreadyGrabbed:
+        return bool(status == X.AlreadyGrabbed)
+
+    def _require_free_keyboard(self) -> None:
+        if self.is_keyboard_taken():
             raise TypingError(
                 "Another program holds the keyboard, such as a screen locker or an open menu. Close it first."
             )
