@@ -10,7 +10,7 @@ from saykey.cli.config import config
 from saykey.dictation.status import StatusBoard
 from saykey.settings.languages import candidate_languages, parse_language, region_of
 from saykey.settings.schema import Settings
-from saykey.ui.menu import TrayMenu
+from saykey.ui.choices import Choices
 
 
 @pytest.mark.parametrize(
@@ -74,5 +74,5 @@ async def test_the_status_leaves_the_region_out(setting, reported):
     ("setting", "label"), [("en-GB", "English (GB)"), (("es-419", "fr"), "Spanish (419) or French")]
 )
 def test_the_tray_menu_ticks_a_language_with_its_region(setting, label):
-    menu = MagicMock(config=with_language(setting))
-    assert [item.label for item in TrayMenu._languages(menu) if item.checked] == [label]
+    choices = Choices(with_language(setting), *[MagicMock()] * 3)
+    assert [item.label for item in choices.languages() if item.checked] == [label]

@@ -91,10 +91,15 @@ def test_the_tray_starts_one_server_which_ends_with_the_daemon(saykey):
     saykey.desktop.start_bus()
     panel = Panel(saykey.desktop)
     saykey.start(model=None)
-    panel.choose("Settings")
-    panel.choose("Words", "Edit words…")
-    wait_until(lambda: len(opened()) == 2, "two tabs")
-    assert {urlsplit(address).fragment for address in opened()} == {"settings", "words"}
+    for label in ("Settings", "Add a word…", "What can I say", "Getting started"):
+        panel.choose(label)
+    wait_until(lambda: len(opened()) == 4, "four tabs")
+    assert {urlsplit(address).fragment for address in opened()} == {
+        "settings",
+        "words",
+        "commands",
+        "welcome",
+    }
     assert len({fetch(address).headers["Location"] for address in opened()}) == 1
     [server] = [each for each in saykey.processes() if "saykey.web.from_tray" in each.cmdline()]
     saykey.cli("quit")

@@ -164,7 +164,8 @@ class _Recording(Thread):
                 named = (
                     s for s in sources if wanted in s.name.casefold() or wanted in s.description.casefold()
                 )
-                source = next(named, None)
+                # A whole name may be a part of another.
+                source = min(named, key=lambda each: each.description.casefold() != wanted, default=None)
                 self._is_listed = source is not None
             if source:
                 server.record(source, name is None, on_open)

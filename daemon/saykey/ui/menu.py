@@ -1,7 +1,8 @@
 """The tray's tooltip and menu."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable
+import time
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,46 +14,25 @@ from saykey.dictation.history import MOST_TYPED, History
 from saykey.dictation.history_file import HistoryItem
 from saykey.dictation.status import Status, StatusBoard
 from saykey.events import Background, Events, WordTaught
-from saykey.models.add_ons import translation_targets
 from saykey.models.manager import ModelManager
-from saykey.models.names import STANDARD_MODELS
 from saykey.models.offer import Offer
-from saykey.models.store import installed_models
-from saykey.settings.languages import LANGUAGE_CHOICES, language_label, user_languages
 from saykey.settings.live import LiveConfig
 from saykey.settings.saving import ensure_config
 from saykey.settings.schema import Settings
-from saykey.ui.advice import how_to_dictate
+from saykey.ui.advice import DOUBLE_TAP, can_double_tap, how_to_dictate
+from saykey.ui.choices import Choices
 from saykey.ui.teaching import new_names
 from saykey.ui.web_page import WebPage
 
-_COMMON_LANGUAGES = ("en", "fr", "de", "es", "it", "pt", "nl", "ru", "zh", "ja")
-_LANGUAGES_PER_SUBMENU = 25
 _LONGEST_LABEL = 60
 _STATES = {
-    "sleep": "Asleep",
+    "sleep": "Ready",
     "loading": "Loading",
     "active": "Ready",
     "recording": "Recording",
     "paused": "Paused",
     "error": "Something is wrong",
 }
-
-
-def _language_list(
-    item: Callable[[Any], MenuItem], chosen: object, codes: Iterable[str]
-) -> tuple[MenuItem, ...]:
-    """The common ones and the chosen one, then the rest in submenus."""
-    near = [
-        each for each in dict.fromkeys((*_COMMON_LANGUAGES, chosen)) if each not in ("system", "auto", "none")
-    ]
-    rest = sorted((item(code) for code in codes if code not in near), key=lambda each: each.label)
-    pages = [rest[at : at + _LANGUAGES_PER_SUBMENU] for at in range(0, len(rest), _LANGUAGES_PER_SUBMENU)]
-    return (
-        *map(item, near),
-        MenuItem(),
-        *(MenuItem(f"{page[0].label} to {page[-1].label}", children=tuple(page)) for page in pages),
-    )
 
 
 @dataclass
@@ -69,6 +49,11 @@ class TrayMenu:
     background: Background
     quitting: asyncio.Event
     _shown: Settings | None = None
+    # When the menu last opened, if that was during a recording.
+    _opened_at: float | None = None
+
+    def __post_init__(self) -> None:
+        self._choices = Choices(self.config, self.models, self.background, self._show_again)
 
     def show(self, status: Status) -> None:
         self._shown = self.config.settings
@@ -77,38 +62,49 @@ class TrayMenu:
     def follow_settings(self) -> None:
         """The vocabulary is not in the status, so a change to it brings no new one."""
         if self._shown is not self.config.settings:
-            self.show(self.board.status())
+            self._show_again()
+
+    def _show_again(self) -> None:
+        self.show(self.board.status())
 
     def _view(self, status: Status) -> TrayView:
-        pause = (
-            MenuItem("Resume", self._doing(self._resume))
-            if status.paused
-            else MenuItem("Pause", self._doing(self.controller.pause))
-        )
+        on_pause = self._doing(self._resume if status.paused else self.controller.pause)
         recent = tuple(map(self._recent, self.history.recent()[:MOST_TYPED]))
-        advice = self.desktop.findings.problem or how_to_dictate(self.config.settings.hotkey, self.desktop)
         menu = (
-            MenuItem(status.download or advice.partition(". ")[0], enabled=False),
+            *(MenuItem(line, enabled=False) for line in self._heading(status)),
             *self._offer(),
             MenuItem(),
-            MenuItem("Model", children=self._models(status)),
-            MenuItem("Language", children=self._languages()),
-            MenuItem("Output", children=self._outputs()),
-            MenuItem("Words", children=self._words()),
-            MenuItem(),
-            pause,
-            MenuItem("Sleep now", self._doing(self.controller.sleep)),
+            MenuItem("Stop dictating", self._stop_dictating)
+            if status.recording
+            else MenuItem("Start dictating", self._doing(self._start_dictating), enabled=not status.paused),
+            *([MenuItem("Stop reading", self.controller.read_aloud.stop)] if status.reading else []),
             MenuItem("Copy last", self._doing(self._copy_last), enabled=status.busy or len(self.history) > 0),
-            self._reading(status),
             MenuItem("Recent", children=recent, enabled=bool(recent)),
+            self._page_item("Add a word…", "words"),
+            *self._new_names(),
             MenuItem(),
-            MenuItem("Settings", self._doing(partial(self.page.open, "settings"))),
-            MenuItem("Edit config.toml", self._doing(self._edit_config)),
+            MenuItem("Microphone", children=self._choices.microphones()),
+            MenuItem("Language", children=self._choices.languages()),
+            MenuItem("Output", children=self._choices.outputs()),
+            self._page_item("Settings", "settings"),
+            MenuItem("More", children=self._more(status)),
+            MenuItem(),
+            self._page_item("What can I say", "commands"),
+            self._page_item("Getting started", "welcome"),
+            MenuItem(),
+            MenuItem("Resume" if status.paused else "Pause", on_pause),
             MenuItem("Quit", self.quitting.set),
         )
-        tooltip = status.error or status.download or f"{_STATES[status.state]} ({status.model})"
-        assert pause.action
-        return TrayView(status.state, tooltip, menu, on_click=pause.action)
+        model = f"{status.model}, unloaded until you dictate" if status.state == "sleep" else status.model
+        tooltip = status.error or status.download or f"{_STATES[status.state]} ({model})"
+        return TrayView(status.state, tooltip, menu, on_click=on_pause, on_open=self._on_open)
+
+    def _heading(self, status: Status) -> list[str]:
+        hotkey, problem = self.config.settings.hotkey, self.desktop.findings.problem
+        if status.paused or status.download:
+            return [status.download or _STATES["paused"]]
+        advice = (problem or how_to_dictate(hotkey, self.desktop)).partition(". ")[0]
+        return [advice, DOUBLE_TAP] if not problem and can_double_tap(hotkey, self.desktop) else [advice]
 
     def _offer(self) -> tuple[MenuItem, ...]:
         if (better := self.offer.profile) is None:
@@ -119,66 +115,25 @@ class TrayMenu:
         get = MenuItem(f"Download {better.model} ({better.download_mb / 1000:.1f} GB)", self.offer.accept)
         return (MenuItem("A more accurate model", children=(get, MenuItem("No, thanks", skip))),)
 
-    def _models(self, status: Status) -> tuple[MenuItem, ...]:
-        chosen = self.config.settings.model
-        installed = list(installed_models())
-        labels = {"auto": f"auto ({status.model})" if chosen == "auto" else "auto"}
-        for name in (*STANDARD_MODELS, *installed):
-            labels[name] = name if name in installed else f"{name} (download)"
-        labels.setdefault(chosen, chosen)
-        return tuple(
-            MenuItem(label, self._setting("model", name), name == chosen) for name, label in labels.items()
-        )
-
-    def _languages(self) -> tuple[MenuItem, ...]:
-        chosen = self.config.settings.language
-
-        def item(value: str | tuple[str, ...], label: str = "") -> MenuItem:
-            return MenuItem(label or language_label(value), self._setting("language", value), value == chosen)
-
-        return (
-            item("system", f"System (mostly {item(user_languages('system')).label})"),
-            item("auto", "Detect any"),
-            MenuItem(),
-            *_language_list(item, chosen, LANGUAGE_CHOICES),
-        )
-
-    def _outputs(self) -> tuple[MenuItem, ...]:
-        settings = self.config.settings
-        task, target = settings.task, settings.translation.to
-
-        def item(label: str, new_task: str, new_target: str) -> MenuItem:
-            is_chosen = new_target == target and (target != "none" or new_task == task)
-            return MenuItem(label, self._doing(partial(self._set_output, new_task, new_target)), is_chosen)
-
-        targets = _language_list(
-            lambda code: item(language_label(code), "transcribe", code), target, translation_targets()
-        )
-        return (
-            item("The language spoken", "transcribe", "none"),
-            item("Translated into English", "translate", "none"),
-            MenuItem(
-                "Translated into…" if target == "none" else f"Translated into {language_label(target)}…",
-                children=targets,
-            ),
-        )
-
-    def _reading(self, status: Status) -> MenuItem:
-        if status.reading:
-            return MenuItem("Stop reading", self.controller.read_aloud.stop)
-        return MenuItem("Read last aloud", self._doing(self.controller.read), enabled=len(self.history) > 0)
-
-    def _words(self) -> tuple[MenuItem, ...]:
+    def _new_names(self) -> tuple[MenuItem, ...]:
         last = next((item.text for item in self.history.recent() if item.text), "")
-        offers = [
-            MenuItem(f"Add “{name}”", partial(self.events.publish, WordTaught(name)))
-            for name in new_names(last, self.config.settings.text.vocabulary)
-        ]
-        return (
-            *(offers or [MenuItem("No new names in the last dictation", enabled=False)]),
-            MenuItem(),
-            MenuItem("Edit words…", self._doing(partial(self.page.open, "words"))),
+        names = new_names(last, self.config.settings.text.vocabulary)
+        offers = tuple(MenuItem(name, partial(self.events.publish, WordTaught(name))) for name in names)
+        return (MenuItem("Add a name you just said", children=offers),) if offers else ()
+
+    def _more(self, status: Status) -> tuple[MenuItem, ...]:
+        free = MenuItem(
+            "Free the model's memory", self._doing(self.controller.sleep), enabled=not status.busy
         )
+        return (
+            MenuItem("Model", children=self._choices.models(status.model)),
+            MenuItem("Read last aloud", self._doing(self.controller.read), enabled=len(self.history) > 0),
+            MenuItem("Edit config.toml", self._doing(self._edit_config)),
+            *([] if status.power == "sleep" else [free]),
+        )
+
+    def _page_item(self, label: str, view: str) -> MenuItem:
+        return MenuItem(label, self._doing(partial(self.page.open, view)))
 
     def _recent(self, item: HistoryItem) -> MenuItem:
         line = " ".join(item.text.split())
@@ -188,21 +143,19 @@ class TrayMenu:
     def _doing(self, work: Callable[[], Coroutine[Any, Any, None]]) -> Callable[[], None]:
         return lambda: self.background.start(work())
 
-    def _setting(self, key: str, value: object) -> Callable[[], None]:
-        return self._doing(partial(self._set, key, list(value) if isinstance(value, tuple) else value))
+    def _on_open(self) -> None:
+        self._opened_at = time.monotonic() if self.controller.recording else None
+        self._choices.look_for_microphones()
 
-    async def _set(self, key: str, value: object) -> None:
-        await self.config.set(key, value)
-        if key == "model":
-            self.models.retry()
-        self.show(self.board.status())
+    async def _start_dictating(self) -> None:
+        # Not "start", which is for a key that stays down.
+        if not self.controller.recording:
+            self.controller.record("toggle", time.monotonic())
 
-    async def _set_output(self, task: str, target: str) -> None:
-        if task != self.config.settings.task:
-            await self.config.set("task", task)
-        if target != self.config.settings.translation.to:
-            await self.config.set("translation.to", target)
-        self.show(self.board.status())
+    def _stop_dictating(self) -> None:
+        """It counts from the click that opened the menu, which would else seem to have moved the caret."""
+        opened_at, self._opened_at = self._opened_at, None
+        self.controller.record("stop", opened_at or time.monotonic())
 
     async def _resume(self) -> None:
         self.controller.resume()
