@@ -43,7 +43,7 @@ class PystrayTray:
             return
         if self._latest is None:
             # These menus can't wait until they are open to learn what is in them.
-            self._post(view.on_open)
+            post_to(self._loop, view.on_open)
         self._latest = view
         self._submit(self._draw)
 

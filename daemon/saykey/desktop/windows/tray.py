@@ -7,6 +7,7 @@ from typing import Any
 
 from saykey.desktop.interfaces import MenuItem
 from saykey.desktop.pystray_tray import Job, PystrayTray, cut
+from saykey.events import post_to
 
 _MAX_SUMMARY_UNITS, _MAX_BODY_UNITS = 63, 255
 _NOTICE_S = 15.0
@@ -64,7 +65,7 @@ class WindowsTray(PystrayTray):
 
     def _on_mouse(self, icon: Any, event: int) -> None:
         if event in (_WM_LBUTTONUP, _WM_RBUTTONUP) and self._latest and not self._menu_is_open:
-            self._post(self._latest.on_open)
+            post_to(self._loop, self._latest.on_open)
             icon.menu, self._menu_is_open = self._menu(self._latest.menu, ()), True
             try:
                 icon._on_notify(0, _WM_RBUTTONUP)
