@@ -5,6 +5,8 @@ from pathlib import Path
 import click
 
 from saykey.app.config import load_settings, save_setting
+from saykey.cli.console import tell
+from saykey.cli.dropped import warning_of_loss
 from saykey.cli.options import config_option
 from saykey.settings.document import read_document
 from saykey.settings.paths import config_file
@@ -54,5 +56,12 @@ def check(config_path: Path | None) -> None:
 @click.argument("key")
 @click.argument("value")
 def set_value(config_path: Path | None, key: str, value: str) -> None:
-    """Change one setting, as in `saykey config set hotkey.key f9`. A running daemon follows."""
-    save_setting(config_path or config_file(), key, value)
+    """Change one setting, as in `saykey config set hotkey.key f9`. A running daemon follows.
+
+    A list or a table is replaced as a whole. To add to the vocabulary, use `saykey words add`.
+    """
+    file, flags = config_path or config_file(), ["--config", str(config_path)] if config_path else []
+    warning = warning_of_loss(file, key, value, flags)
+    save_setting(file, key, value)
+    if warning:
+        tell(warning)
