@@ -87,7 +87,9 @@ class _Tour:
             for choice in re.findall(r"(?<=[{|])[\w-]+", argument):
                 self.note(f"{name}, argument {place}, choice {choice}", "there")
             self.note(f"{name}, argument {place}", re.sub(r"{.*}|\w+", "VALUE", argument))
-        options, _, commands = text.partition("\nOptions:\n")[2].partition("\nCommands:\n")
+        options, _, commands = text.partition("\nOptions:\n")[2].partition("\n\n")
+        # The commands stand under headings. An epilog has none.
+        commands = commands.partition(":\n")[2]
         for flags, value in re.findall(r"(?m)^  (-[\w-]+(?:, -[\w-]+)*)( \S)?", options):
             for flag in flags.split(", "):
                 self.note(f"{name} {flag}", "takes a value" if value else "flag")

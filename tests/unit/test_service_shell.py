@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from saykey.cli.remote import waybar_line
+from saykey.cli.waybar import waybar_line
 from tests.rig.desktop import Desktop
 from tests.rig.speech import SAYKEY
 

@@ -1,27 +1,16 @@
 """The commands that ask the running daemon."""
 
-import html
 import json
 from contextlib import suppress
-from itertools import groupby
 from typing import Any
 
 import click
 
 from saykey.cli.options import json_option, translate_to_option
+from saykey.cli.waybar import follow_for_waybar, waybar_line
 from saykey.control import client
 from saykey.control.instance import stop_daemon
 from saykey.control.quick import ACTIONS
-
-_WAYBAR_LABELS = {
-    "sleep": "○ ready",
-    "loading": "◐ loading",
-    "active": "● ready",
-    "recording": "◉ recording",
-    "paused": "⊘ paused",
-    "error": "▲ error",
-    "off": "× off",
-}
 
 
 @click.command()
@@ -46,7 +35,7 @@ def status(as_json: bool, follow: bool, text: bool, waybar: bool) -> None:
     if text and not follow:
         raise click.UsageError("--text goes with --follow.")
     if waybar and follow:
-        _follow_for_waybar()
+        follow_for_waybar()
     elif waybar:
         click.echo(waybar_line(client.status()))
     elif follow:
@@ -70,25 +59,6 @@ def _line(event: dict[str, Any]) -> str:
     if event["type"] == "status":
         return f"{event['state']}: {event['error'] or event['download'] or event['model']}"
     return f"{event['type']}: {event['text']}"
-
-
-def waybar_line(status: dict[str, Any] | None) -> str:
-    state, notes = "off", ["Saykey is not running"]
-    if status:
-        state = status["state"]
-        notes = [status["error"], status["download"], status["model"] and f"Model: {status['model']}"]
-    # Waybar reads a tooltip as Pango markup.
-    tooltip = html.escape("\n".join(filter(None, notes)), quote=False)
-    line = {"text": _WAYBAR_LABELS.get(state, state), "alt": state, "class": state, "tooltip": tooltip}
-    return json.dumps(line, ensure_ascii=False)
-
-
-def _follow_for_waybar() -> None:
-    """With no daemon the last line says so, and Waybar's restart-interval brings the next try."""
-    with suppress(client.NoDaemon):
-        for line, _ in groupby(waybar_line(event) for event in client.follow() if event["type"] == "status"):
-            click.echo(line)
-    click.echo(waybar_line(None))
 
 
 def _report(found: dict[str, Any]) -> str:

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-import click
 from tqdm import tqdm
 
+from saykey.cli.console import tell
 from saykey.engines.interfaces import Kind
 from saykey.events import Events, Notice
 from saykey.models.add_ons import AddOns
@@ -19,7 +19,7 @@ from saykey.settings.schema import Settings
 
 def terminal_events() -> Events:
     events = Events()
-    events.subscribe(Notice, lambda notice: click.echo(f"saykey: {notice.body}", err=True))
+    events.subscribe(Notice, lambda notice: tell(notice.body))
     return events
 
 

@@ -10,6 +10,7 @@ import click
 from saykey.app.config import load_settings
 from saykey.audio.pcm import RATE
 from saykey.cli import outputs
+from saykey.cli.console import tell
 from saykey.cli.documents import SUBTITLES, Writer
 from saykey.cli.options import config_option, json_option, language_option, model_option, translate_to_option
 from saykey.cli.recording import Recording
@@ -98,7 +99,7 @@ def transcribe(
         try:
             download_with_progress(denoiser, "denoiser")
         except ModelError as error:
-            _tell(str(error))
+            tell(str(error))
     options = StreamOptions.of(part, settings, plan.helpers())
 
     async def run() -> int:
@@ -138,7 +139,7 @@ def _check_usage(
 def _is_free(target: Path | None) -> bool:
     """A file that is there may have been corrected by hand."""
     if target and os.path.lexists(target):
-        _tell(
+        tell(
             f"{click.format_filename(target)} is there already, and was kept. Add --overwrite to replace it."
         )
         return False
@@ -153,7 +154,7 @@ def _installed_profile(plan: ModelPlan, settings: Settings) -> Profile:
         except ModelError as error:
             if settings.model != "auto" or (stand_in := plan.stand_in()) is None:
                 raise
-            _tell(f'{error} "{stand_in.model}" is used meanwhile.')
+            tell(f'{error} "{stand_in.model}" is used meanwhile.')
             return stand_in
     # Chosen again, as only its files tell how large it is.
     return plan.choice()[0]
@@ -171,45 +172,41 @@ async def _report(recording: Recording, target: Path | None, writer: Writer, ove
             await _rescue(recording, writer, f"stopped after {seconds:.1f} s; only that much is printed.")
         raise
     except SaykeyError as error:
-        _tell(problem := str(error))
+        tell(problem := str(error))
     for warning in recording.warnings:
-        _tell(warning)
+        tell(warning)
     # A bad file has its line too, so that lines and files still pair up.
     if not recording.finals and (target or writer.format not in _ONE_LINE):
         if problem:
             return False
-        _tell(f"{recording.name}: no words were heard.")
+        tell(f"{recording.name}: no words were heard.")
     try:
         document, failures = await writer.document(recording, problem)
     except asyncio.CancelledError:
         await _rescue(recording, writer, "stopped, so the text is printed as it was said.")
         raise
     for failure in failures:
-        _tell(problem := f"{recording.name}: {failure} That is left as it was said.")
+        tell(problem := f"{recording.name}: {failure} That is left as it was said.")
     if target and problem:
         target = outputs.partial(target)
         if not (overwrite or _is_free(target)):
             target = None
         where = click.format_filename(target) if target else "standard output"
-        _tell(f"{recording.name}: the transcript is not complete, so it goes to {where}.")
+        tell(f"{recording.name}: the transcript is not complete, so it goes to {where}.")
     if not target:
         _print(document, writer.format)
         return problem is None
     try:
         outputs.save(document, target)
     except SaykeyError as error:
-        _tell(problem := str(error))
+        tell(problem := str(error))
     return problem is None
 
 
 async def _rescue(recording: Recording, writer: Writer, why: str) -> None:
-    _tell(problem := f"{recording.name}: {why}")
+    tell(problem := f"{recording.name}: {why}")
     document, _ = await writer.document(recording, problem, hurried=True)
     _print(document, writer.format)
-
-
-def _tell(message: str) -> None:
-    click.echo(f"saykey: {message}", err=True)
 
 
 def _print(document: str, form: str) -> None:
