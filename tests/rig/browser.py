@@ -85,9 +85,18 @@ def heard(events):
     return words(" ".join(finals(events)))
 
 
+def a_browser(desktop):
+    """Its environment, and a function that gives the addresses that it was asked to open."""
+    script, opened = desktop.root / "browser", desktop.root / "opened"
+    script.write_text(f'#!/bin/sh\necho "$1" >>{opened}\n')
+    script.chmod(0o755)
+    opened.touch()
+    return {"BROWSER": str(script)}, lambda: opened.read_text().split()
+
+
 @contextlib.contextmanager
-def chromium(folder, audio):
-    """Its microphone plays `audio` once each time that it is opened."""
+def chromium(folder, audio, desktop=None):
+    """Its microphone plays `audio` once each time that it is opened. On a `desktop` it has a window."""
     recording = folder / "microphone.wav"
     soundfile.write(recording, audio, RATE, "PCM_16")
     program = shutil.which("chromium")
@@ -101,6 +110,8 @@ def chromium(folder, audio):
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=flags)
+        browser = playwright.chromium.launch(
+            executable_path=program, args=flags, headless=not desktop, env=desktop and desktop.env
+        )
         yield browser
         browser.close()

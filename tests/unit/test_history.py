@@ -118,3 +118,24 @@ def test_the_command_prints_what_was_typed_or_what_was_said(empty_store):
         "A new line B",
         "No. Scratch that.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("l’église", "L'EGLISE"),
+        ("s'est", "s’est"),
+        ("İstanbul", "istanbul"),
+        ("ILIK", "ılık"),
+        ("Straße", "strasse"),
+        ("Łódź, cœur", "lodz coeur"),
+        ("e\u0301te\u0301", "été"),
+    ],
+)
+def test_a_search_overlooks_case_accents_and_the_kind_of_apostrophe(text, words):
+    assert HistoryItem(0, "", text).matches(words)
+
+
+@pytest.mark.parametrize(("text", "words"), [("한", "하"), ("が", "か"), ("église", "eglises")])
+def test_a_search_finds_no_other_letters(text, words):
+    assert not HistoryItem(0, "", text).matches(words)

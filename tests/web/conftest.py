@@ -1,8 +1,9 @@
 import pytest
 
-from tests.rig.browser import Web
+from tests.rig.browser import Web, chromium
 from tests.rig.daemon import Saykey
 from tests.rig.desktop import Desktop
+from tests.rig.speech import sound
 from tests.rig.user import User
 
 
@@ -11,6 +12,12 @@ def _check_logs(web):
     assert "Traceback" not in log, log
     assert web.token not in log
     assert not {"kitchen", "garden"} & set(log.casefold().split()), "words reached the log"
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("browser"), sound(1, "report", 1.5, "window", 60)) as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")

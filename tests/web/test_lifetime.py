@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from tests.rig.browser import STOP, Web, connect, fetch, heard, next_of, rest_of
+from tests.rig.browser import STOP, Web, a_browser, connect, fetch, heard, next_of, rest_of
 from tests.rig.daemon import Saykey
 from tests.rig.desktop import Desktop, wait_until
 from tests.rig.panel import Panel
@@ -20,15 +20,6 @@ def saykey():
         saykey = Saykey(desktop)
         saykey.configure('model = "tiny"\n')
         yield saykey
-
-
-def a_browser(desktop):
-    """Its environment, and a function that gives the addresses that it was asked to open."""
-    script, opened = desktop.root / "browser", desktop.root / "opened"
-    script.write_text(f'#!/bin/sh\necho "$1" >>{opened}\n')
-    script.chmod(0o755)
-    opened.touch()
-    return {"BROWSER": str(script)}, lambda: opened.read_text().split()
 
 
 def has_ended(process):

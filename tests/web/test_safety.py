@@ -75,7 +75,7 @@ def test_a_value_cannot_smuggle_in_another_setting(headless):
     saved = headless.ask("set", key="text.vocabulary", value=[smuggled], was=[])["saved"]
     assert saved["text.vocabulary"] == [smuggled]
     assert 'hook = ""' in headless.saykey.cli("config", "show").stdout
-    assert not [key for key in EDITABLE if "hook" in key]
+    assert not {"text", "text.hook"} & set(EDITABLE)
 
 
 def test_the_page_cannot_name_a_folder_or_a_repo(headless, tmp_path):

@@ -72,7 +72,8 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
 
     def advice() -> dict[str, object]:
         hotkey = config.settings.hotkey
-        return {"how": how_to_dictate(hotkey, desktop), "double_tap": can_double_tap(hotkey, desktop)}
+        how, double_tap = how_to_dictate(hotkey, desktop), can_double_tap(hotkey, desktop)
+        return {"how": how, "double_tap": double_tap, "escape": desktop.hotkeys.sees_other_input}
 
     editor, page = Editor(config, catalogue.allowed), WebPage(events)
     commands = Commands(

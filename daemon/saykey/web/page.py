@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from saykey.app.config import load_settings
+from saykey.child import python_command, run_async
 from saykey.errors import SaykeyError
 from saykey.models.store import find_model, recogniser_for
 from saykey.settings.hotkey import parse_hotkey
@@ -23,7 +24,8 @@ _OF_THE_DAEMON = (
     *("status", "settings", "set", "set_entry", "advice", "microphones", "history", "performance"),
     *("models", "download", "cancel", "skip", "remove", "measure", "sleep", "wake", "resume"),
 )
-COMMANDS = (*_OF_THE_DAEMON, "languages", "phrasebook", "preview", "needs")
+COMMANDS = (*_OF_THE_DAEMON, "languages", "phrasebook", "preview", "needs", "checkup")
+_CHECKUP_S = 180
 
 
 class _Sample(msgspec.Struct):
@@ -38,6 +40,8 @@ async def answer(command: str, arguments: dict[str, Any]) -> dict[str, Any]:
         return await link.ask(command, arguments)
     if command == "languages":
         return {code: name.title() for code, name in LANGUAGE_CHOICES.items()}
+    if command == "checkup":
+        return await _checkup()
     try:
         sample = msgspec.convert(arguments, _Sample)
     except msgspec.ValidationError as error:
@@ -48,6 +52,14 @@ async def answer(command: str, arguments: dict[str, Any]) -> dict[str, Any]:
     if command == "preview":
         return await asyncio.to_thread(preview, settings, sample.text, language, sample.app)
     return await asyncio.to_thread(_needs, settings, (await link.ask("status"))["model"])
+
+
+async def _checkup() -> dict[str, Any]:
+    try:
+        doctor = await run_async(*python_command("saykey", "doctor", "--json"), timeout_s=_CHECKUP_S)
+        return msgspec.json.decode(doctor.output, type=dict[str, Any])
+    except (OSError, msgspec.DecodeError):
+        raise SaykeyError("The check-up did not finish. Try again when the machine is less busy.") from None
 
 
 async def _settings() -> Settings:

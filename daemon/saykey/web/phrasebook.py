@@ -45,7 +45,7 @@ def phrasebook(settings: Settings, code: str | None) -> dict[str, Any]:
     code = code or user_languages(settings.language)[0]
     language = spoken.load(code, "", settings.spoken.get(code, SpokenWords()))
     commands, options = language.commands, settings.text
-    into = "/".join(sorted(commands.into))
+    into = commands.into[0] if commands.into else ""
     marks = [
         {"name": mark, "say": phrases, "writes": mark.strip(" ").replace("\n", "↵")}
         for mark, phrases in _by_meaning(commands.marks.phrases).items()

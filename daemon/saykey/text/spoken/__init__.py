@@ -101,7 +101,7 @@ class Commands(Struct):
     cases: Lexicon[str] = _lexicon()
     literal: Words = _words()
     # The "to" of "correct X to Y".
-    into: Words = _words()
+    into: list[str] = field(default_factory=list)
     # After that, these make it an order, as in "correct sodium to normal".
     goals: Words = _words()
     # Small words that a name in snake case may hold, and other words that end one.

@@ -27,6 +27,36 @@ export function setChoices(select, choices, value) {
   select.value = value;
 }
 
+/** Makes `children` the children of `parent`. Those that are in place stay, and keep the keyboard's focus. */
+export function setChildren(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  children.forEach((child, at) => parent.children[at] === child || parent.insertBefore(child, parent.children[at] ?? null));
+}
+
+/** A button that a double click presses once: the second click would land on whatever has taken its place. */
+export function button(label, action, attributes = {}) {
+  return make("button", { type: "button", onclick: (event) => event.detail > 1 || action(), ...attributes }, label);
+}
+
+/** Resolves to whether the user chose `action`. */
+export function confirm(title, consequence, action) {
+  const dialog = byId("confirm");
+  setText(byId("confirm-title"), title);
+  setText(byId("confirm-text"), consequence);
+  setText(byId("confirm-action"), action);
+  byId("confirm-keep").onclick = () => dialog.close("");
+  byId("confirm-action").onclick = (event) => event.detail > 1 || dialog.close("yes");
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+}
+
+/** The browser asks before the page is left while `test` holds. */
+export function warnOnLeaving(test) {
+  addEventListener("beforeunload", (event) => test() && event.preventDefault());
+}
+
 /** Shows -60 to 0 dB, as the ear hears it. */
 export function setLevel(meter, peak) {
   meter.value = Math.max(0, 1 + Math.log10(Math.max(peak, 1e-3)) / 3);
@@ -47,4 +77,5 @@ export function copy(text) {
   );
 }
 
-export const megabytes = (count) => (count < 1000 ? `${Math.round(count)} MB` : `${(count / 1024).toFixed(1)} GB`);
+export const megabytes = (count) => (count < 1000 ? `${Math.round(count)} MB` : `${(count / 1000).toFixed(1)} GB`);
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,7 +1,9 @@
 // The History view.
 
-import { ask, reporting } from "./daemon.js";
-import { byId, copy, make, setText } from "./dom.js";
+import { ask, Offline } from "./daemon.js";
+import { button, byId, confirm, copy, counted, make, setText } from "./dom.js";
+import { attempt, say } from "./message.js";
+import { isShowing, state, watch } from "./state.js";
 
 const MOST_SHOWN = 200;
 
@@ -15,37 +17,49 @@ function entry({ time, app, text, said }) {
   if (said && said !== text) lines.push(make("p", { class: "text said" }, make("span", { class: "hint" }, "Said: "), make("bdi", {}, said)));
   const about = make("p", { class: "hint" }, app ? `${when} · ${app}` : when);
   const copied = text || said;
-  const button = make("button", { "aria-label": `Copy: ${copied.slice(0, 40)}`, onclick: () => copy(copied) }, "Copy");
-  return make("li", {}, make("div", {}, ...lines, about), button);
+  return make("li", {}, make("div", {}, ...lines, about), button("Copy", () => copy(copied), { "aria-label": `Copy: ${copied.slice(0, 40)}` }));
 }
 
-function load(clear = false) {
+function storage({ on_disk, untyped }, values) {
+  const days = counted(values["history.keep_days"], "day");
+  const count = `${counted(on_disk, "dictation")} ${on_disk === 1 ? "is" : "are"}`;
+  const earlier = on_disk ? `From before, ${count} still on this disk, each for ${days} or until you clear the history.` : "None is saved on this disk.";
+  const saved = values["history.save"]
+    ? `${count} saved on this disk, each for ${days}.`
+    : `Saving is off, so new ones are forgotten when Saykey ends. ${earlier}`;
+  return untyped ? `${saved} What could not be typed (${counted(untyped, "dictation")}) is kept in a temporary folder.` : saved;
+}
+
+async function load() {
   const number = ++asked;
-  return reporting(byId("history-problem"), async () => {
-    const { items } = await ask("history", { search: search.value, limit: MOST_SHOWN, clear });
-    if (number !== asked) return;
-    if (shown !== (shown = JSON.stringify(items))) byId("items").replaceChildren(...items.map(entry));
-    const none = search.value.trim() ? "No dictation has those words." : "Nothing here yet.";
-    const more = items.length === MOST_SHOWN ? `These are the newest ${MOST_SHOWN}. Search for older ones.` : "";
-    setText(byId("no-items"), items.length ? more : none);
-  });
+  let reply;
+  try {
+    reply = await ask("history", { search: search.value, limit: MOST_SHOWN });
+  } catch (error) {
+    if (error instanceof Offline) return;
+    reply = { items: [], error: error.message };
+  }
+  if (number !== asked) return;
+  const { items, error } = reply;
+  if (shown !== (shown = JSON.stringify(items))) byId("items").replaceChildren(...items.map(entry));
+  const none = search.value.trim() ? "No dictation has those words." : "Nothing here yet.";
+  const more = items.length === MOST_SHOWN ? `These are the newest ${MOST_SHOWN}. Search for older ones.` : "";
+  say(byId("no-items"), error ?? (items.length ? more : none));
+  setText(byId("history-kept"), error ? "" : storage(reply, state.settings.values));
 }
 
-export async function enter() {
+watch(
+  ({ status, settings }) => [isShowing("history"), status, settings],
+  ({ status, settings, trouble }) => {
+    // Or the list would seem to be what the words have found.
+    search.disabled = Boolean(trouble);
+    if (isShowing("history") && settings && (!status.busy || !shown)) load();
+  },
+);
+
+search.oninput = load;
+byId("forget").onclick = async () => {
+  if (!(await confirm("Clear the whole history?", "Every dictation is deleted, from the disk too. This can't be undone.", "Delete all"))) return;
+  await attempt(byId("history-problem"), () => ask("history", { clear: true }), "The history was not cleared.");
   load();
-  const values = (await ask("settings").catch(() => null))?.values;
-  const kept = values?.["history.save"]
-    ? `It is kept for ${values["history.keep_days"]} days.`
-    : "It is forgotten when Saykey ends, unless you save it in Settings.";
-  setText(byId("history-kept"), values ? kept : "");
-}
-
-export const onStatus = ({ busy }) => busy || load();
-
-search.oninput = () => load();
-byId("forget").onclick = () => byId("confirm").showModal();
-byId("keep").onclick = () => byId("confirm").close();
-byId("delete").onclick = () => {
-  byId("confirm").close();
-  load(true);
 };

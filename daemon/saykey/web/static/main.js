@@ -1,64 +1,57 @@
 // Switches between the views, and keeps the daemon's state above them all.
 
-import { ask, follow } from "./daemon.js";
-import * as dictate from "./dictate.js";
+import { ask, HUNG } from "./daemon.js";
+import "./dictate/dictate.js";
 import { byId, setText, toast } from "./dom.js";
-import * as history from "./history.js";
-import * as performance from "./performance.js";
-import * as settings from "./settings.js";
+import "./history.js";
+import { say } from "./message.js";
+import "./performance/performance.js";
+import "./phrasebook.js";
+import { TABS } from "./settings/settings.js";
+import { start, update, watch } from "./state.js";
+import "./welcome/welcome.js";
 
-const VIEWS = { dictate, settings, performance, history };
-const STATES = { ...performance.POWER_NAMES, recording: "Recording", paused: "Paused", error: "Problem" };
+const SECTIONS = ["dictate", "commands", "settings", "history", "performance", "welcome"];
+// A Saykey that is asleep wakes as you speak, so it is as ready as one that is awake.
+const STATES = { sleep: "Ready", active: "Ready", loading: "Loading", recording: "Recording", paused: "Paused", error: "Problem" };
 
-let status = null;
-let active = null;
-
+/** Returns the section's heading. */
 function route() {
-  // The words are a part of the settings.
-  const wanted = location.hash === "#words" ? "settings" : location.hash.slice(1);
-  const name = Object.hasOwn(VIEWS, wanted) ? wanted : "dictate";
+  const wanted = location.hash.slice(1);
+  const view = [...SECTIONS, ...TABS].includes(wanted) ? wanted : "dictate";
+  const section = TABS.includes(view) ? "settings" : view;
+  for (const name of SECTIONS) byId(`${name}-view`).hidden = name !== section;
+  for (const name of TABS) byId(`${name}-tab`).hidden = name !== view;
   for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
-    byId(`${link.hash.slice(1)}-view`).hidden = !link.ariaCurrent;
+    link.ariaCurrent = link.hash === `#${link.closest(".tabs") ? view : section}` ? "page" : null;
   }
-  document.title = `${byId(`${name}-title`).textContent} · Saykey`;
+  document.title = `${byId(`${section}-title`).textContent} · Saykey`;
   // A view that nobody sees asks for nothing, and holds no microphone open.
-  const view = status && !document.hidden ? VIEWS[name] : null;
-  if (view !== active) {
-    active?.leave?.();
-    active = view;
-    active?.enter(status);
-  }
-  return name;
+  update({ view: document.hidden ? null : view });
+  return byId(`${section}-title`);
 }
 
-function showState(state, label, trouble) {
-  byId("power").dataset.state = state;
-  setText(byId("power"), label);
-  byId("trouble").hidden = !trouble;
-  setText(byId("trouble-text"), trouble ?? "");
-  byId("resume").hidden = state !== "paused";
-}
-
-function onStatus(news) {
-  status = news;
-  const trouble = news.paused ? "Saykey is paused, and takes no dictation." : news.error;
-  showState(news.state, news.download ?? STATES[news.state], trouble);
-  active?.onStatus?.(news);
-  route();
-}
-
-function onLoss(reason) {
-  status = null;
-  showState("offline", "Not connected", reason);
-  route();
-}
+watch(
+  ({ status, trouble, settings }) => [status, trouble, settings?.problem],
+  ({ status, trouble, settings }) => {
+    if (!status && !trouble) return;
+    const isPaused = !trouble && status.paused;
+    const broken = settings?.problem && `${settings.problem} Until that is mended, the earlier settings apply.`;
+    const problem = trouble || (isPaused ? "Saykey is paused, and takes no dictation." : broken || status.error);
+    const offline = trouble === HUNG ? "Not answering" : "Not connected";
+    byId("power").dataset.state = trouble ? "offline" : status.state;
+    setText(byId("power"), trouble ? offline : (status.download ?? STATES[status.state]));
+    byId("trouble").hidden = !problem;
+    say(byId("trouble-text"), problem);
+    byId("resume").hidden = !isPaused;
+  },
+);
 
 byId("resume").onclick = () => ask("resume").catch((error) => toast(error.message));
 addEventListener("hashchange", () => {
-  byId(`${route()}-title`).focus({ preventScroll: true });
+  route().focus({ preventScroll: true });
   scrollTo(0, 0);
 });
 document.addEventListener("visibilitychange", route);
 route();
-follow(onStatus, onLoss);
+start();

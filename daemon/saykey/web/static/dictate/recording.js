@@ -1,14 +1,15 @@
 // One dictation: the microphone into /ws, until either ends.
 
 import { capture } from "./capture.js";
-import { connect } from "./daemon.js";
+import { connect } from "../daemon.js";
 import { RATE } from "./resampler.js";
 
 const MOST_UNSENT = 300 * 2 * RATE;
 const NORMAL_CLOSE = 1000;
 const LOST = "The connection to Saykey was lost. The text so far is kept.";
+const ABANDONED = "Saykey had not finished, so the last words may be missing. The text so far is kept.";
 
-/** Returns a function that stops it. `onEnd` comes last, with what went wrong if anything did. */
+/** Returns `stop`, and `abandon`, which waits for no more text. `onEnd` comes last, with what went wrong if anything did. */
 export async function record(options, { onMessage, onLevel, onStopping, onEnd }) {
   const early = [JSON.stringify(options)];
   let socket, stopping, problem;
@@ -25,6 +26,13 @@ export async function record(options, { onMessage, onLevel, onStopping, onEnd })
     return stopping;
   }
 
+  async function end(reason) {
+    socket.onmessage = socket.onclose = null;
+    socket.close();
+    await stop(reason);
+    onEnd(problem);
+  }
+
   const stopCapture = await capture(
     (pcm, peak) => {
       send(pcm);
@@ -37,9 +45,6 @@ export async function record(options, { onMessage, onLevel, onStopping, onEnd })
   );
   socket = connect("ws", (message) => (message.type === "error" ? (problem = message.message) : onMessage(message)));
   socket.onopen = () => early.splice(0).forEach(send);
-  socket.onclose = async ({ code }) => {
-    await stop(code === NORMAL_CLOSE ? undefined : LOST);
-    onEnd(problem);
-  };
-  return () => stop();
+  socket.onclose = ({ code }) => end(code === NORMAL_CLOSE ? undefined : LOST);
+  return { stop: () => stop(), abandon: () => end(ABANDONED) };
 }

@@ -1,16 +1,16 @@
 // The text on the Dictate view, and what can be done with it.
 
-import { byId, copy, make } from "./dom.js";
+import { byId, copy, make, warnOnLeaving } from "../dom.js";
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u3000-\u303f\uff00-\uffef][.,?!]?$/u;
 
 const box = byId("transcript");
 const finals = byId("finals");
 const interim = byId("interim");
-let cleared = [];
+// The phrases that each Clear took away, the oldest first.
+const cleared = [];
 
-function spaced(text) {
-  const before = finals.lastChild?.textContent;
+function spaced(text, before = finals.lastChild?.textContent) {
   return text && before && !UNSPACED.test(before) ? ` ${text}` : text;
 }
 
@@ -19,10 +19,9 @@ function change(edit) {
   edit();
   if (wasAtEnd) box.scrollTop = box.scrollHeight;
   const isEmpty = !box.textContent;
-  if (finals.firstChild) cleared = [];
   byId("copy").disabled = byId("save").disabled = isEmpty;
-  byId("clear").disabled = !finals.firstChild && !cleared.length;
-  byId("clear").textContent = cleared.length ? "Undo clear" : "Clear";
+  byId("clear").ariaDisabled = !finals.firstChild;
+  byId("unclear").hidden = !cleared.length;
 }
 
 export function showInterim(text) {
@@ -50,8 +49,18 @@ byId("save").onclick = () => {
 };
 byId("clear").onclick = () =>
   change(() => {
-    const shown = [...finals.children];
-    finals.replaceChildren(...cleared);
-    cleared = shown;
+    if (finals.firstChild) cleared.push([...finals.children]);
+    finals.replaceChildren();
+    interim.textContent = interim.textContent.trimStart();
   });
+byId("unclear").onclick = () =>
+  change(() => {
+    const phrases = cleared.pop();
+    const next = finals.firstChild ?? interim;
+    next.textContent = spaced(next.textContent, phrases.at(-1).textContent);
+    finals.prepend(...phrases);
+    if (!cleared.length) byId("clear").focus();
+  });
+// The text is nowhere else.
+warnOnLeaving(() => box.textContent);
 showInterim("");

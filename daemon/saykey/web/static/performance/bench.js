@@ -1,7 +1,8 @@
 // The benchmark's button and its results.
 
-import { connect } from "./daemon.js";
-import { byId, make } from "./dom.js";
+import { connect } from "../daemon.js";
+import { byId, make } from "../dom.js";
+import { say } from "../message.js";
 
 const NORMAL_CLOSE = 1000;
 
@@ -12,7 +13,7 @@ let socket = null;
 
 function show({ type, model, profile, compute_type, seconds, text, message, kind, sample }) {
   if (type === "add-on") text = `The ${kind} ${model} takes ${seconds.toFixed(2)} s for ${sample}.`;
-  if (type !== "timing") return advice.append(make("p", {}, text ?? message));
+  if (type !== "timing") return say(advice.appendChild(make("p")), text ?? message);
   const cells = [model, profile, compute_type, `${seconds.toFixed(2)} s`].map((cell) => make("td", {}, cell));
   table.tBodies[0].append(make("tr", {}, ...cells));
   table.hidden = false;
