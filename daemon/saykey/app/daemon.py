@@ -30,9 +30,10 @@ from saykey.settings.live import LiveConfig, SettingsChanged
 from saykey.settings.schema import Settings
 from saykey.transcription.timing import PhraseTiming, TimingMonitor
 from saykey.ui.advice import can_double_tap, greet_once, how_to_dictate
-from saykey.ui.feedback import Overlay, Sounds
 from saykey.ui.media import MediaPause
 from saykey.ui.menu import TrayMenu
+from saykey.ui.overlay.control import Overlay
+from saykey.ui.sounds import Sounds
 from saykey.ui.teaching import teach
 from saykey.ui.web_page import WebPage
 
