@@ -18,7 +18,7 @@ from saykey.engines.parakeet.shape import BLANK, HEADS, MEL_BINS, PREDICTOR_LAYE
 from tests.rig.speech import STORE
 
 # Two minutes, as a peer takes a long hold in one piece.
-_MOST_FRAMES = 1500
+_MAX_FRAMES = 1500
 
 
 class _Joined(convert.Layers):
@@ -51,7 +51,7 @@ def _encoder(g):
     places = g.op("Range", g.scalar(0, "int64"), g.op("Squeeze", count), g.scalar(1, "int64"))
     backwards = g.op("Sub", g.op("Sub", count, g.ints(1)), g.reshape(places, 1, -1, 1))
     g.wires["diagonals"] = g.op("Tile", g.op("Add", places, backwards), g.ints(HEADS, 1, 1))
-    with mock.patch.object(convert, "MOST_FRAMES", _MOST_FRAMES):
+    with mock.patch.object(convert, "MAX_FRAMES", _MAX_FRAMES):
         convert.encoder(g)
     g.gives("outputs", g.op("Unsqueeze", g.op("Transpose", g.wires["encoded"]), g.ints(0)))
     g.gives("encoded_lengths", count, TensorProto.INT64)

@@ -76,7 +76,7 @@ async def run_async(
     *command: str | Path,
     feed: bytes = b"",
     timeout_s: float | None = 5,
-    most_bytes: int = _LONGEST_LINE,
+    max_bytes: int = _LONGEST_LINE,
     **options: Any,
 ) -> Result:
     """Like `run`, but done when the program exits, even if it leaves a child that holds its output open.
@@ -89,7 +89,7 @@ async def run_async(
     class Collector(asyncio.SubprocessProtocol):
         def pipe_data_received(self, fd: int, data: bytes) -> None:
             output.extend(data)
-            if len(output) > most_bytes:
+            if len(output) > max_bytes:
                 exited.set()
 
         def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
@@ -114,8 +114,8 @@ async def run_async(
         await asyncio.wait_for(exited.wait(), timeout_s)
         # Its exit can be reported before the last of its output arrives.
         await within(0.05, closed.wait())
-        if len(output) > most_bytes or (status := process.get_returncode()) is None:
-            raise OutputTooLong(f"it printed more than {most_bytes} bytes")
+        if len(output) > max_bytes or (status := process.get_returncode()) is None:
+            raise OutputTooLong(f"it printed more than {max_bytes} bytes")
         return Result(status, bytes(output))
     finally:
         if process.get_returncode() is None and (kill_group := getattr(os, "killpg", None)):

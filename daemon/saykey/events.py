@@ -118,6 +118,14 @@ def post_to(loop: asyncio.AbstractEventLoop, callback: Callable[..., object], *a
         loop.call_soon_threadsafe(callback, *arguments)
 
 
+def explained(error: Exception) -> SaykeyError:
+    """An error that the user may read. Any other is a bug, and is logged."""
+    if isinstance(error, SaykeyError):
+        return error
+    log_bug(error)
+    return SaykeyError("Saykey's log says what failed.")
+
+
 def log_bug(error: BaseException) -> None:
     """Where it happened, but not its message, which may quote dictated text."""
     for inner in error.exceptions if isinstance(error, BaseExceptionGroup) else ():

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from saykey.dictation.history import MOST_TYPED
+from saykey.dictation.history import MAX_TYPED
 from saykey.dictation.history_file import HistoryFile
 from saykey.dictation.recovery import DAYS_ON_DISK
 from saykey.errors import SaykeyError
@@ -77,7 +77,7 @@ def test_text_that_was_waiting_for_the_release_outlives_the_daemon(user, killed)
 
 def test_typed_dictations_push_out_only_each_other_and_leave_no_file(user, folders):
     is_refused(user, "Refused.")
-    notes = [f"Note {number}." for number in range(MOST_TYPED + 5)]
+    notes = [f"Note {number}." for number in range(MAX_TYPED + 5)]
     for note in notes:
         user.dictates(note)
     assert user.kept() == ["Refused.", *notes[5:]]

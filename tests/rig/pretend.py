@@ -52,7 +52,7 @@ from saykey.resources.scheduler import Resources
 from saykey.resources.worker import Load
 from saykey.settings.languages import LANGUAGES
 from saykey.settings.schema import Settings
-from saykey.settings.values import Reader
+from saykey.settings.values import SettingsReader
 from tests.rig.clock import JumpingLoop
 from tests.rig.workers import HARDWARE, Workers
 
@@ -258,7 +258,7 @@ class User:
         return [notice for notice in self.notices if phrase in notice]
 
     def configures(self, toml):
-        self.settings = Reader().read({"language": "auto"} | tomllib.loads(toml), Settings)
+        self.settings = SettingsReader().read({"language": "auto"} | tomllib.loads(toml), Settings)
         self.does(self.controller.configure, self.settings)
         self.history.settings, self.models.settings = self.settings.history, self.settings
         self.models.add_ons.settings = self.settings

@@ -5,14 +5,14 @@ import tomllib
 import pytest
 
 from saykey.settings.schema import Settings
-from saykey.settings.values import Reader
+from saykey.settings.values import SettingsReader
 from saykey.text.draft import draft_of
 from saykey.text.interpreting import Heard, Interpreter
 from saykey.text.tokens import PAUSE
 
 
 def settings_of(toml="", language="auto"):
-    return Reader().read({"language": language} | tomllib.loads(toml), Settings)
+    return SettingsReader().read({"language": language} | tomllib.loads(toml), Settings)
 
 
 def dictated(heard, language="en", toml=""):

@@ -13,7 +13,7 @@ from saykey.engines.interfaces import Part
 from saykey.engines.parakeet import judging
 from saykey.engines.parakeet.recogniser import Recogniser
 from saykey.engines.parakeet.tokens import Token, Tokens
-from saykey.engines.parakeet.vocabulary import MOST_ENTRIES, ScoredWord, Vocabulary
+from saykey.engines.parakeet.vocabulary import MAX_ENTRIES, ScoredWord, Vocabulary
 from tests.rig.speech import CORPUS, RATE, SAYKEY, TEXTS, clip, install_model, pcm, said, sound, words
 
 
@@ -113,7 +113,7 @@ def test_a_bridge_tells_a_pause_in_mid_sentence_from_one_between_sentences(hears
 
 
 def test_a_vocabulary_sways_a_near_miss_and_leaves_other_words_alone(hears):
-    unrelated = tuple(f"Zyx{number}" for number in range(MOST_ENTRIES))
+    unrelated = tuple(f"Zyx{number}" for number in range(MAX_ENTRIES))
     assert "Grafana" not in hears(0.2, "names", 0.2).text
     assert "about Grafana before" in hears(0.2, "names", 0.2, vocabulary=("Grafana", "Kathryn")).text
     heard = hears("garden", vocabulary=("Kubernetes", *unrelated))

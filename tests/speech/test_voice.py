@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from saykey.engines.engine import Abandoned, Interrupt, Speak
 from saykey.engines.interfaces import ModelError
-from saykey.engines.piper.speaker import MOST_CHARACTERS, Speaker, runs_of
+from saykey.engines.piper.speaker import MAX_CHARACTERS, Speaker, runs_of
 from saykey.events import Events
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import own_resources
@@ -126,7 +126,7 @@ def test_a_long_sentence_is_cut_at_a_comma_or_a_space_and_loses_nothing():
 
 def test_too_much_text_is_refused(speaker):
     with pytest.raises(ModelError, match="at most 2,000 characters"):
-        speaker.answer(Speak("a" * (MOST_CHARACTERS + 1)), Interrupt())
+        speaker.answer(Speak("a" * (MAX_CHARACTERS + 1)), Interrupt())
 
 
 def test_an_interrupt_stops_the_graph_in_the_middle_of_its_run(speaker):

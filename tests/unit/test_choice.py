@@ -130,7 +130,7 @@ def test_auto_does_not_leave_the_gpus_model_on_the_cpu(hardware, device, failure
 def test_the_gpus_model_stays_on_the_cpu_if_it_is_named_or_fast_enough_there():
     install_turbo()
     profile, reason = (named := plan(UNUSABLE, model="large-v3-turbo")).choice()
-    assert (profile.name, named.lighter()) == ("cpu large-v3-turbo", None)
+    assert (profile.name, named.cpu_fallback()) == ("cpu large-v3-turbo", None)
     assert "it is broken" in reason and "mend it" in reason
     named.speeds.record(profile, named.budget_s)
     assert plan(UNUSABLE).choice()[0] == profile
@@ -140,7 +140,7 @@ def test_the_cpus_model_is_not_fetched_again_once_it_was_removed():
     install_turbo()
     install("small", width=768)
     subprocess.run([SAYKEY, "models", "remove", "small"], check=True)
-    assert (plan(UNUSABLE).lighter(), plan(UNUSABLE).choice()[0].model) == (None, "large-v3-turbo")
+    assert (plan(UNUSABLE).cpu_fallback(), plan(UNUSABLE).choice()[0].model) == (None, "large-v3-turbo")
 
 
 def test_distil_large_knows_only_english_unlike_another_model_of_its_shape():

@@ -10,7 +10,7 @@ from saykey.desktop.screen import Monitor
 from saykey.transcription.events import Final, Interim, Level
 from saykey.ui.overlay.lettering import runs
 from saykey.ui.overlay.presenter import Presenter
-from saykey.ui.overlay.scene import FLAT, MOST_CHARACTERS, STEPS, Scene, View
+from saykey.ui.overlay.scene import FLAT, MAX_CHARACTERS, STEPS, Scene, View
 from saykey.ui.overlay.strip import Strip
 
 MONITOR = Monitor(0, 0, 1920, 1080, 1)
@@ -49,7 +49,7 @@ def test_finals_add_up_and_replace_the_provisional_words(events, expected):
 def test_only_the_newest_text_is_kept():
     view = view_after(*["Again and again."] * 100, "The end.", Interim("more " * 1000))
     assert view.final.endswith("again. The end.")
-    assert len(view.final) == len(view.provisional) == MOST_CHARACTERS
+    assert len(view.final) == len(view.provisional) == MAX_CHARACTERS
 
 
 def test_the_meter_moves_with_every_second_level_and_stays_flat_in_a_quiet_room():

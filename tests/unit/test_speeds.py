@@ -3,7 +3,7 @@
 import pytest
 
 from saykey.engines.whisper.family import FAMILY
-from saykey.models.choice import Speeds
+from saykey.models.speeds import Speeds
 from saykey.transcription.timing import PhraseTiming, TimingMonitor
 
 ON_CPU = [profile for profile in FAMILY.profiles if profile.device == "cpu"]

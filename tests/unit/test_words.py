@@ -7,7 +7,7 @@ import pytest
 from saykey.events import Events, Notice
 from saykey.models.names import parse_model
 from saykey.settings.live import LiveConfig
-from saykey.ui.teaching import MOST_OFFERED, new_names, teach
+from saykey.ui.teaching import MAX_OFFERED, new_names, teach
 from tests.rig.speech import SAYKEY
 
 MINE = """# mine
@@ -120,4 +120,4 @@ def test_the_names_that_are_offered(text, names):
 
 
 def test_the_offer_fits_a_menu():
-    assert len(new_names(" ".join(f"Name{number}" for number in range(500)), [])) == MOST_OFFERED
+    assert len(new_names(" ".join(f"Name{number}" for number in range(500)), [])) == MAX_OFFERED

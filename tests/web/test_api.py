@@ -20,11 +20,11 @@ from openai.types import Model
 from openai.types.audio import Transcription, TranscriptionVerbose, TranslationVerbose
 from websockets.exceptions import InvalidStatus
 
-from saykey.control.streams import MOST_STREAMS
+from saykey.control.streams import MAX_STREAMS
 from saykey.web.v1 import transcription
 from saykey.web.v1.errors import ApiError
 from saykey.web.v1.form import LARGEST_UPLOAD, Form
-from saykey.web.v1.routes import MOST_UPLOADS
+from saykey.web.v1.routes import MAX_UPLOADS
 from tests.rig.api import client_of, encoded
 from tests.rig.browser import STOP, Web, fetch, heard, next_of
 from tests.rig.desktop import Desktop, wait_until
@@ -352,17 +352,17 @@ def test_uploads_are_limited_and_none_is_on_disk(user, client):
     server = psutil.Process(user.web.process.pid)
     files = server.num_fds()
     with ExitStack() as stack:
-        for _ in range(MOST_UPLOADS):
+        for _ in range(MAX_UPLOADS):
             stack.enter_context(begun(user, LARGEST_UPLOAD)).send(FORM_START + bytes(16 << 20))
         assert is_refused_as_busy(client)
         # A file that was deleted at once would still have a descriptor. These are the sockets'.
-        assert server.num_fds() <= files + MOST_UPLOADS + 1
+        assert server.num_fds() <= files + MAX_UPLOADS + 1
     wait_until(lambda: not is_refused_as_busy(client), "a free place")
 
 
 def test_the_daemons_limit_on_streams_is_a_rate_limit_too(user, client):
     with ExitStack() as stack:
-        for _ in range(MOST_STREAMS):
+        for _ in range(MAX_STREAMS):
             (socket := stack.enter_context(user.web.connect())).send("{}")
             next_of(socket, "power")
         assert is_refused_as_busy(client)

@@ -11,7 +11,7 @@ import soundfile
 from websockets.exceptions import ConnectionClosed
 
 from saykey.control.frames import LONGEST_FRAME as LONGEST_CONTROL_FRAME
-from saykey.control.streams import MOST_STREAMS
+from saykey.control.streams import MAX_STREAMS
 from saykey.web.protocol import LONGEST_FRAME
 from tests.rig.api import client_of, encoded
 from tests.rig.browser import STOP, Web, finals, heard, next_of, rest_of
@@ -133,11 +133,11 @@ def test_the_control_socket_streams_too_and_limits_its_frames(headless):
 
 def test_streams_are_limited_and_one_that_hangs_up_frees_its_place(headless):
     with ExitStack() as stack:
-        for _ in range(MOST_STREAMS):
+        for _ in range(MAX_STREAMS):
             socket = stack.enter_context(headless.connect())
             socket.send("{}")
             next_of(socket, "power")
-        assert f"{MOST_STREAMS} streams at most" in headless.exchange({})[0]["message"]
+        assert f"{MAX_STREAMS} streams at most" in headless.exchange({})[0]["message"]
     wait_until(lambda: headless.exchange({}, STOP)[-1]["type"] == "power", "a free place")
 
 

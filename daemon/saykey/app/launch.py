@@ -14,7 +14,7 @@ from saykey.control.instance import only_instance, taking_over
 from saykey.desktop.interfaces import DesktopError
 from saykey.desktop.system import system
 from saykey.errors import SaykeyError
-from saykey.events import first_of
+from saykey.events import first_of, post_to
 from saykey.models.names import parse_model
 from saykey.resources.hardware import Hardware, detect_hardware
 from saykey.service.background import log_to_file
@@ -58,7 +58,7 @@ def run_without_desktop(config_path: Path | None, flags: Mapping[str, object], s
         system.on_quit_signal((quitting := asyncio.Event()).set)
         if parent:
             loop = asyncio.get_running_loop()
-            parent.when_gone(lambda: loop.is_closed() or loop.call_soon_threadsafe(quitting.set))
+            parent.when_gone(lambda: post_to(loop, quitting.set))
         async with (
             supervised(),
             running(config, hardware, Role(quitting, giving_way=quitting if parent else None)),

@@ -77,7 +77,7 @@ def download(name: str | None) -> None:
     note_new_install(settings := load_settings(None, {"model": name}))
     # Only its files tell what a repo or a folder is.
     _fetch((plan := _plan(name)).choice()[0].model, None if name else "recogniser")
-    if offer := describe_offer(plan.better()):
+    if offer := describe_offer(plan.model_to_offer()):
         click.echo(offer, err=True)
     for each in () if name else add_ons_of(settings):
         if each.model:
@@ -122,7 +122,7 @@ def remove(name: str) -> None:
 @models.command()
 def skip() -> None:
     """Do without the more accurate model that Saykey offers, or is fetching."""
-    if (better := _plan().better()) is None:
+    if (better := _plan().model_to_offer()) is None:
         raise SaykeyError("No model is on offer, so there is nothing to skip.")
     with suppress(client.NoDaemon):
         client.request("skip")

@@ -16,7 +16,7 @@ from saykey.settings.languages import one_language
 
 # In characters: some ten minutes of speech. That fits into one request.
 LONGEST_TEXT = 10_000
-_MOST_BYTES = 4 * LONGEST_TEXT
+_MAX_BYTES = 4 * LONGEST_TEXT
 _TOO_LONG = f"Saykey reads {LONGEST_TEXT:,} characters at most. Give it the text in parts."
 
 
@@ -54,7 +54,7 @@ def read(text: tuple[str, ...], output: Path | None, language: str | None, stop:
 def _standard_input() -> str:
     from charset_normalizer import from_bytes  # Late, so that the daemon's voice starts sooner.
 
-    if len(data := sys.stdin.buffer.read(_MOST_BYTES + 1)) > _MOST_BYTES:
+    if len(data := sys.stdin.buffer.read(_MAX_BYTES + 1)) > _MAX_BYTES:
         raise SaykeyError(_TOO_LONG)
     if (found := from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()) is None:
         raise SaykeyError("Standard input is not text. Save it as UTF-8.")

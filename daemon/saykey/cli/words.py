@@ -9,7 +9,7 @@ from saykey.app.config import load_settings
 from saykey.cli.options import config_option, json_option
 from saykey.models.names import parse_model
 from saykey.settings.paths import config_file
-from saykey.settings.vocabulary import LONGEST_ENTRY, MOST_ENTRIES, add_words, remove_words
+from saykey.settings.vocabulary import LONGEST_ENTRY, MAX_ENTRIES, add_words, remove_words
 
 _entries_argument = click.argument("entries", metavar="WORD...", nargs=-1, required=True)
 
@@ -19,7 +19,7 @@ def words() -> None:
     """Teach Saykey names and terms, spelled your way. A running daemon follows."""
 
 
-@words.command(epilog=f"At most {MOST_ENTRIES:,} entries, of {LONGEST_ENTRY} characters each.")
+@words.command(epilog=f"At most {MAX_ENTRIES:,} entries, of {LONGEST_ENTRY} characters each.")
 @config_option
 @_entries_argument
 def add(config_path: Path | None, entries: tuple[str, ...]) -> None:

@@ -15,8 +15,8 @@ from saykey.control.transport import transport
 from saykey.errors import SaykeyError
 
 LONGEST_REQUEST = 64 * 1024
-MOST_UNREAD = 256 * 1024
-MOST_CLIENTS = 64
+MAX_UNREAD = 256 * 1024
+MAX_CLIENTS = 64
 _IDLE_CLIENT_S = 60
 
 
@@ -28,8 +28,8 @@ async def serving(commands: Commands, following: Following, streams: Streams) ->
         client = _Client(reader, writer)
         clients.add(client)
         try:
-            if len(clients) > MOST_CLIENTS:
-                client.refuse(f"Saykey serves {MOST_CLIENTS} clients at most. Close one.")
+            if len(clients) > MAX_CLIENTS:
+                client.refuse(f"Saykey serves {MAX_CLIENTS} clients at most. Close one.")
             else:
                 with suppress(OSError, asyncio.CancelledError):
                     await client.serve(commands, following, streams)
@@ -99,7 +99,7 @@ class _Client:
             unfollow()
 
     def _send(self, message: dict[str, Any]) -> None:
-        if self._writer.transport.get_write_buffer_size() > MOST_UNREAD:
+        if self._writer.transport.get_write_buffer_size() > MAX_UNREAD:
             self._writer.transport.abort()
         if not self._writer.is_closing():
             self._writer.write(msgspec.json.encode(message) + b"\n")

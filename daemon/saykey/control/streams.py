@@ -27,7 +27,7 @@ from saykey.transcription.options import StreamOptions
 from saykey.transcription.stream import Stream
 from saykey.transcription.timing import PhraseTiming
 
-MOST_STREAMS = 8
+MAX_STREAMS = 8
 
 
 class _Refusal(SaykeyError):
@@ -55,12 +55,12 @@ class Streams:
         hung_up: Callable[[], Awaitable[None]],
     ) -> None:
         try:
-            if self._open >= MOST_STREAMS:
-                raise _Refusal("busy", f"Saykey serves {MOST_STREAMS} streams at most. Wait for one to end.")
+            if self._open >= MAX_STREAMS:
+                raise _Refusal("busy", f"Saykey serves {MAX_STREAMS} streams at most. Wait for one to end.")
             if self.board.status().paused:
                 raise SaykeyError(PAUSED)
             model = (self._installed if request.file else self.catalogue.allowed)(request.model or "auto")
-            settings = _own_settings(self.models.settings, request)
+            settings = _settings_for(self.models.settings, request)
             if model != "auto":
                 settings = structs.replace(settings, model=model)
         except SaykeyError as error:
@@ -73,7 +73,7 @@ class Streams:
                 work = first_of(self._transcribe_file(model, settings, reader, send), self._refuse_at_pause())
             else:
                 work = self._transcribe(model, settings, reader, send)
-            await first_of(work, hung_up(), self._refuse_to_go_on())
+            await first_of(work, hung_up(), self._raise_when_ending())
             send({"type": "end"})
         except SaykeyError as error:
             send({"type": "error", "message": str(error), **_code_of(error, request)})
@@ -100,7 +100,7 @@ class Streams:
             unfollow()
         raise SaykeyError(PAUSED)
 
-    async def _refuse_to_go_on(self) -> None:
+    async def _raise_when_ending(self) -> None:
         await self.ending.wait()
         raise SaykeyError("Saykey is ending, or starting again. The last phrase may be missing.")
 
@@ -179,7 +179,7 @@ def _code_of(error: SaykeyError, request: Request) -> Message:
     return {"code": error.code} if request.file and isinstance(error, _Refusal) else {}
 
 
-def _own_settings(settings: Settings, request: Request) -> Settings:
+def _settings_for(settings: Settings, request: Request) -> Settings:
     language, commit = settings.language, settings.commit
     try:
         if request.language is not None:

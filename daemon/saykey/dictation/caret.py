@@ -7,6 +7,8 @@ from dataclasses import replace
 from saykey.desktop.interfaces import Field, HotkeySource, Window
 from saykey.text.draft import Draft
 
+INPUT_SINCE = "You have typed or clicked since"
+_MOVED = f"{INPUT_SINCE}, so nothing was erased."
 _NOTHING = "There is nothing to erase."
 _CHANGED = "The text at the caret has changed since, so nothing was erased."
 _TOO_FAR = "It is too far back, so nothing was erased."
@@ -42,7 +44,7 @@ class Caret:
 
     def ignore_input_since(self, time: float) -> None:
         if self._moved_at is not None and self._moved_at > time:
-            self._moved_at, self._doubt = None, "You have typed or clicked since, so nothing was erased."
+            self._moved_at, self._doubt = None, _MOVED
 
     def arrive(self, window: Window | None, field: Field, is_private: bool = False) -> None:
         """Text is about to be typed into `window`."""
@@ -51,30 +53,8 @@ class Caret:
             self._is_private = is_private
         if window != self.window:
             self.start_afresh("The window has changed since the text was typed, so nothing was erased.")
-        is_trusted = window == self.window and not (self.moved or self._doubt)
-        self.draft.unseen = len(self.draft.text)
-        is_readable = field.kind == "text" and field.before is not None
-        if is_readable and is_trusted and self._is_behind(field):
-            self._raise_floor(len(self.draft.text) if field.before else 0, _CHANGED)
-        elif is_readable:
-            self._compare(field, is_trusted)
-        elif self.moved:
-            # A letter or two may be a shortcut, such as "r" to reply.
-            is_text = (len(self._keys) > 2 or self._keys.strip("a ")) and not is_private
-            self.start_afresh(
-                "You have typed or clicked since, so nothing was erased.", self._keys if is_text else ""
-            )
-        elif self._doubt:
-            self._raise_floor(len(self.draft.text), self._doubt)
-        if window is None:
-            refusal = "This desktop does not tell which window has focus, so nothing was erased."
-            self._raise_floor(len(self.draft.text), refusal)
-            self.refusal = refusal
-        self._raise_floor(len(self.draft.text) - _LONGEST_ERASURE, _TOO_FAR)
-        self._raise_floor(
-            _after_last_cluster(self.draft.text, self.draft.floor),
-            "Applications erase some of its characters differently, so nothing was erased.",
-        )
+        self._reconcile(field, is_trusted=window == self.window and not (self.moved or self._doubt))
+        self._limit_erasing(window)
         self.window, self._moved_at, self._doubt, self._keys = window, None, "", ""
 
     def start_afresh(self, refusal: str = _NOTHING, before: str = "", held: str | None = None) -> None:
@@ -90,6 +70,32 @@ class Caret:
     def doubt_unseen_input(self) -> None:
         if not self._hotkeys.sees_other_input:
             self._doubt = "Saykey can neither see your typing nor read this field, so nothing was erased."
+
+    def _reconcile(self, field: Field, is_trusted: bool) -> None:
+        """Bring the draft in line with what the field shows, or else with what the user was seen to do."""
+        self.draft.unseen = len(self.draft.text)
+        is_readable = field.kind == "text" and field.before is not None
+        if is_readable and is_trusted and self._is_behind(field):
+            self._raise_floor(len(self.draft.text) if field.before else 0, _CHANGED)
+        elif is_readable:
+            self._compare(field, is_trusted)
+        elif self.moved:
+            # A letter or two may be a shortcut, such as "r" to reply.
+            is_text = (len(self._keys) > 2 or self._keys.strip("a ")) and not self._is_private
+            self.start_afresh(_MOVED, self._keys if is_text else "")
+        elif self._doubt:
+            self._raise_floor(len(self.draft.text), self._doubt)
+
+    def _limit_erasing(self, window: Window | None) -> None:
+        if window is None:
+            refusal = "This desktop does not tell which window has focus, so nothing was erased."
+            self._raise_floor(len(self.draft.text), refusal)
+            self.refusal = refusal
+        self._raise_floor(len(self.draft.text) - _LONGEST_ERASURE, _TOO_FAR)
+        self._raise_floor(
+            _after_last_cluster(self.draft.text, self.draft.floor),
+            "Applications erase some of its characters differently, so nothing was erased.",
+        )
 
     def _is_behind(self, field: Field) -> bool:
         """Whether it lacks what was typed last. It may be slow, hide its text, or give only one paragraph."""

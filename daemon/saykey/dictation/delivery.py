@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 from msgspec import structs
 
 from saykey.desktop.interfaces import Desktop, DesktopError, Gate, TypingError, Window
-from saykey.dictation.caret import Caret
+from saykey.dictation.caret import INPUT_SINCE, Caret
 from saykey.dictation.field import FieldWatcher
 from saykey.errors import SaykeyError
-from saykey.events import Events, WordTaught, first_of, log_bug
+from saykey.events import Events, WordTaught, explained, first_of
 from saykey.settings.hotkey import Hotkey
 from saykey.settings.schema import AppRule, Settings
 from saykey.text.apps import rule_for
-from saykey.text.draft import Draft
+from saykey.text.draft import Draft, Outcome
 from saykey.text.prose import Place
 from saykey.text.utterance import Text, Utterance
 
@@ -30,7 +30,7 @@ _REPEATS_ENTER = "Enter would be pressed over again, which here could send a mes
 
 
 @dataclass
-class Phrase:
+class DictatedPhrase:
     utterance: Utterance
     # The one that had the focus when the phrase began.
     window: Window | None
@@ -112,7 +112,7 @@ class Delivery:
             has_waited = True
         return has_waited
 
-    async def type(self, phrases: list[Phrase], settings: Settings, cancelled: asyncio.Event) -> bool:
+    async def type(self, phrases: list[DictatedPhrase], settings: Settings, cancelled: asyncio.Event) -> bool:
         """Type phrases that are for one field, as one text.
 
         Returns whether all of it arrived. If not, the user has been told, unless they cancelled it.
@@ -130,25 +130,25 @@ class Delivery:
             draft.close()
             gate = self._gate(caret.window, cancelled, needs_caret=True)
             try:
-                await self._show(draft, caret.window, settings, gate, gate)
+                await self._type_difference(draft, caret.window, settings, gate, gate)
             except DesktopError:
                 caret.draft.prose = replace(caret.draft.prose, held=None)
 
     async def end_dictation(
-        self, settings: Settings, cancelled: asyncio.Event, is_whole: bool, has_real_enter: bool
+        self, settings: Settings, cancelled: asyncio.Event, is_flawless: bool, has_real_enter: bool
     ) -> None:
-        """A spoken Enter is pressed only if the dictation `is_whole`, as it may send a message."""
+        """A spoken Enter is pressed only if the dictation `is_flawless`, as it may send a message."""
         await self.end_sentence(settings, cancelled)
         async with self._keyboard:
             try:
                 if self.caret.draft.enter and not (cancelled.is_set() or has_real_enter):
-                    await self._press_enter(settings, cancelled, is_whole)
+                    await self._press_enter(settings, cancelled, is_flawless)
             except SaykeyError as refusal:
                 self._events.notify("Enter was not pressed", str(refusal))
             self.caret.end_dictation()
 
     async def type_again(self, text: str, settings: Settings, cancelled: asyncio.Event) -> None:
-        phrase = Phrase(Utterance((Text(text),)), self.focus.current(), is_last=True)
+        phrase = DictatedPhrase(Utterance((Text(text),)), self.focus.current(), is_last=True)
         try:
             async with self.turn:
                 self._events.changed()
@@ -175,7 +175,7 @@ class Delivery:
                 raise SaykeyError(caret.refusal)
             gate = self._gate(window, cancelled, needs_caret=True)
             try:
-                await self._show(draft, window, settings, gate, gate)
+                await self._type_difference(draft, window, settings, gate, gate)
             finally:
                 caret.doubt_unseen_input()
 
@@ -188,7 +188,7 @@ class Delivery:
         async def gate() -> None:
             await in_window()
             if any(at > time for at, _ in self._inputs):
-                raise TypingError("You have typed or clicked since.")
+                raise TypingError(f"{INPUT_SINCE}.")
             if self._failed_at > time and self._failed_in == window:
                 raise TypingError("Some of the dictation was not typed.")
 
@@ -217,27 +217,27 @@ class Delivery:
             if self.focus.current() != window:
                 raise TypingError("The focus moved to another window.")
             if needs_caret and self.caret.moved:
-                raise TypingError("You have typed or clicked since.")
+                raise TypingError(f"{INPUT_SINCE}.")
 
         return gate
 
-    async def _type(self, phrases: list[Phrase], settings: Settings, cancelled: asyncio.Event) -> None:
+    async def _type(
+        self, phrases: list[DictatedPhrase], settings: Settings, cancelled: asyncio.Event
+    ) -> None:
         async with self._keyboard:
             try:
                 if any(phrase.utterance.steps for phrase in phrases):
                     await self._write(phrases, settings, cancelled)
             except Exception as error:
                 self._failed_at, self._failed_in = asyncio.get_running_loop().time(), phrases[0].window
-                if not isinstance(error, SaykeyError):
-                    log_bug(error)
-                    error = SaykeyError("Saykey's log says what failed.")
+                error = explained(error)
                 if not cancelled.is_set():
                     # What is in the window is no longer the last phrase, to carry on from or to erase.
                     self.caret.start_afresh(before=self.caret.draft.text)
                     self._report(phrases, error)
                 raise error from None
 
-    def _report(self, phrases: list[Phrase], error: Exception) -> None:
+    def _report(self, phrases: list[DictatedPhrase], error: Exception) -> None:
         if not any(phrase.utterance.has_text or phrase.mended for phrase in phrases):
             self._events.notify("The command was not carried out", str(error))
             return
@@ -245,23 +245,42 @@ class Delivery:
         way_out = "Say the password again." if phrases[0].is_private else f"It {KEPT}"
         self._events.notify(f"{'Some' if some else 'The'} text was not typed", f"{error} {way_out}")
 
-    async def _write(self, phrases: list[Phrase], settings: Settings, cancelled: asyncio.Event) -> None:
-        caret, window, is_private = self.caret, phrases[0].window, phrases[0].is_private
+    async def _write(
+        self, phrases: list[DictatedPhrase], settings: Settings, cancelled: asyncio.Event
+    ) -> None:
+        window, is_private = phrases[0].window, phrases[0].is_private
         # First, as the user may move the caret during the wait.
         await (gate := self._gate(window, cancelled))()
+        await self._require_same_field(phrases)
+        self.caret.arrive(window, self.field.latest(window), is_private)
+        draft, outcomes = self._drafted(phrases, self.rule_of(window, settings))
+        at_caret = self._gate(window, cancelled, needs_caret=True)
+        await self._type_difference(draft, window, settings, at_caret if is_private else gate, at_caret)
+        for outcome in outcomes:
+            if outcome.refused:
+                refusal = _REPEATS_ENTER if outcome.repeats_enter else self.caret.refusal
+                self._events.notify("Nothing was erased", refusal)
+            if outcome.taught:
+                self._events.publish(WordTaught(outcome.taught))
+
+    async def _require_same_field(self, phrases: list[DictatedPhrase]) -> None:
+        """As the one that they were spoken for."""
+        window, is_private = phrases[0].window, phrases[0].is_private
         held_since = min((each.held_since for each in phrases if each.held_since), default=math.inf)
         if any(at > held_since for at, _ in self._inputs):
-            raise TypingError("You have typed or clicked since you said it.")
+            raise TypingError(f"{INPUT_SINCE} you said it.")
         if held_since < math.inf:
             await self._read_afresh(window)
         elif is_private:
             await self.field.catch_up(window)
         if is_private != self.field.is_password(window):
             raise TypingError(f"The focus moved {'out of' if is_private else 'into'} a password field.")
-        caret.arrive(window, self.field.latest(window), is_private)
-        rule, draft, outcomes = self.rule_of(window, settings), replace(caret.draft), []
-        has_lines = isinstance(rule.line_break, Hotkey)
-        draft.place = Place(is_private or rule.style == "plain", has_lines, draft.place.after)
+
+    def _drafted(self, phrases: list[DictatedPhrase], rule: AppRule) -> tuple[Draft, list[Outcome]]:
+        """What the text at the caret is to become. Each phrase is marked with what came of it."""
+        draft, outcomes = replace(self.caret.draft), []
+        is_plain = phrases[0].is_private or rule.style == "plain"
+        draft.place = Place(is_plain, isinstance(rule.line_break, Hotkey), draft.place.after)
         for phrase in phrases:
             if phrase.utterance.steps:
                 draft.write(phrase.utterance)
@@ -270,16 +289,9 @@ class Delivery:
                 phrase.is_in_doubt |= outcome.refused or outcome.unclear
             if phrase.is_last:
                 draft.close()
-        at_caret = self._gate(window, cancelled, needs_caret=True)
-        await self._show(draft, window, settings, at_caret if is_private else gate, at_caret)
-        for outcome in outcomes:
-            if outcome.refused:
-                refusal = _REPEATS_ENTER if outcome.repeats_enter else caret.refusal
-                self._events.notify("Nothing was erased", refusal)
-            if outcome.taught:
-                self._events.publish(WordTaught(outcome.taught))
+        return draft, outcomes
 
-    async def _show(
+    async def _type_difference(
         self, draft: Draft, window: Window | None, settings: Settings, gate: Gate, erasing_gate: Gate
     ) -> None:
         """Press the keys that turn the text at the caret into the draft's."""
@@ -324,10 +336,10 @@ class Delivery:
         finally:
             self.field.note_change()
 
-    async def _press_enter(self, settings: Settings, cancelled: asyncio.Event, is_whole: bool) -> None:
+    async def _press_enter(self, settings: Settings, cancelled: asyncio.Event, is_flawless: bool) -> None:
         window = self.caret.window
         rule = self.rule_of(window, settings)
-        if not is_whole:
+        if not is_flawless:
             raise SaykeyError(
                 "Some of the dictation was not typed as you asked, or a command was not carried out."
             )

@@ -1,7 +1,6 @@
 """One dictation, from the key press to its last word. `Dictation.run` is its whole life."""
 
 import asyncio
-from collections.abc import AsyncIterator
 from contextlib import suppress
 from enum import Enum, auto
 from itertools import groupby, takewhile
@@ -9,7 +8,8 @@ from itertools import groupby, takewhile
 from saykey.audio.listener import Block, Listener, is_late
 from saykey.audio.pcm import RATE, peak_of, samples
 from saykey.desktop.interfaces import Window
-from saykey.dictation.delivery import KEPT, Delivery, Phrase
+from saykey.dictation.backlog import Backlog, Item
+from saykey.dictation.delivery import KEPT, Delivery, DictatedPhrase
 from saykey.dictation.history_file import HistoryItem
 from saykey.dictation.hook import through_hook
 from saykey.dictation.recovery import Recovery
@@ -38,8 +38,6 @@ _UNSEEN_RELEASE_S = 2.5
 _SETTLED_S = 0.1
 # The start of speech is placed up to this much too early.
 _ONSET_S = 0.1
-# After a crash, a batch that was being typed is offered again whole.
-_MOST_IN_A_BATCH = 8
 _FOCUS_INTERVAL, _FIELD_INTERVAL, _RECOVERY_INTERVAL = samples(0.25), samples(0.5), samples(10)
 _MUTED_AFTER, _MUTED_AT_THE_END = samples(4), samples(1)
 _MUTED = "The microphone gives pure silence, so it is probably muted. Unmute it, or set audio.device."
@@ -91,13 +89,12 @@ class Dictation:
         # The window that had the focus, from each position in the audio on.
         self._windows: list[tuple[int, Window | None]] = [(0, delivery.focus.current())]
         self._interpreter = Interpreter(settings)
-        self._phrases: list[Phrase] = []
+        self._phrases: list[DictatedPhrase] = []
         # When the end of the audio so far was heard.
         self._heard_at = self._loop.time()
         self._next_reading = 0
         self._was_speaking = False
-        # None marks the end.
-        self._undelivered: asyncio.Queue[Phrase | Lull | None] = asyncio.Queue()
+        self._backlog = Backlog()
         self._heard_sound = self._has_missed = self._ends_at_pause = False
         self._warnings: list[str] = []
         # To wait on. It is no longer tentative; no longer listening; to type no more; fully decoded.
@@ -230,7 +227,13 @@ class Dictation:
         return all(phrase.typed for phrase in self._phrases)
 
     @property
-    def _public_phrases(self) -> list[Phrase]:
+    def _is_flawless(self) -> bool:
+        """Whether all that was said was heard, understood and typed."""
+        is_in_doubt = self._has_missed or any(phrase.is_in_doubt for phrase in self._phrases)
+        return self._is_all_typed and self._decoded.is_set() and not is_in_doubt
+
+    @property
+    def _public_phrases(self) -> list[DictatedPhrase]:
         return [phrase for phrase in self._phrases if self.is_confirmed and not phrase.is_private]
 
     def _is_private(self, position: int) -> bool:
@@ -273,7 +276,11 @@ class Dictation:
             )
 
     def _hear(self, block: Block) -> None:
-        stream, limits, before = self._stream, self._settings.hotkey, self._stream.position
+        stream, before = self._stream, self._stream.position
+
+        def is_due(interval: int) -> bool:
+            return before // interval != stream.position // interval
+
         is_private = self._is_private(stream.decoded_until)
         is_public = not is_private and self._delivery.field.is_current(self.window)
         stream.previews = is_public and self._events.is_wanted(Interim)
@@ -285,10 +292,10 @@ class Dictation:
             return
         self.recovery.append(block.pcm)
         # Silence has no phrase whose typing would drop it.
-        if before // _RECOVERY_INTERVAL != stream.position // _RECOVERY_INTERVAL:
+        if is_due(_RECOVERY_INTERVAL):
             self._drop_typed_audio()
         # The focus now says nothing of audio that has been waiting.
-        if before // _FOCUS_INTERVAL != stream.position // _FOCUS_INTERVAL and not is_late(block.time):
+        if is_due(_FOCUS_INTERVAL) and not is_late(block.time):
             self._follow_focus()
         self._follow_field()
         self._events.publish(Level(peak))
@@ -296,13 +303,16 @@ class Dictation:
             self._events.changed()
         if not self._heard_sound and stream.position >= _MUTED_AFTER:
             self._warn(_MUTED)
+        self._finish_at_limits(block.time)
+
+    def _finish_at_limits(self, time: float) -> None:
+        stream, limits = self._stream, self._settings.hotkey
+        ends_in_silence = self._ends_at_pause or self.state is State.HANDS_FREE
         silence_s = _UNSEEN_RELEASE_S if self._ends_at_pause else limits.toggle_silence_s
-        if (self._ends_at_pause or self.state is State.HANDS_FREE) and stream.silent_for >= samples(
-            silence_s
-        ):
-            self.finish(block.time)
+        if ends_in_silence and stream.silent_for >= samples(silence_s):
+            self.finish(time)
         elif self.is_listening and stream.position >= samples(limits.max_recording_s):
-            self.finish(block.time)
+            self.finish(time)
             self._events.notify(
                 "Recording stopped",
                 f"It reached its limit of {limits.max_recording_s:g} s (hotkey.max_recording_s). "
@@ -345,7 +355,7 @@ class Dictation:
             for language in user_languages(self._settings.language):
                 self._loop.call_later(_SETTLED_S, self._interpreter.prepare, language)
             async with translating(
-                self._translator, self._likely, self._undelivered.put_nowait, self._cancelled
+                self._translator, self._likely, self._backlog.put, self._cancelled
             ) as pass_on:
                 async for event in self._stream:
                     await self._take(event, pass_on)
@@ -354,7 +364,7 @@ class Dictation:
             # The recording goes on, as the user may not have seen this, and be speaking still.
             if self.is_confirmed:
                 self._events.notify("Speech could not be decoded", f"{error} {_AUDIO_IS_KEPT}")
-        self._undelivered.put_nowait(None)
+        self._backlog.end()
 
     async def _take(self, event: Event, pass_on: PassOn) -> None:
         if isinstance(event, Final | Missed):
@@ -371,10 +381,10 @@ class Dictation:
         if not (is_private and isinstance(event, Final | Interim)):
             self._events.publish(event)
 
-    def _add_phrase(self, final: Final) -> Phrase:
+    def _add_phrase(self, final: Final) -> DictatedPhrase:
         window = next(each for since, each in self._windows[::-1] if since <= final.speech_start)
         as_said, is_private = Utterance((Text(final.text),)), self._is_private(final.speech_start)
-        phrase = Phrase(as_said, window, final.is_last, final.end, final.text, is_private)
+        phrase = DictatedPhrase(as_said, window, final.is_last, final.end, final.text, is_private)
         try:
             if not is_private:
                 phrase.utterance = self._interpreter.read(heard_in(final))
@@ -402,46 +412,35 @@ class Dictation:
 
     async def _deliver(self) -> None:
         """Phrases to the window, after those of every earlier dictation."""
-        delivery, options = self._delivery, self._settings.text
-        takes_whole = options.hook and options.hook_scope == "dictation"
-        waiting: list[Phrase] = []
-        began_at = self._loop.time()
+        delivery, began_at = self._delivery, self._loop.time()
+        # For a hook that takes the whole dictation.
+        saved_up: list[DictatedPhrase] = []
         async with delivery.turn:
             delivery.begin_dictation(began_at)
-            async for steps in self._batches():
-                batch: list[Phrase] = []
-                for step in steps:
-                    if isinstance(step, Lull) and any(phrase.utterance.steps for phrase in batch):
-                        batch[-1].is_last = True
-                    elif isinstance(step, Lull):
-                        await delivery.end_sentence(self._settings, self._cancelled)
-                    elif takes_whole and not step.is_private and (waiting or step.utterance.has_text):
-                        waiting.append(step)
-                    else:
-                        batch.append(step)
-                await self._type([await self._hooked(phrase) for phrase in batch])
-            for _, phrases in groupby(waiting, lambda phrase: phrase.window):
+            async for batch in self._backlog.batches(lambda: delivery.wait_for_keys(self._cancelled)):
+                await self._deliver_batch(batch, saved_up)
+            for _, phrases in groupby(saved_up, lambda phrase: phrase.window):
                 first, *rest = phrases
                 await self._type([await self._hooked(first, *rest), *rest])
-            is_whole = self._is_all_typed and self._decoded.is_set() and not self._has_missed
-            is_whole &= not any(phrase.is_in_doubt for phrase in self._phrases)
-            await delivery.end_dictation(self._settings, self._cancelled, is_whole, self.has_real_enter)
+            await delivery.end_dictation(
+                self._settings, self._cancelled, self._is_flawless, self.has_real_enter
+            )
 
-    async def _batches(self) -> AsyncIterator[list[Phrase | Lull]]:
-        """Steps one at a time, or together if they have waited for the release: each paste takes a while."""
-        while step := await self._undelivered.get():
-            steps = [step]
-            if await self._delivery.wait_for_keys(self._cancelled):
-                while not self._undelivered.empty() and (step := self._undelivered.get_nowait()):
-                    if isinstance(step, Phrase) and len(steps) >= _MOST_IN_A_BATCH:
-                        yield steps
-                        steps = []
-                    steps.append(step)
-            yield steps
-            if step is None:
-                return
+    async def _deliver_batch(self, batch: list[Item], saved_up: list[DictatedPhrase]) -> None:
+        options = self._settings.text
+        takes_whole = options.hook and options.hook_scope == "dictation"
+        due: list[DictatedPhrase] = []
+        for item in batch:
+            if isinstance(item, DictatedPhrase):
+                is_saved_up = takes_whole and not item.is_private and (saved_up or item.utterance.has_text)
+                (saved_up if is_saved_up else due).append(item)
+            elif any(phrase.utterance.steps for phrase in due):
+                due[-1].is_last = True
+            else:
+                await self._delivery.end_sentence(self._settings, self._cancelled)
+        await self._type([await self._hooked(phrase) for phrase in due])
 
-    async def _hooked(self, phrase: Phrase, *rest: Phrase) -> Phrase:
+    async def _hooked(self, phrase: DictatedPhrase, *rest: DictatedPhrase) -> DictatedPhrase:
         """The `rest` become part of the first."""
         options = self._settings.text
         if options.hook and options.hook_scope == "dictation":
@@ -452,7 +451,7 @@ class Dictation:
             phrase.utterance = await through_hook(phrase.utterance, options, self._events)
         return phrase
 
-    async def _type(self, phrases: list[Phrase]) -> None:
+    async def _type(self, phrases: list[DictatedPhrase]) -> None:
         for _, group in groupby(phrases, lambda phrase: (phrase.window, phrase.is_private)):
             is_typed = await self._delivery.type(together := list(group), self._settings, self._cancelled)
             for phrase in together:

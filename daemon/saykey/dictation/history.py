@@ -26,7 +26,7 @@ from saykey.transcription.writing import utterances
 
 T = TypeVar("T")
 
-MOST_TYPED, MOST_UNTYPED = 20, 100
+MAX_TYPED, MAX_UNTYPED = 20, 100
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,7 @@ class History:
         for entry in list(self._entries):
             if entry.has_expired or not (_has_words(entry.item) or entry.undecoded):
                 self._forget(entry)
-        for is_kept, most in ((False, MOST_TYPED), (True, MOST_UNTYPED)):
+        for is_kept, most in ((False, MAX_TYPED), (True, MAX_UNTYPED)):
             for entry in [each for each in self._entries if each.is_kept == is_kept][:-most]:
                 self._forget(entry)
 

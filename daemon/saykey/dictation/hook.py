@@ -36,7 +36,7 @@ async def run_hook(command: str, text: str, timeout_s: float) -> str:
         program, *arguments = shlex.split(command.replace("\\", "/") if os.sep == "\\" else command)
         path = Path(program).expanduser()
         result = await run_async(
-            path, *arguments, feed=text.encode(), timeout_s=timeout_s, most_bytes=LONGEST_OUTPUT
+            path, *arguments, feed=text.encode(), timeout_s=timeout_s, max_bytes=LONGEST_OUTPUT
         )
     except TimeoutError:
         raise SaykeyError(f"It took more than {timeout_s:g} s (text.hook_timeout_s).") from None

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 
-from saykey.dictation.delivery import Phrase
+from saykey.dictation.delivery import DictatedPhrase
 from saykey.events import first_of
 from saykey.text.merging import is_new_sentence, language_of
 from saykey.transcription.events import Lull
 from saykey.transcription.translator import Translator
 
-PassOn = Callable[[Phrase | Lull], None]
+PassOn = Callable[[DictatedPhrase | Lull], None]
 
 # Any text may come this late. Later than that, the user may have gone on to something else.
 _USUAL_WAIT_S = 1.0
@@ -40,15 +40,15 @@ async def translating(
 class _Stage:
     def __init__(self, translator: Translator, pass_on: PassOn, cancelled: asyncio.Event) -> None:
         # Each with the time that it came. None marks the end.
-        self._steps: asyncio.Queue[tuple[Phrase | Lull | None, float]] = asyncio.Queue()
+        self._steps: asyncio.Queue[tuple[DictatedPhrase | Lull | None, float]] = asyncio.Queue()
         self._translator = translator
         self._pass_on = pass_on
         self._cancelled = cancelled
         self._clock = asyncio.get_running_loop().time
-        self._held: list[Phrase] = []
+        self._held: list[DictatedPhrase] = []
         self._held_since = 0.0
 
-    def put(self, step: Phrase | Lull | None) -> None:
+    def put(self, step: DictatedPhrase | Lull | None) -> None:
         self._steps.put_nowait((step, self._clock()))
 
     async def run(self) -> None:
@@ -68,7 +68,7 @@ class _Stage:
                 await self._release()
         await self._release()
 
-    def _stands_apart(self, phrase: Phrase) -> bool:
+    def _stands_apart(self, phrase: DictatedPhrase) -> bool:
         earlier = [each.utterance for each in self._held]
         return phrase.window != self._held[0].window or is_new_sentence(phrase.utterance, earlier)
 

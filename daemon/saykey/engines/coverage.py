@@ -23,7 +23,7 @@ _WORDLESS_S = 0.3
 _CLEARLY_SPEECH, _CLEAR_S = 0.9, 0.3
 _MARGIN = samples(0.25)
 _SHORTEST_HALVED = samples(2)
-_MOST_TRIES = 6
+_MAX_TRIES = 6
 _DIGIT_S = 0.5
 
 
@@ -75,7 +75,7 @@ class Coverage:
         return []
 
     def _decode_again(self, start: int, end: int) -> list[Word]:
-        if self.tries == _MOST_TRIES:
+        if self.tries == _MAX_TRIES:
             return []
         self.tries += 1
         return shifted(self.decode(self.audio[start:end]), start / RATE)

@@ -9,7 +9,7 @@ from saykey.engines.runtime import Floats
 
 
 def fill_layer(layer: Any, weights: Checkpoint, prefix: str) -> None:
-    """One layer of an encoder or a decoder. Transformers names Whisper's and Marian's tensors alike."""
+    """One layer of an encoder or a decoder. Transformers names its tensors alike in several families."""
     _fill_attention(layer.self_attention, weights, f"{prefix}.self_attn", ["q", "k", "v"], ["out"])
     if hasattr(layer, "attention"):
         _fill_attention(layer.attention, weights, f"{prefix}.encoder_attn", ["q"], ["k", "v"], ["out"])

@@ -20,6 +20,7 @@ FAMILIES: dict[str, Family] = {
     name: import_module(f"{__package__}.{name}.family").FAMILY for name in _FOLDERS
 }
 RECOGNISERS = {name: each for name, each in FAMILIES.items() if isinstance(each, RecogniserFamily)}
+PROFILES = [profile for family in RECOGNISERS.values() for profile in family.profiles]
 DEFAULT_FAMILY = RECOGNISERS["whisper"]
 # In a lane of its own, so that speech is still being found while a phrase is decoded.
 VOICE_DETECTOR = Part(name="silero", engine="saykey.engines.silero:VoiceDetector", lane="detection")

@@ -21,7 +21,7 @@ SPEECH = 0.5
 # In frames: how far back the level is judged, and how much quiet it takes to start afresh.
 _LOOK_BACK = samples(1.5) // FRAME
 # The loudest of those frames is brought up to this RMS. More gain than this only finds more noises.
-_LEVEL, _MOST_GAIN = 0.1, 4
+_LEVEL, _MAX_GAIN = 0.1, 4
 # The LSTM's state, the last samples, the last frames' levels, and the count of quiet frames.
 _STATE_SIZES = (_UNITS, _UNITS, _CONTEXT, _LOOK_BACK - 1, 1)
 
@@ -40,7 +40,7 @@ class Silero:
         frames = sliding_window_view(audio, _CONTEXT + FRAME)[::FRAME]
         levels = np.concatenate([levels, frames.std(axis=1)])
         loudest = sliding_window_view(levels, _LOOK_BACK).max(axis=1, keepdims=True)
-        frames = frames * (_LEVEL / loudest.clip(_LEVEL / _MOST_GAIN, _LEVEL))
+        frames = frames * (_LEVEL / loudest.clip(_LEVEL / _MAX_GAIN, _LEVEL))
         probabilities: list[float] = []
         while len(batch := frames[len(probabilities) :][: _LOOK_BACK - int(quiet)]):
             inputs = {"input": batch, "h": hidden.reshape(1, 1, -1), "c": cell.reshape(1, 1, -1)}

@@ -16,7 +16,7 @@ from saykey.models.denoiser import denoiser_name
 from saykey.models.downloads import Download, Downloads, Progress
 from saykey.models.store import family_for, find_model, installed_models
 from saykey.resources.scheduler import Resources
-from saykey.settings.languages import LANGUAGE_CHOICES, language_label, user_languages
+from saykey.settings.languages import LANGUAGE_CHOICES, base_language, language_label, user_languages
 from saykey.settings.schema import AppRule, HotkeyRule, Settings, TranslationSettings
 
 ADD_ON_KINDS: tuple[Kind, ...] = ("translator", "voice", "denoiser")
@@ -82,7 +82,7 @@ def _pairs(settings: Settings) -> list[tuple[str, str]]:
         (source, target)
         for way in ways
         for source in written_languages(way)
-        if (target := way.translation.to).partition("-")[0] not in ("none", source)
+        if base_language(target := way.translation.to) not in ("none", source)
     ]
 
 
@@ -105,7 +105,7 @@ def written_languages(settings: Settings) -> tuple[str, ...]:
 def _voices(settings: Settings) -> list[AddOn]:
     if obstacle := voice_obstacle():
         return [AddOn("voice", "", 'off: it needs the extra "voice"', obstacle if settings.voices else "")]
-    targets = (target.partition("-")[0] for _, target in _pairs(settings))
+    targets = (base_language(target) for _, target in _pairs(settings))
     found = []
     for language in dict.fromkeys((*user_languages(settings.language), *targets, *settings.voices)):
         try:
@@ -133,13 +133,13 @@ class AddOns:
         self.resources = resources
         self._downloads = downloads
         self._events = events
-        self._fetched: set[str] = set()
+        self._requested: set[str] = set()
         events.subscribe(Progress, self._on_progress)
 
     @property
     def download(self) -> str | None:
         running = self._downloads.running
-        return next((str(running[model].progress) for model in running if model in self._fetched), None)
+        return next((str(running[model].progress) for model in running if model in self._requested), None)
 
     def fetch_wanted(self) -> None:
         """Now, so that the first dictation is translated. A voice is fetched only once it is to speak."""
@@ -147,9 +147,9 @@ class AddOns:
             if each.problem:
                 self.resources.notice(each.problem)
             elif each.model and not (
-                each.is_installed or each.kind == "voice" or each.model in self._fetched
+                each.is_installed or each.kind == "voice" or each.model in self._requested
             ):
-                self.fetch(each.model, each.kind)
+                self.start_download(each.model, each.kind)
 
     def translators(
         self, translation: TranslationSettings, source: str, may_fetch: bool
@@ -160,7 +160,7 @@ class AddOns:
         if missing := [leg.model for leg in legs if all(leg != each for _, each in found)]:
             failure = next(filter(None, map(self._downloads.failures.get, missing)), None)
             for model in missing if may_fetch else ():
-                self.fetch(model, "translator")
+                self.start_download(model, "translator")
             raise ModelError(failure or f'The translator "{missing[0]}" is still being downloaded.')
         if translation.model != "auto":
             require_pair(found[0][0], source, translation.to)
@@ -168,15 +168,15 @@ class AddOns:
 
     async def fetch_translators(self, translation: TranslationSettings, source: str) -> None:
         for leg in _legs(translation.model, source, translation.to):
-            await self.fetched(leg.model, "translator")
+            await self.ensure_installed(leg.model, "translator")
 
     async def voice(self, language: str) -> Part:
-        return await self.fetched(_voice_name(self.settings, language), "voice")
+        return await self.ensure_installed(_voice_name(self.settings, language), "voice")
 
-    async def fetched(self, model: str, kind: Kind) -> Part:
+    async def ensure_installed(self, model: str, kind: Kind) -> Part:
         if not self.find(model, kind):
             # Shielded, so that it goes on if whoever waits gives up.
-            await asyncio.shield(self.fetch(model, kind).task)
+            await asyncio.shield(self.start_download(model, kind).task)
         if part := self.find(model, kind):
             return part
         raise ModelError(f'"{model}" is gone again. Run `saykey models download {model}`.')
@@ -188,8 +188,8 @@ class AddOns:
         threads = thread_count(self.resources.hardware, self.settings.limits)
         return replace(family.part(model, folder, self.settings.engine), path=str(folder), threads=threads)
 
-    def fetch(self, model: str, kind: Kind) -> Download:
-        summary, is_news = f"Fetching a {kind}", model not in self._fetched
+    def start_download(self, model: str, kind: Kind) -> Download:
+        summary, is_news = f"Fetching a {kind}", model not in self._requested
 
         def on_done(task: asyncio.Task[None]) -> None:
             if not task.cancelled() and (is_news or not task.exception()):
@@ -198,7 +198,7 @@ class AddOns:
 
         if model in self._downloads.running:
             return self._downloads.running[model]
-        self._fetched.add(model)
+        self._requested.add(model)
         download = self._downloads.start(model, kind)
         download.task.add_done_callback(on_done)
         if is_news:
@@ -206,14 +206,14 @@ class AddOns:
         return download
 
     def _on_progress(self, progress: Progress) -> None:
-        if progress.model in self._fetched:
+        if progress.model in self._requested:
             self._events.changed()
 
 
 def require_pair(translator: Part, source: str, target: str) -> None:
     """One that does not tell its languages is believed to know them."""
     sources, targets = translator.abilities.languages, translator.abilities.targets
-    if (sources and source not in sources) or (targets and target.partition("-")[0] not in targets):
+    if (sources and source not in sources) or (targets and base_language(target) not in targets):
         raise ModelError(
             f'"{translator.name}" does not translate {_label(source, target)}. '
             'Name another in translation.model, or "auto".'

@@ -13,7 +13,7 @@ from saykey.models.names import STANDARD_FAMILY, STANDARD_MODELS, USUAL_MODELS, 
 from saykey.models.offer import discard_download, note_removed
 from saykey.models.store import find_model, installed_models, remove_model
 
-MOST_DOWNLOADS = 2
+MAX_DOWNLOADS = 2
 
 
 class Catalogue:
@@ -89,7 +89,7 @@ class Catalogue:
         """Of a standard model, or an add-on that the settings name."""
         kinds = {each.model: each.kind for each in add_ons_of(self._models.settings) if each.model}
         if name in kinds:
-            self._models.add_ons.fetch(name, kinds[name])
+            self._models.add_ons.start_download(name, kinds[name])
         else:
             self.download(self.allowed(name))
 
@@ -100,8 +100,8 @@ class Catalogue:
             raise ModelError(
                 f"Only a standard size is fetched on request. Run `saykey models download` for {name[:80]!r}."
             )
-        if name not in running and sum(each.is_requested for each in running.values()) >= MOST_DOWNLOADS:
-            raise ModelError(f"{MOST_DOWNLOADS} models are being fetched already. Wait for one to end.")
+        if name not in running and sum(each.is_requested for each in running.values()) >= MAX_DOWNLOADS:
+            raise ModelError(f"{MAX_DOWNLOADS} models are being fetched already. Wait for one to end.")
         download = self._downloads.start(name)
         download.is_requested = True
         return download

@@ -1,24 +1,21 @@
 """From settings, hardware and measured speeds to the model to run, and how."""
 
 import math
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 
-import msgspec
 from msgspec.structs import replace
 
 from saykey.engines.cuda import GpuProblem
 from saykey.engines.interfaces import Part, Profile
-from saykey.engines.registry import RECOGNISERS
+from saykey.engines.registry import PROFILES
 from saykey.models.names import STANDARD_MODELS, canonical_name
+from saykey.models.speeds import Speeds
 from saykey.models.store import find_model, installed_models, is_unwanted, recogniser_for
 from saykey.resources.hardware import Hardware
 from saykey.settings.languages import user_languages
-from saykey.settings.paths import cache_dir
 from saykey.settings.schema import LimitSettings, Settings
 
-_PROFILES = [profile for family in RECOGNISERS.values() for profile in family.profiles]
-_GPU_MODELS = {profile.model for profile in _PROFILES if profile.device == "cuda"}
+_GPU_MODELS = {profile.model for profile in PROFILES if profile.device == "cuda"}
 # The rest is left to the desktop.
 _RAM_SHARE = 0.75
 _VRAM_SHARE = 0.9
@@ -39,76 +36,6 @@ def why_no_gpu(settings: Settings, hardware: Hardware, failure: GpuProblem | Non
     return failure or (hardware.unusable_gpu[1] if hardware.unusable_gpu else None)
 
 
-class _Stored(msgspec.Struct):
-    setup: str
-    seconds: dict[str, float]
-
-
-class Speeds:
-    """How long a 5 s phrase takes with each profile, and which profile that makes the best.
-
-    Stored results count only for the `setup` that they were measured on: hardware, threads and window.
-    """
-
-    def __init__(self, setup: str) -> None:
-        self._setup = setup
-        self._path = cache_dir() / "speeds.json"
-        self._seconds: dict[str, float] = {}
-        with suppress(OSError, ValueError):
-            stored = msgspec.json.decode(self._path.read_bytes(), type=_Stored)
-            self._seconds = stored.seconds if stored.setup == setup else {}
-
-    def of(self, profile: Profile) -> float | None:
-        return self._seconds.get(profile.name)
-
-    def estimate(self, profile: Profile) -> float | None:
-        """From the measured model on the same device whose cost is the nearest."""
-        measured = [
-            (abs(math.log(profile.cost / other.cost)), seconds * profile.cost / other.cost)
-            for other in _PROFILES
-            if other.device == profile.device and (seconds := self.of(other))
-        ]
-        return min(measured)[1] if measured else None
-
-    def record(self, profile: Profile, seconds: float) -> None:
-        self._seconds[profile.name] = seconds
-        # A model that failed gets another chance at the next start.
-        lasting = {name: each for name, each in self._seconds.items() if math.isfinite(each)}
-        # Where it can't be stored it is measured again at the next start.
-        with suppress(OSError):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.write_bytes(msgspec.json.encode(_Stored(self._setup, lasting)))
-
-    def next_to_measure(self, profiles: Sequence[Profile], budget_s: float) -> Profile | None:
-        """`profiles` has the most accurate first. Nothing past one that meets the budget matters."""
-        for profile in profiles if len(profiles) > 1 else ():
-            if (seconds := self.of(profile)) is None:
-                return profile
-            if seconds <= budget_s:
-                break
-        return None
-
-    def best(self, profiles: Sequence[Profile], budget_s: float) -> Profile | None:
-        """The most accurate within the budget, or else the fastest."""
-        measured = {profile: seconds for profile in profiles if (seconds := self.of(profile)) is not None}
-        within = [profile for profile, seconds in measured.items() if seconds <= budget_s]
-        return within[0] if within else min(measured, key=measured.__getitem__, default=None)
-
-    def worth_downloading(
-        self, fitting: Sequence[Profile], chosen: Profile, budget_s: float
-    ) -> Profile | None:
-        """The most accurate model that would likely meet the budget, if it would beat the choice."""
-        if (seconds := self.of(chosen)) is None:
-            return None
-        for profile in fitting:
-            if profile == chosen and seconds <= budget_s:
-                return None
-            guess = seconds * profile.cost / chosen.cost
-            if self.of(profile) is None and (profile.device == "cuda" or guess <= budget_s):
-                return profile
-        return None
-
-
 class ModelPlan:
     def __init__(self, settings: Settings, hardware: Hardware, gpu_failure: GpuProblem | None = None) -> None:
         self._settings = settings
@@ -118,10 +45,10 @@ class ModelPlan:
         self.threads = thread_count(hardware, settings.limits)
         self.budget_s = settings.engine.budget_s
         self.speeds = Speeds(f"{hardware.fingerprint} {self.threads} {settings.engine.window}")
-        usable = self._usable(profile for profile in _PROFILES if self._suits_user(profile))
+        usable = self._usable(profile for profile in PROFILES if self._suits_user(profile))
         on_gpu = [profile for profile in usable if profile.device == self._device == "cuda"]
         # The most accurate first, and never none: the CPU stands in for a GPU, and the smallest for all.
-        self.fitting = on_gpu or usable or [min(_PROFILES, key=lambda profile: profile.memory_mb)]
+        self.fitting = on_gpu or usable or [min(PROFILES, key=lambda profile: profile.memory_mb)]
 
     @property
     def installed(self) -> list[Profile]:
@@ -143,7 +70,7 @@ class ModelPlan:
 
     def automatic_choice(self) -> tuple[Profile, str]:
         profile, reason = self._best_of(self.installed)
-        if profile.languages is None and (lighter := self.lighter()):
+        if profile.languages is None and (lighter := self.cpu_fallback()):
             profile, reason = lighter, _SUITS
         return profile, self.explained(reason)
 
@@ -152,13 +79,13 @@ class ModelPlan:
             return f"{reason}; the GPU is not used, as {problem.cause} (fix: {problem.fix})"
         return reason
 
-    def lighter(self) -> Profile | None:
+    def cpu_fallback(self) -> Profile | None:
         """The model that "auto" must fetch if its only general one is meant for a GPU that is not used."""
         general = [profile for profile in self.installed if profile.languages is None]
         has_gpu = self._hardware.gpus or self._hardware.unusable_gpu
         if self._settings.model != "auto" or not has_gpu or len(general) != 1:
             return None
-        [only], safe = general, self._safe()
+        [only], safe = general, self._first_download()
         is_stranded = only.model in _GPU_MODELS and only.device == "cpu" and only.cost > safe.cost
         is_slow = (self.speeds.of(only) or math.inf) > self.budget_s
         return safe if is_stranded and is_slow and not is_unwanted(safe.model) else None
@@ -169,7 +96,7 @@ class ModelPlan:
         ranked = dict.fromkeys([self._best_of(general)[0], *general])
         return [part for profile in ranked if (part := self.part(profile))]
 
-    def better(self) -> Profile | None:
+    def model_to_offer(self) -> Profile | None:
         """A model that "auto" would take, if only it were installed."""
         best = self.fitting[0]
         is_wanted = self._settings.model == "auto" and best.download_mb
@@ -186,12 +113,12 @@ class ModelPlan:
             if (self.speeds.of(best) or 0) <= self.budget_s:
                 return best, f"it is the most accurate that {in_time}"
             return best, f"it is the fastest, as none {in_time}"
-        safe = self._safe()
+        safe = self._first_download()
         if installed and safe not in installed:
             safe = min(installed, key=lambda profile: abs(profile.memory_mb - safe.memory_mb))
         return safe, _SUITS
 
-    def _safe(self) -> Profile:
+    def _first_download(self) -> Profile:
         cores = min(self._hardware.cores, self._settings.limits.threads or self._hardware.cores)
         return next((p for p in self.fitting if p.safe_cores and p.safe_cores <= cores), self.fitting[-1])
 

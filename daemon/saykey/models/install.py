@@ -20,13 +20,13 @@ from saykey.models.names import SUGGESTED_MODEL, is_repo, parse_any_model
 from saykey.settings.files import is_held, rename
 from saykey.settings.problems import BadValue
 
-Progress = Callable[[str, int, int], None]
+OnProgress = Callable[[str, int, int], None]
 
 _SPARE_BYTES = 10_000_000
 _STALE_AFTER_S = 7 * 24 * 3600
 
 
-def fetch_model(name: str, on_progress: Progress, kind: Kind | None = None) -> Path:
+def fetch_model(name: str, on_progress: OnProgress, kind: Kind | None = None) -> Path:
     """The model's folder, downloaded, converted or mended as need be. It is safe to kill at any moment.
 
     `on_progress(stage, bytes done, total)` hears of "waiting" (for another download of the same model; the
@@ -67,7 +67,7 @@ def _whole_model(name: str) -> Path | None:
 
 
 @contextmanager
-def _staging_dir(name: str, on_progress: Progress) -> Iterator[Path]:
+def _staging_dir(name: str, on_progress: OnProgress) -> Iterator[Path]:
     """The model's own hidden folder in the store, which one process uses at a time."""
     staging = store.staging_path(name)
     staging.parent.mkdir(parents=True, exist_ok=True)
@@ -105,7 +105,7 @@ def _clear_stale_staging() -> None:
         shutil.rmtree(left_by_a_kill, ignore_errors=True)
 
 
-def _install(name: str, kind: Kind | None, staging: Path, on_progress: Progress) -> Path:
+def _install(name: str, kind: Kind | None, staging: Path, on_progress: OnProgress) -> Path:
     # First, as half a conversion left by a kill takes up space.
     built = _emptied(staging / "model")
     family, source = _obtain(name, kind, staging / "download", on_progress)
@@ -123,7 +123,7 @@ def _install(name: str, kind: Kind | None, staging: Path, on_progress: Progress)
     return rename(built, target)
 
 
-def _obtain(name: str, kind: Kind | None, folder: Path, on_progress: Progress) -> tuple[Family, Path]:
+def _obtain(name: str, kind: Kind | None, folder: Path, on_progress: OnProgress) -> tuple[Family, Path]:
     """A checkpoint, wherever it is, or else a ready model in `folder`."""
     if named := family_named(name):
         require_kind(name, named, kind)
@@ -147,7 +147,7 @@ def _obtain(name: str, kind: Kind | None, folder: Path, on_progress: Progress) -
     return _download(name, kind, repos[-1], folder, on_progress), folder
 
 
-def _download(model: str, kind: Kind | None, repo_name: str, folder: Path, on_progress: Progress) -> Family:
+def _download(model: str, kind: Kind | None, repo_name: str, folder: Path, on_progress: OnProgress) -> Family:
     repo = HubRepo(repo_name, folder)
     family = family_named(model) or family_of(repo.source, kind)
     sizes = {name: repo.size_and_hash(name)[0] for name in family.files_to_fetch(repo.source)}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from saykey.engines.interfaces import ModelError, Part, Profile
 from saykey.engines.registry import VOICE_DETECTOR
 from saykey.errors import SaykeyError
-from saykey.events import Events, log_bug
+from saykey.events import Events, explained
 from saykey.models.add_ons import AddOns
 from saykey.models.choice import ModelPlan
 from saykey.models.downloads import Downloads, Installed, ModelsChanged, Progress
@@ -167,16 +167,13 @@ class ModelManager:
             if (choice := plan.choice()) != (self.profile, self.reason):
                 await self._adopt(*choice)
             tried = {*self._downloads.running, *self._downloads.failures}
-            if (lighter := plan.lighter()) and lighter.model not in tried:
+            if (lighter := plan.cpu_fallback()) and lighter.model not in tried:
                 # For second opinions only, so nothing waits for it.
                 self._events.notify(_FETCHING, f'"{lighter.model}" is downloaded once, to run on the CPU.')
                 self._downloads.start(lighter.model)
             self._events.publish(Prepared())
         except Exception as error:
-            if not isinstance(error, SaykeyError):
-                log_bug(error)
-                error = SaykeyError("Saykey's log says what failed. Run `saykey doctor`.")
-            self.problem = str(error)
+            self.problem = str(explained(error))
             self._events.notify("The model could not be loaded", self.problem + self._meanwhile)
         if not self._stay_awake:
             await self.resources.sleep()

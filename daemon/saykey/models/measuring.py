@@ -43,7 +43,7 @@ async def measure(resources: Resources, plan: ModelPlan, profile: Profile) -> fl
 
 async def time_add_on(add_ons: AddOns, add_on: AddOn, runs: int = _TIMED_RUNS) -> tuple[str, float]:
     """What an installed one was given, and the best of its times."""
-    part = await add_ons.fetched(add_on.model, add_on.kind)
+    part = await add_ons.ensure_installed(add_on.model, add_on.kind)
     sentence = _ENGLISH if add_on.languages[:1] == ("en",) else _NAMES_AND_NUMBERS
     sample = "a sentence"
     question: Question[Any] = Speak(sentence)

@@ -83,7 +83,7 @@ class Offer:
 
     async def skip(self) -> None:
         """For good. What has arrived so far is deleted."""
-        if (profile := self.profile or self._models.plan().better()) is None:
+        if (profile := self.profile or self._models.plan().model_to_offer()) is None:
             raise SaykeyError("No model is on offer, so there is nothing to skip.")
         close_offer()
         self._profile = None
@@ -94,7 +94,7 @@ class Offer:
         await asyncio.to_thread(discard_download, profile.model)
 
     def _review(self) -> None:
-        better = None if _decision() == "closed" else self._models.plan().better()
+        better = None if _decision() == "closed" else self._models.plan().model_to_offer()
         if self._profile and self._profile != better:
             self._downloads.abandon(self._profile.model)
         self._profile = better

@@ -9,7 +9,7 @@ from typing import Any
 
 from saykey.errors import SaykeyError
 from saykey.settings.values import ParseModel, read_setting, to_plain
-from saykey.settings.vocabulary import MOST_ENTRIES, checked_entry, entry_key
+from saykey.settings.vocabulary import MAX_ENTRIES, checked_entry, entry_key
 
 # For each of those settings: what an entry is about. No two entries may be about the same.
 SUBJECTS: dict[str, Callable[[Any], str]] = {
@@ -61,6 +61,6 @@ def edit_entries(key: str, saved: Any, was: Any, entry: Any, at: int | None) -> 
     kept = [each for each in entries if each != was]
     if entry is not None:
         kept.insert(at if at is not None else len(kept) if was is None else entries.index(was), entry)
-    if key == "text.vocabulary" and len(kept) > max(MOST_ENTRIES, len(entries)):
-        raise SaykeyError(f"The vocabulary holds {MOST_ENTRIES:,} entries at most. Remove one first.")
+    if key == "text.vocabulary" and len(kept) > max(MAX_ENTRIES, len(entries)):
+        raise SaykeyError(f"The vocabulary holds {MAX_ENTRIES:,} entries at most. Remove one first.")
     return Edit(dict(kept) if key in _TABLES else kept, entry, was)

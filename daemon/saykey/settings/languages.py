@@ -157,7 +157,7 @@ def candidate_languages(language: str | tuple[str, ...]) -> tuple[str, ...]:
     """The languages that a setting holds the recogniser to. None at all means any."""
     if language in ("system", "auto"):
         return ()
-    return tuple(dict.fromkeys(tag.partition("-")[0] for tag in _tags(language)))
+    return tuple(dict.fromkeys(base_language(tag) for tag in _tags(language)))
 
 
 def user_languages(language: str | tuple[str, ...]) -> tuple[str, ...]:
@@ -182,9 +182,14 @@ def region_of(code: str, language: str | tuple[str, ...]) -> str:
     return next((region for name in names if language_code(name) == code and (region := _region(name))), "")
 
 
+def base_language(tag: str) -> str:
+    """Such as "zh" for "zh-TW"."""
+    return tag.partition("-")[0]
+
+
 def without_regions(language: str | tuple[str, ...]) -> str | tuple[str, ...]:
     """The setting as `status` reports it. Chinese keeps its script."""
-    return _one_or_several(tag if tag in _CHINESE else tag.partition("-")[0] for tag in _tags(language))
+    return _one_or_several(tag if tag in _CHINESE else base_language(tag) for tag in _tags(language))
 
 
 def language_label(language: str | tuple[str, ...]) -> str:

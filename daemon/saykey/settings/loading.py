@@ -11,7 +11,7 @@ from saykey.settings.hotkey import Hotkey
 from saykey.settings.paths import config_file
 from saykey.settings.problems import SettingsError
 from saykey.settings.schema import HotkeySettings, Settings
-from saykey.settings.values import ParseModel, Problem, Reader, plain_key, read_setting, to_plain
+from saykey.settings.values import ParseModel, Problem, SettingsReader, plain_key, read_setting, to_plain
 
 
 def load_settings(
@@ -32,7 +32,7 @@ def load_settings(
                 raise SettingsError(f"On the command line: {problem}") from None
             put(data, keys, to_plain(value))
     try:
-        settings: Settings = Reader(parse_model, file.parent).read(data, Settings)
+        settings: Settings = SettingsReader(parse_model, file.parent).read(data, Settings)
     except Problem as problem:
         raise SettingsError(f"{document.place_of(problem.path)}: {problem}") from None
     refuse_equal_hotkeys(data, document)
@@ -43,7 +43,7 @@ def refuse_equal_hotkeys(data: dict[str, Any], document: Document) -> None:
     """`data` is what `document` says, with flags or a change laid over it. It may have other mistakes."""
     table = spelling(data, "hotkey")
     with suppress(Problem):
-        hotkey = Reader().read(data.get(table, {}), HotkeySettings)
+        hotkey = SettingsReader().read(data.get(table, {}), HotkeySettings)
         keys: list[tuple[str, KeyPath, Hotkey | str]] = [
             ("hotkey.key", ("key",), hotkey.key),
             ("hotkey.translate_key", ("translate_key",), hotkey.translate_key),

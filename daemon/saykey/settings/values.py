@@ -29,7 +29,7 @@ class Problem(SettingsError):
 
 
 @dataclass(frozen=True)
-class Reader:
+class SettingsReader:
     """msgspec checks and builds each value. It has no hook for keys or built-in types, and its errors don't
     say which entry of a table is wrong, so this walks down to each value and first mends its spelling."""
 
@@ -107,7 +107,7 @@ def read_setting(
     if isinstance(value, str) and value.lstrip().startswith(("[", "{", '"', "'")) and kind is not str:
         with suppress(ValueError, RecursionError):
             value = tomllib.loads(f"value = {value}")["value"]
-    return path, Reader(parse_model).read(to_plain(value), kind, path)
+    return path, SettingsReader(parse_model).read(to_plain(value), kind, path)
 
 
 def to_plain(value: Any) -> Any:

@@ -15,7 +15,7 @@ from saykey.settings.problems import nearest
 from saykey.settings.saving import save_setting
 from saykey.settings.values import ParseModel
 
-MOST_ENTRIES = 5000
+MAX_ENTRIES = 5000
 LONGEST_ENTRY = 100
 
 # Persian and the Indic scripts spell with these. Other format characters only hide or reorder text.
@@ -39,9 +39,9 @@ def add_words(path: Path, words: Sequence[str], *, parse_model: ParseModel) -> d
         known = {entry_key(entry): entry for entry in before}
         after = [given.get(entry_key(entry), entry) for entry in before]
         after += [entry for key, entry in given.items() if key not in known]
-        if len(after) > max(MOST_ENTRIES, len(before)):
+        if len(after) > max(MAX_ENTRIES, len(before)):
             raise SaykeyError(
-                f"The vocabulary holds {MOST_ENTRIES:,} entries, and that would make {len(after):,}. "
+                f"The vocabulary holds {MAX_ENTRIES:,} entries, and that would make {len(after):,}. "
                 "Make room with `saykey words remove`."
             )
         if tuple(after) != before:

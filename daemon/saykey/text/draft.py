@@ -9,7 +9,7 @@ from saykey.text.casing import opening_mark, split_closing_mark
 from saykey.text.prose import Place, Prose
 from saykey.text.utterance import CLOSING, Command, Text, Utterance
 
-_MOST_UNDONE = 20
+_MAX_UNDONE = 20
 # In words. A longer sentence that begins with "correct" is more likely a request to somebody else.
 _SHORT_CORRECTION = 5
 
@@ -113,7 +113,7 @@ class Draft:
         if begins_with_mark and self._is_allowed(bare := editing.without_last_mark(prose)):
             prose = bare
         if not (self._is_dictating and prose.dictations):
-            prose = replace(prose, dictations=(*prose.dictations[-_MOST_UNDONE:], len(prose.text)))
+            prose = replace(prose, dictations=(*prose.dictations[-_MAX_UNDONE:], len(prose.text)))
         if unrepaired:
             self._remember(prose.written(unrepaired, self.place))
         self.prose, self._corrected_words, self._is_dictating = prose.written(text, self.place), "", True
@@ -198,7 +198,7 @@ class Draft:
         return "\n" in self.text[kept : self.unseen] and "\n" in changed.text[kept:]
 
     def _remember(self, prose: Prose) -> None:
-        self._undo_stack = (*self._undo_stack[1 - _MOST_UNDONE :], prose)
+        self._undo_stack = (*self._undo_stack[1 - _MAX_UNDONE :], prose)
 
     def _report(self, **facts: object) -> None:
         self.outcome = replace(self.outcome, **facts)  # type: ignore[arg-type]

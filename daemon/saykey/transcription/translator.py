@@ -10,8 +10,9 @@ from saykey.engines.engine import Translate
 from saykey.engines.interfaces import ModelError, Part
 from saykey.engines.registry import Leg
 from saykey.errors import SaykeyError
-from saykey.events import log_bug
+from saykey.events import explained
 from saykey.models.add_ons import AddOns
+from saykey.settings.languages import base_language
 from saykey.settings.schema import Settings
 from saykey.text.casing import first_word
 from saykey.text.cleaning import clean
@@ -34,7 +35,7 @@ class Translator:
         self, add_ons: AddOns, settings: Settings, recogniser: Part, on_problem: Callable[[str], object]
     ) -> None:
         """`on_problem` is told each cause of failure once, in words that never quote the text."""
-        self.language = settings.translation.to.partition("-")[0]
+        self.language = base_language(settings.translation.to)
         self._add_ons = add_ons
         self._settings = settings
         self._recogniser = recogniser
@@ -107,10 +108,7 @@ class Translator:
             # A ModelError comes at once, and may be about this sentence alone. Other failures are slow.
             if not isinstance(error, ModelError):
                 self._given_up.add(source)
-            if not isinstance(error, SaykeyError):
-                log_bug(error)
-                error = SaykeyError("Saykey's log says what failed.")
-            self._tell(error)
+            self._tell(explained(error))
             return None
 
     def _tell(self, error: Exception) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from saykey.desktop.interfaces import Desktop, MenuItem, TrayView
 from saykey.desktop.system import system
 from saykey.dictation.controller import DictationController
-from saykey.dictation.history import MOST_TYPED, History
+from saykey.dictation.history import MAX_TYPED, History
 from saykey.dictation.history_file import HistoryItem
 from saykey.dictation.status import Status, StatusBoard
 from saykey.events import Background, Events, WordTaught
@@ -69,7 +69,7 @@ class TrayMenu:
 
     def _view(self, status: Status) -> TrayView:
         on_pause = self._doing(self._resume if status.paused else self.controller.pause)
-        recent = tuple(map(self._recent, self.history.recent()[:MOST_TYPED]))
+        recent = tuple(map(self._recent, self.history.recent()[:MAX_TYPED]))
         menu = (
             *(MenuItem(line, enabled=False) for line in self._heading(status)),
             *self._offer(),

@@ -8,7 +8,7 @@ from saykey.events import Events
 from saykey.settings.live import LiveConfig
 from saykey.settings.vocabulary import LONGEST_ENTRY, entry_key
 
-MOST_OFFERED = 12
+MAX_OFFERED = 12
 
 # A word, less the marks around it, an elided article ("d'Amélie") and a possessive. Addresses don't match.
 _WORD = re.compile(r"(\W*)(?:(?:[a-z]|qu)['’])?(\w[\w'’&.-]*?[+#]*)(?:['’]s)?([^\w+#]*)")
@@ -33,7 +33,7 @@ def new_names(text: str, vocabulary: Sequence[str]) -> list[str]:
     """The words of `text` that look like names, and are in no entry."""
     names = {entry_key(name): name for line in text.splitlines() for name in _names(line)}
     known = set(entry_key(" ".join(vocabulary)).split()) if names else set()
-    return [name for key, name in names.items() if key not in known][:MOST_OFFERED]
+    return [name for key, name in names.items() if key not in known][:MAX_OFFERED]
 
 
 def _names(line: str) -> Iterator[str]:

@@ -35,7 +35,7 @@ _CASES = {
     "kebab": (" …", "Joins the next words as user-name."),
 }
 _BREAKS = {"\n": "Starts a new line.", "\n\n": "Starts a new paragraph."}
-_MOST_CORRECTIONS = 4
+_MAX_CORRECTIONS = 4
 
 Row = dict[str, Any]
 
@@ -56,7 +56,7 @@ def phrasebook(settings: Settings, code: str | None) -> dict[str, Any]:
         {"literal": (" …", "Writes the next command as words.")},
     )
     corrections = _rows(
-        {f"X, {phrase}": "change" for phrase in [*language.tidying.corrections.phrases][:_MOST_CORRECTIONS]},
+        {f"X, {phrase}": "change" for phrase in [*language.tidying.corrections.phrases][:_MAX_CORRECTIONS]},
         {"change": (", Y", "Writes Y in place of X, as when you name the wrong day.")},
     )
     groups = [

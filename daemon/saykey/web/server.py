@@ -19,7 +19,7 @@ from saykey.web.v1.routes import api
 
 # Browsers remember choices and the leave to record for each port apart.
 USUAL_PORT = 7295
-_MOST_CONNECTIONS = 128
+_MAX_CONNECTIONS = 128
 _GOODBYE_S = 3
 
 
@@ -64,7 +64,7 @@ class Server:
             lifespan="off",
             proxy_headers=False,
             server_header=False,
-            limit_concurrency=_MOST_CONNECTIONS,
+            limit_concurrency=_MAX_CONNECTIONS,
             timeout_graceful_shutdown=_GOODBYE_S,
             # Below this level uvicorn logs addresses, which hold the token.
             log_config=None,

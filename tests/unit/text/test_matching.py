@@ -80,9 +80,9 @@ def work_of_a_phrase(entries):
 
 
 def test_a_phrase_takes_no_more_work_with_ten_thousand_entries_in_every_list():
-    (few_lines, few_bytes), (lines, most_bytes) = work_of_a_phrase(10), work_of_a_phrase(10_000)
+    (few_lines, few_bytes), (lines, max_bytes) = work_of_a_phrase(10), work_of_a_phrase(10_000)
     assert lines == few_lines
-    assert most_bytes < few_bytes + 10_000
+    assert max_bytes < few_bytes + 10_000
 
 
 def test_only_the_phrases_in_a_text_are_compiled():

@@ -10,7 +10,7 @@ from onnx import TensorProto
 
 from saykey.engines.checkpoint import Checkpoint
 from saykey.engines.graph_writer import RUNTIME_OPS, GraphWriter, int8_rows
-from saykey.engines.parakeet.shape import HEADS, LAYERS, MEL_BINS, MOST_FRAMES, PREDICTOR_LAYERS, WIDTH
+from saykey.engines.parakeet.shape import HEADS, LAYERS, MAX_FRAMES, MEL_BINS, PREDICTOR_LAYERS, WIDTH
 from saykey.engines.runtime import Floats
 
 _HEAD_WIDTH = WIDTH // HEADS
@@ -66,9 +66,9 @@ def subsampler(g: Layers) -> None:
 def encoder(g: Layers) -> None:
     """`frames` give `encoded`. For each pair of frames, `diagonals` has the index of their distance."""
     x, diagonals = g.input("frames"), g.input("diagonals", TensorProto.INT64)
-    count, middle = g.op("Shape", x, end=1), g.ints(MOST_FRAMES)
+    count, middle = g.op("Shape", x, end=1), g.ints(MAX_FRAMES)
     places = [g.op("Sub", middle, count), g.op("Add", middle, count), diagonals]
-    distances = np.arange(MOST_FRAMES - 1, -MOST_FRAMES, -1)[:, None]
+    distances = np.arange(MAX_FRAMES - 1, -MAX_FRAMES, -1)[:, None]
     angles = distances / 10_000 ** (np.arange(0, WIDTH, 2) / WIDTH)
     positions = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(-1, WIDTH).astype(np.float32)
     for number in range(LAYERS):

@@ -11,10 +11,10 @@ from saykey.engines.parakeet.tokens import Token, Tokens
 from saykey.engines.parakeet.vocabulary import Vocabulary
 from saykey.engines.runtime import Floats, Graph, Tensors
 
-_MOST_TOKENS_A_FRAME = 10
-_MOST_PATHS = 6
+_MAX_TOKENS_A_FRAME = 10
+_MAX_PATHS = 6
 # A step takes under a millisecond, too little to share among more threads.
-_MOST_THREADS = 2
+_MAX_THREADS = 2
 # Scores are natural logarithms. A path is given up when it is this far behind the best.
 _BEAM = 10.0
 
@@ -34,7 +34,7 @@ class _Hypothesis:
 
 class Search:
     def __init__(self, folder: Path, tokens: Tokens, threads: int) -> None:
-        threads = min(threads, _MOST_THREADS)
+        threads = min(threads, _MAX_THREADS)
         self._predictor = Graph(folder / "predictor.onnx", threads)
         self._joint = Graph(folder / "joint.onnx", threads)
         self._tokens = tokens
@@ -103,7 +103,7 @@ class Search:
         if token.id == BLANK:
             return replace(path, frame=path.frame + max(1, token.frames), score=score)
         tokens = (*path.tokens, token)
-        is_stuck = len(tokens) >= _MOST_TOKENS_A_FRAME and tokens[-_MOST_TOKENS_A_FRAME].frame == path.frame
+        is_stuck = len(tokens) >= _MAX_TOKENS_A_FRAME and tokens[-_MAX_TOKENS_A_FRAME].frame == path.frame
         spelling, earned = self._spelling(path, token.id, vocabulary)
         return _Hypothesis(
             tokens, path.frame + max(is_stuck, token.frames), score + earned, spelling, path.predicted
@@ -118,6 +118,6 @@ def _pruned(beam: list[_Hypothesis], vocabulary: Vocabulary) -> list[_Hypothesis
     ranked = sorted(boosted, key=lambda pair: -pair[0])
     kept: dict[object, _Hypothesis] = {}
     for score, each in ranked:
-        if score > ranked[0][0] - _BEAM and len(kept) < _MOST_PATHS:
+        if score > ranked[0][0] - _BEAM and len(kept) < _MAX_PATHS:
             kept.setdefault((each.frame, each.spelling, *(token.id for token in each.tokens[-2:])), each)
     return list(kept.values())

@@ -5,7 +5,7 @@ MEL_BINS = 128
 HOP, SUBSAMPLING = 160, 8
 FRAME_S = 0.08
 # Position keys are stored for this many frames: 30 s.
-MOST_FRAMES = 375
+MAX_FRAMES = 375
 LAYERS, WIDTH, HEADS = 24, 1024, 8
 PREDICTOR_LAYERS, PREDICTOR_WIDTH = 2, 640
 # The joint scores each token, the blank, and then each number of frames to move on by, from 0.

@@ -10,8 +10,8 @@ from functools import lru_cache
 
 from saykey.engines.engine import Word
 
-MOST_ENTRIES = 5000
-_MOST_WORDS = 6
+MAX_ENTRIES = 5000
+_MAX_WORDS = 6
 _SAID_AS = str.maketrans({"+": "plus", "#": "sharp", "&": "and"})
 # An entry of up to _SHORT letters may be an everyday word too. Up to _EVERYDAY, only if the model is sure.
 _SHORT, _EVERYDAY = 6, 7
@@ -20,7 +20,7 @@ _SURE = -1.0
 # The marks before the letters, and after them.
 _MARKED = re.compile(r"(\W*)(.*?)([^\w+#]*)$")
 # An entry earns a boost for each letter past the first few, up to a limit, as short ones resemble too much.
-_FREE_LETTERS, _MOST_LETTERS = 1.5, 7
+_FREE_LETTERS, _MAX_LETTERS = 1.5, 7
 # The boost per letter. It falls for each tenfold of a long list, as any one entry is then less likely.
 _BOOST, _LESS_IF_LONG, _LONG = 1.65, 0.5, 50
 
@@ -46,15 +46,15 @@ class ScoredWord:
 
 class Vocabulary:
     def __init__(self, entries: Sequence[str]) -> None:
-        self._entries = {letters_of(entry): entry for entry in reversed(entries[:MOST_ENTRIES])}
+        self._entries = {letters_of(entry): entry for entry in reversed(entries[:MAX_ENTRIES])}
         self._entries.pop("", None)
         self._sorted = sorted(self._entries)
         self.scripts = scripts_of("".join(self._sorted))
         self._boost = _BOOST - _LESS_IF_LONG * math.log10(max(1, len(self) / _LONG))
         self.notice = ""
-        if len(entries) > MOST_ENTRIES:
+        if len(entries) > MAX_ENTRIES:
             self.notice = (
-                f"text.vocabulary is too long: only the first {MOST_ENTRIES:,} of its {len(entries):,} "
+                f"text.vocabulary is too long: only the first {MAX_ENTRIES:,} of its {len(entries):,} "
                 "entries are used. Shorten it, or use text.replacements."
             )
 
@@ -70,13 +70,13 @@ class Vocabulary:
 
     def boost(self, letters: str | None) -> float:
         """What is added to the log probability of a text, for that much of an entry."""
-        return self._boost * min(_MOST_LETTERS, max(0, len(letters or "") - _FREE_LETTERS))
+        return self._boost * min(_MAX_LETTERS, max(0, len(letters or "") - _FREE_LETTERS))
 
     def spelled(self, words: list[ScoredWord]) -> list[Word]:
         """Each run of words that sounds out an entry is written as the entry is."""
         written, at = [], 0
         while at < len(words):
-            runs = (words[at : at + count] for count in range(min(_MOST_WORDS, len(words) - at), 0, -1))
+            runs = (words[at : at + count] for count in range(min(_MAX_WORDS, len(words) - at), 0, -1))
             run, text = next(((r, text) for r in runs if (text := self._as_entry(r))), ([words[at]], ""))
             written.append(Word(text or run[0].text, run[0].start, run[-1].end))
             at += len(run)

@@ -19,9 +19,9 @@ from saykey.engines.manifest import verify_model
 from saykey.engines.piper.family import CONFIG, GRAPH, checked_config
 from saykey.engines.runtime import Graph, Tensors
 
-MOST_CHARACTERS = 2000
+MAX_CHARACTERS = 2000
 # The most for one run of the graph, whose memory grows with its input. They take some 15 s to say.
-_MOST_PHONEMES = 250
+_MAX_PHONEMES = 250
 # Below full scale, so that a sound server's resampling does not clip.
 _PEAK = 0.9 * 32767
 # A voice may start in the middle of a wave, which clicks, and it hardly pauses after a sentence.
@@ -41,7 +41,7 @@ def plain(text: str) -> str:
 
 def runs_of(phonemes: list[str]) -> Iterator[list[str]]:
     """A sentence that is too long for one run is cut in two, near its middle, at a comma if it has one."""
-    if len(phonemes) <= _MOST_PHONEMES:
+    if len(phonemes) <= _MAX_PHONEMES:
         yield phonemes
         return
     middle = len(phonemes) // 2
@@ -72,8 +72,8 @@ class Speaker(Engine):
             ) from error
 
     def answer(self, question: Speak, interrupt: Interrupt) -> Speech:
-        if len(question.text) > MOST_CHARACTERS:
-            raise ModelError(f"A voice takes at most {MOST_CHARACTERS:,} characters at a time.")
+        if len(question.text) > MAX_CHARACTERS:
+            raise ModelError(f"A voice takes at most {MAX_CHARACTERS:,} characters at a time.")
         runs = (run for sentence in self.phonemes_of(question.text) for run in runs_of(sentence))
         return Speech(b"".join(self._sound_of(run, interrupt) for run in runs), self._config.sample_rate)
 

@@ -10,7 +10,7 @@ import msgspec
 from saykey.engines.interfaces import Abilities, ModelError
 from saykey.engines.model_files import read_json
 from saykey.engines.translator.files import MARIAN_PIECES, TOKENIZER_CONFIG, ReadyConfig, vocabulary_path
-from saykey.settings.languages import LANGUAGE_CHOICES, LANGUAGES
+from saykey.settings.languages import LANGUAGE_CHOICES, LANGUAGES, base_language
 
 # Saykey's code, then Opus-MT's other names for the language in its usual script, the best first.
 _TABLE = """
@@ -50,7 +50,7 @@ class Languages(NamedTuple):
 
     def request(self, model: str, source: str, target: str) -> tuple[list[str], str]:
         """The tokens, and then the text, that go before a sentence. Raises ModelError for a pair it lacks."""
-        code = target.partition("-")[0]
+        code = base_language(target)
         pair = f"{source}-{code}"
         is_known = source in (self.sources or LANGUAGES) and code in (self.targets or LANGUAGES)
         if not is_known or (self.prompts and pair not in self.prompts):

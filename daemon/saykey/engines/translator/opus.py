@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from saykey.engines.interfaces import ModelError
 from saykey.engines.translator.languages import name_of
+from saykey.settings.languages import base_language
 
 # These have "opus-mt-xx-en" and "opus-mt-en-xx".
 _BOTH_WAYS = """
@@ -59,7 +60,7 @@ class Leg(NamedTuple):
 
 def route(source: str, target: str) -> tuple[Leg, ...]:
     """The pair's own model, or two through English. None at all within one language."""
-    if source == target.partition("-")[0]:
+    if source == base_language(target):
         return ()
     if direct := _leg(source, target):
         return (direct,)

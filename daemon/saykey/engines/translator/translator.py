@@ -17,7 +17,7 @@ from saykey.engines.translator.languages import languages_in, name_of
 from saykey.engines.translator.pieces import END, UNKNOWN, Pieces, joined
 
 # The models have 512 positions, and a translation may be longer than its source.
-_MOST_TOKENS_IN, _MOST_TOKENS_OUT = 300, 511
+_MAX_TOKENS_IN, _MAX_TOKENS_OUT = 300, 511
 _SCRIPTS = {"zh-CN": "t2s", "zh-TW": "s2tw"}
 _converter = cache(OpenCC)
 
@@ -47,9 +47,9 @@ class Translator(Engine):
         if not any(map(str.isalpha, text)):
             return Translation(question.text)
         pieces = self._pieces.split(self._pieces.plain(text))
-        if len(pieces) > _MOST_TOKENS_IN:
+        if len(pieces) > _MAX_TOKENS_IN:
             raise ModelError(
-                f"A sentence of {len(pieces)} tokens is too long to translate: the most is {_MOST_TOKENS_IN}."
+                f"A sentence of {len(pieces)} tokens is too long to translate: the most is {_MAX_TOKENS_IN}."
             )
         request, notice = tokens + self._pieces.split(prompt), ""
         # The model reads these as <unk>, and usually writes that in their place.
@@ -75,7 +75,7 @@ class Translator(Engine):
             beam_size=self._part.beam_size,
             # By default, a long input is silently cut.
             max_input_length=0,
-            max_decoding_length=min(4 * len(pieces) + 16, _MOST_TOKENS_OUT),
+            max_decoding_length=min(4 * len(pieces) + 16, _MAX_TOKENS_OUT),
             return_end_token=True,
             disable_unk=disable_unk,
             suppress_sequences=[[token] for token in self._pieces.never_written],

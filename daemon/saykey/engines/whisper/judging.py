@@ -7,12 +7,12 @@ from saykey.engines.engine import Transcribe, Word
 from saykey.engines.whisper.decoding import Decoding
 
 # Burmese or Tamil take up to this many tokens a second; English takes about 4.
-_MOST_TOKENS_PER_S = 40
+_MAX_TOKENS_PER_S = 40
 _USUAL_TOKENS_PER_S = 10
 _SPARE_TOKENS = 16
 # More than people say in a row.
 _ENDLESS_REPEATS = 8
-_MOST_AT_ONCE = 4
+_MAX_AT_ONCE = 4
 _TOO_SHORT_TO_TELL_S = 2.5
 _RECENT_LANGUAGE_ODDS = 10
 # A language that the user is not known to speak must be this much likelier, as an accent sways Whisper too.
@@ -25,7 +25,7 @@ _LOW_LOG_PROBABILITY = -1.0
 
 
 def token_cap(seconds: float) -> int:
-    return _SPARE_TOKENS + math.ceil(seconds * _MOST_TOKENS_PER_S)
+    return _SPARE_TOKENS + math.ceil(seconds * _MAX_TOKENS_PER_S)
 
 
 def repeats(tokens: Sequence[int]) -> int:
@@ -58,7 +58,7 @@ def may_be_a_loop(words: Sequence[str]) -> bool:
 
 def is_crammed(words: Sequence[Word]) -> bool:
     """Whether several words in a row take no time at all, as those of a loop do."""
-    return any(last.start == first.start for first, last in zip(words, words[_MOST_AT_ONCE:], strict=False))
+    return any(last.start == first.start for first, last in zip(words, words[_MAX_AT_ONCE:], strict=False))
 
 
 def without_loop(tokens: Sequence[int]) -> list[int]:

@@ -11,7 +11,7 @@ from saykey.transcription.events import Final, Interim, Level
 BARS, STEPS = 7, 8
 FLAT = (0,) * BARS
 # More than the strip can hold.
-MOST_CHARACTERS = 140
+MAX_CHARACTERS = 140
 # Levels come 31 times a second.
 _LEVELS_PER_BAR = 2
 _QUIET_DB, _LOUD_DB = -45, -6
@@ -47,13 +47,13 @@ class Scene:
                 self._bars = (*self._bars[1:], _step(max(self._peaks)))
                 self._peaks.clear()
         elif isinstance(event, Final):
-            self._final = (self._final + _following(self._final, event.text))[-MOST_CHARACTERS:]
+            self._final = (self._final + _following(self._final, event.text))[-MAX_CHARACTERS:]
             self._provisional = ""
         else:
             self._provisional = event.text
 
     def view(self) -> View:
-        provisional = _following(self._final, self._provisional)[-MOST_CHARACTERS:]
+        provisional = _following(self._final, self._provisional)[-MAX_CHARACTERS:]
         bars = FLAT if self.phase == "finishing" else self._bars
         return View(self.phase, self._final, provisional, bars, self.how_to_finish)
 

@@ -5,7 +5,7 @@ import { button, byId, confirm, copy, counted, make, setText } from "./dom.js";
 import { attempt, say } from "./message.js";
 import { isShowing, state, watch } from "./state.js";
 
-const MOST_SHOWN = 200;
+const MAX_SHOWN = 200;
 
 const search = byId("search");
 let asked = 0;
@@ -34,7 +34,7 @@ async function load() {
   const number = ++asked;
   let reply;
   try {
-    reply = await ask("history", { search: search.value, limit: MOST_SHOWN });
+    reply = await ask("history", { search: search.value, limit: MAX_SHOWN });
   } catch (error) {
     if (error instanceof Offline) return;
     reply = { items: [], error: error.message };
@@ -43,7 +43,7 @@ async function load() {
   const { items, error } = reply;
   if (shown !== (shown = JSON.stringify(items))) byId("items").replaceChildren(...items.map(entry));
   const none = search.value.trim() ? "No dictation has those words." : "Nothing here yet.";
-  const more = items.length === MOST_SHOWN ? `These are the newest ${MOST_SHOWN}. Search for older ones.` : "";
+  const more = items.length === MAX_SHOWN ? `These are the newest ${MAX_SHOWN}. Search for older ones.` : "";
   say(byId("no-items"), error ?? (items.length ? more : none));
   setText(byId("history-kept"), error ? "" : storage(reply, state.settings.values));
 }

@@ -18,9 +18,9 @@ from saykey.web.v1.errors import ApiError
 
 # An hour of 16 kHz WAV fits.
 LARGEST_UPLOAD = 128 << 20
-MOST_KEYWORDS, LONGEST_KEYWORD = 50, 80
+MAX_KEYWORDS, LONGEST_KEYWORD = 50, 80
 _SILENT_CLIENT_S = 60
-_MOST_FIELDS = 200
+_MAX_FIELDS = 200
 _HOW = "Send multipart/form-data, with the audio as a file named `file`, and a `model`."
 
 
@@ -44,7 +44,7 @@ _EXPECTED = {
     "model": "a model's name, such as whisper-1",
     "language": 'a code such as "fr"',
     "languages": 'codes such as "fr"',
-    "keywords": f"{MOST_KEYWORDS} words or phrases at most, each of up to {LONGEST_KEYWORD} characters",
+    "keywords": f"{MAX_KEYWORDS} words or phrases at most, each of up to {LONGEST_KEYWORD} characters",
     "response_format": "json, text, srt, verbose_json or vtt",
     "temperature": "a number from 0 to 1",
     "timestamp_granularities": "word, segment or both",
@@ -81,7 +81,7 @@ def check_size(size: int) -> None:
 async def read_form(request: Request) -> tuple[Form, BinaryIO]:
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise ApiError(400, "invalid_form", _HOW)
-    parser = _Parser(request.headers, _body(request), max_files=1, max_fields=_MOST_FIELDS)
+    parser = _Parser(request.headers, _body(request), max_files=1, max_fields=_MAX_FIELDS)
     try:
         parts = await parser.parse()
     except MultiPartException as error:
@@ -129,7 +129,7 @@ def _fields(parts: FormData) -> Form:
 
 def _checked(form: Form) -> Form:
     """Checks the fields against each other, and moves `languages` into `language`."""
-    if len(form.keywords) > MOST_KEYWORDS:
+    if len(form.keywords) > MAX_KEYWORDS:
         raise _invalid("keywords")
     if form.timestamp_granularities and form.response_format != "verbose_json":
         raise _invalid("timestamp_granularities", "needs response_format=verbose_json.")

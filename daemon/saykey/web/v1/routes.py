@@ -20,7 +20,7 @@ from saykey.web.v1.responses import response_for, server_sent_events
 from saykey.web.v1.transcription import Transcription
 
 # Half of the daemon's streams. Each is held in memory.
-MOST_UPLOADS = 4
+MAX_UPLOADS = 4
 _DISCARDING_S = 10
 _TASKS = {"transcriptions": "transcribe", "translations": "translate"}
 _WRONG_KEY = (
@@ -84,8 +84,8 @@ class _Api:
 
     async def _upload(self, request: Request, send: Send, task: str) -> None:
         check_size(int(request.headers.get("content-length", 0)))
-        if self._uploads >= MOST_UPLOADS:
-            message = f"Saykey takes {MOST_UPLOADS} uploads at a time. Wait for one to end."
+        if self._uploads >= MAX_UPLOADS:
+            message = f"Saykey takes {MAX_UPLOADS} uploads at a time. Wait for one to end."
             raise ApiError(429, "rate_limit_exceeded", message)
         self._uploads += 1
         try:

@@ -77,7 +77,7 @@ class WlClipboardSelection(Selection):
         options["env"] = os.environ | {"WAYLAND_DISPLAY": str(self._display)}
         try:
             return await run_async(
-                program, *self._flags, *arguments, timeout_s=TIMEOUT_S, most_bytes=MAX_BYTES, **options
+                program, *self._flags, *arguments, timeout_s=TIMEOUT_S, max_bytes=MAX_BYTES, **options
             )
         except OutputTooLong:
             raise CannotLend(TOO_LARGE) from None

@@ -10,7 +10,7 @@ import msgspec
 
 TRIAL_PHRASES = 20
 # Two equally good decoders differ in a few letters in a hundred; a failing window differs in dozens.
-MOST_DIFFERING = 0.05
+MAX_DIFFERING = 0.05
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Trial:
 
     @property
     def passed(self) -> bool:
-        return not self.is_open and self._tally.differing <= MOST_DIFFERING * self._tally.letters
+        return not self.is_open and self._tally.differing <= MAX_DIFFERING * self._tally.letters
 
     def record(self, full_window: str, short_window: str) -> None:
         expected, found = _letters(full_window), _letters(short_window)

@@ -4,7 +4,7 @@ import { capture } from "./capture.js";
 import { connect } from "../daemon.js";
 import { RATE } from "./resampler.js";
 
-const MOST_UNSENT = 300 * 2 * RATE;
+const MAX_UNSENT = 300 * 2 * RATE;
 const NORMAL_CLOSE = 1000;
 const LOST = "The connection to Saykey was lost. The text so far is kept.";
 const ABANDONED = "Saykey had not finished, so the last words may be missing. The text so far is kept.";
@@ -37,7 +37,7 @@ export async function record(options, { onMessage, onLevel, onStopping, onEnd })
     (pcm, peak) => {
       send(pcm);
       onLevel(peak);
-      if (!stopping && socket?.bufferedAmount > MOST_UNSENT) {
+      if (!stopping && socket?.bufferedAmount > MAX_UNSENT) {
         stop("Saykey fell five minutes behind, so recording was stopped. Choose a smaller model.");
       }
     },

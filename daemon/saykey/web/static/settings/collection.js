@@ -6,7 +6,7 @@ import { state, watch } from "../state.js";
 import { EntryForm } from "./entry-form.js";
 import { Row, save, withoutKey } from "./field.js";
 
-const MOST_SHOWN = 200, FEWEST_TO_FILTER = 20;
+const MAX_SHOWN = 200, FEWEST_TO_FILTER = 20;
 const NOT_SAVED = "Not saved.";
 
 const idOf = JSON.stringify;
@@ -46,7 +46,7 @@ export class Collection extends Row {
     const all = this.#entries;
     const wanted = this.#filter.value.trim().toLowerCase();
     const matching = wanted ? all.filter((entry) => this.#kind.label(entry).toLowerCase().includes(wanted)) : all;
-    const entries = new Map(matching.slice(-MOST_SHOWN).map((entry) => [idOf(entry), entry]));
+    const entries = new Map(matching.slice(-MAX_SHOWN).map((entry) => [idOf(entry), entry]));
     const before = new Map(this.#items.map((item) => [idOf(item.entry), item]));
     const items = [...entries].map(([id, entry]) => before.get(id) ?? { entry, element: make("li") });
     const live = new Set(items);
@@ -58,7 +58,7 @@ export class Collection extends Row {
     this.#items = items;
     setChildren(this.#list, items.map(({ element }) => element));
     this.#filter.hidden = all.length <= FEWEST_TO_FILTER && !wanted;
-    setText(this.#more, matching.length > MOST_SHOWN ? `These are the last ${MOST_SHOWN} of ${matching.length.toLocaleString("en")}.` : "");
+    setText(this.#more, matching.length > MAX_SHOWN ? `These are the last ${MAX_SHOWN} of ${matching.length.toLocaleString("en")}.` : "");
   }
 
   #setMode(item, mode, ...children) {
