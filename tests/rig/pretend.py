@@ -177,6 +177,9 @@ class Screen(HotkeySource):
     def prepare(self):
         self.preparations += 1
 
+    async def wait_out_menu(self):
+        pass
+
     def begin_dictation(self):
         self.fresh_starts += 1
 

@@ -76,3 +76,15 @@ async def test_an_icon_is_a_template_unless_it_has_a_mark_that_would_be_lost(app
     appkit.NSImage.alloc().initWithData_().setTemplate_.assert_called_with(
         state not in ("recording", "error")
     )
+
+
+async def test_the_menu_tells_when_it_opens_and_closes(appkit):
+    told = []
+    view = TrayView("active", "Saykey", (), lambda: None, on_visible=told.append)
+    appkit.make_tray(lambda job: job()).show(view)
+    calls = appkit.NSNotificationCenter.defaultCenter().addObserver_selector_name_object_.call_args_list
+    observers = {call.args[2]: getattr(call.args[0], call.args[1].replace(":", "_")) for call in calls}
+    observers[appkit.NSMenuDidBeginTrackingNotification](None)
+    observers[appkit.NSMenuDidEndTrackingNotification](None)
+    await asyncio.sleep(0)
+    assert told == [True, False]

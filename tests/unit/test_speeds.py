@@ -2,6 +2,7 @@
 
 import pytest
 
+from saykey.engines.interfaces import Profile
 from saykey.engines.whisper.family import FAMILY
 from saykey.models.speeds import Speeds
 from saykey.transcription.timing import PhraseTiming, TimingMonitor
@@ -61,3 +62,10 @@ def test_a_slow_phrase_is_counted_with_its_cause_and_a_very_slow_one_logged(capl
     assert (monitor.slow_count, "other programs" in monitor.last_cause, caplog.text) == (1, True, "")
     monitor.record(PhraseTiming("small", 2, 2, 6, 0.3, 0.6, was_loading=True))
     assert "took 6.0 s: the model was loading" in caplog.text
+
+
+def test_one_custom_models_speed_is_not_taken_for_anothers_but_estimates_it():
+    small, large = (Profile("custom cpu", f"me/{cost}", "cpu", "int8", 1, 1, cost) for cost in (2, 20))
+    speeds = Speeds("here")
+    speeds.record(small, 0.5)
+    assert (speeds.of(small), speeds.of(large), speeds.estimate(large, [small])) == (0.5, None, 5)

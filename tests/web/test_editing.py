@@ -141,6 +141,8 @@ async def test_an_entry_is_saved_beside_one_that_was_added_meanwhile(config):
         ("text.replacements", "pie", None, "is a pair"),
         ("apps", {"style": "plain"}, None, "has no match"),
         ("hotkey.extra", {"key": "right ctrl"}, None, "same as hotkey.key"),
+        ("text.replacements", ["pie", None], None, "is a pair"),
+        ("apps", {"match": " , "}, None, "needs the name"),
         ("text.hook", "rm", None, "must be one of"),
     ],
 )
@@ -166,6 +168,9 @@ async def test_rules_are_edited_added_moved_and_removed_among_their_comments(con
         await editor.set_entry("apps", rule(config, at + 1), rule(config, at + 1), at)
     assert [each.match for each in config.settings.apps] == [("foot",), ("Slack",), ("code",)]
     assert all(line in config.path.read_text() for line in RULES.splitlines())
+    assert '# chats\n[[apps]]\nmatch = "Slack"' in config.path.read_text()
+    with pytest.raises(SaykeyError, match="already"):
+        await editor.set_entry("apps", {"match": "slack", "style": "plain"}, None, None)
 
     for _ in range(3):
         await editor.set_entry("apps", None, rule(config, 0), None)
@@ -187,6 +192,27 @@ async def test_an_extra_hotkey_is_added_and_removed_however_the_file_is_laid_out
     )
     await editor.set_entry("hotkey.extra", None, edit["entry"], None)
     assert config.settings == before
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "entry", "was", "lines"),
+    [
+        (FILE, "text.vocabulary", "Adele", "Ada", '"Adele",  # a colleague\n'),
+        (FILE, "text.replacements", ["new", "New"], None, '"gone"\nnew = "New"\n\n# the end\n'),
+        (RULES.replace("apps", "Apps"), "apps", {"match": "foot"}, None, "# no full stops\n"),
+        ('apps = [\n  { match = "a" },  # mine\n]\n', "apps", {"match": "foot"}, None, '"a" },  # mine\n'),
+    ],
+)
+async def test_comments_stay_where_they_were(config, text, key, entry, was, lines):
+    config.path.write_text(text)
+    await Editor(config, None).set_entry(key, entry, was, None)
+    assert lines in config.path.read_text()
+    assert config.path.read_text().count("#") == text.count("#")
+
+
+async def test_taking_back_a_flags_value_leaves_the_file_alone(config):
+    await config.take_back("language", "auto")
+    assert (config.settings.language, config.path.read_text()) == ("system", FILE)
 
 
 async def test_the_settings_in_force_are_shown_while_the_file_has_a_mistake(config):

@@ -91,8 +91,22 @@ def test_a_hung_daemon_is_said_to_be_so_and_can_be_given_up_on(page, user):
         user.saykey.process.send_signal(signal.SIGCONT)
     expect(page.locator("#trouble")).to_be_hidden()
     expect(row(page, "Sounds")).not_to_contain_text("Not saved")
+    expect(page.locator("#dictate-problem")).to_contain_text("last words may be missing")
     expect(page.get_by_role("switch", name="Sounds")).to_be_checked()
     assert user.saykey.ask("settings")["saved"]["feedback.sounds"]
+
+
+def test_a_request_that_a_hung_daemon_has_already_is_not_said_to_have_failed(page, user):
+    visit(page, "General")
+    user.saykey.process.send_signal(signal.SIGSTOP)
+    try:
+        page.get_by_role("switch", name="Overlay").click()
+        expect(row(page, "Overlay")).to_contain_text("Saykey is not answering. It may still do this")
+        expect(row(page, "Overlay")).not_to_contain_text("Not saved")
+    finally:
+        user.saykey.process.send_signal(signal.SIGCONT)
+    expect(page.get_by_role("switch", name="Overlay")).not_to_be_checked()
+    expect(row(page, "Overlay")).not_to_contain_text("not answering")
 
 
 def test_a_refusal_while_paused_names_no_command_and_goes_with_the_pause(page, user):

@@ -41,9 +41,9 @@ def test_a_model_is_described_downloaded_cancelled_benchmarked_and_removed(brows
     web = Web(saykey.start("--no-desktop"))
     with tab(browser, web.address) as page:
         visit(page, "Models")
-        expect(item(page, "base")).to_contain_text(re.compile(r"on disk.*\d s, measured.*In use"))
+        expect(item(page, "base")).to_contain_text(re.compile(r"on disk.*\d\ss, measured.*In use"))
         expect(item(page, "tiny")).to_contain_text(
-            re.compile(r"80 MB download.*\d s, estimated.*99 languages")
+            re.compile(r"80\sMB download.*\d\ss, estimated.*99 languages")
         )
         expect(choice(page, "Model").get_by_role("option")).to_have_text(["Automatic", "base"])
         button(page, "Download small").click()
@@ -90,7 +90,7 @@ def test_cancelling_a_model_that_was_chosen_elsewhere_deletes_what_came_and_unch
         expect(item(page, "tiny")).to_contain_text(re.compile(r"downloading [1-9]\d %"))
         assert saykey.ask("cancel", model="tiny")["ok"]
         assert sum(path.stat().st_size for path in store.glob(".staging/**/*") if path.is_file()) == 0
-        expect(choice(page, "Model")).to_have_value("auto")
+        expect(choice(page, "Model")).to_have_value("base")
         expect(button(page, "Download tiny")).to_be_visible()
         saykey.wait_for(model="base", download=None, error=None, preparing=False)
 

@@ -142,7 +142,7 @@ def test_while_the_daemon_is_down_nothing_pretends_to_work_and_nothing_typed_is_
 
 def test_a_key_that_typing_needs_is_refused_and_escape_undoes_a_typed_name(page, saykey):
     visit(page, "General")
-    for name, label in (("space", "Space"), ("a", "A"), ("shift+left", "Shift+Left")):
+    for name, label in (("space", "Space"), ("a", "A"), ("shift+left", "Shift+Left"), ("ctrl+v", "Ctrl+V")):
         enter(page, "Hotkey", name)
         expect(row(page, "Hotkey")).to_contain_text(f"{label} is needed for typing")
     button(page, "Press to set").click()
@@ -175,6 +175,33 @@ def test_browsing_a_box_with_the_keyboard_chooses_nothing(page, saykey):
     page.keyboard.press("ArrowDown")
     expect(page.locator("select:open")).to_have_count(1)
     assert not saved(saykey, "translation")
+
+
+def test_what_letters_find_in_a_box_is_saved_only_at_enter(page, saykey):
+    visit(page, "General")
+    expect(choice(page, "Language")).to_contain_text("German")
+    sent = []
+    page.on("request", lambda request: "/api/set?" in request.url and sent.append(request.post_data_json))
+    choice(page, "Language").press_sequentially("germ\n")
+    expect(page.locator("#toast")).to_have_text("Saved")
+    assert [each["value"] for each in sent] == ["de"]
+
+
+def test_an_edit_of_a_rule_that_changed_meanwhile_is_refused_and_kept(page, saykey):
+    rule = f'{BASE}[[apps]]\nmatch = ["Foo, Inc*"]\n'
+    saykey.configure(rule)
+    visit(page, "Apps and hotkeys")
+    page.get_by_role("button", name="Edit Foo").click()
+    choice(page, "Style").select_option("plain")
+    choice(page, "Style").press("Escape")
+    saykey.configure(f'{rule}language = "de"\n')
+    expect(entries(page, "Application rules")).to_contain_text(["German"])
+    button(page, "Save").click()
+    expect(row(page, "Application rules")).to_contain_text("changed elsewhere")
+    saykey.configure(BASE)
+    expect(entries(page, "Application rules")).to_have_count(0)
+    button(page, "Save").click()
+    wait_for_saved(saykey, "apps", [{"match": ["Foo, Inc*"], "style": "plain"}])
 
 
 def test_words_typed_quickly_are_all_kept_and_a_double_click_removes_one(page, web, saykey):
@@ -214,6 +241,10 @@ def test_a_replacement_is_never_saved_half_typed_and_one_in_another_case_replace
     for key in ("a", "Shift+Enter", "b", "Enter"):
         page.keyboard.press(key)
     expect(entries(page, "Replacements")).to_have_text(["Statement → a ↵ b"])
+    assert saved(saykey, "text", "replacements") == {"Statement": "a\nb"}
+    box(page, "Heard").press_sequentially("STATEMENT\nthird\n")
+    button(page, "Undo").nth(1).click()
+    expect(button(page, "Undo")).to_have_count(1)
     assert saved(saykey, "text", "replacements") == {"Statement": "a\nb"}
     button(page, "Undo").click()
     wait_for_saved(saykey, "text.replacements", {"statement": "first"})
@@ -304,13 +335,13 @@ def test_the_history_is_searched_loosely_and_says_what_is_on_disk(page, saykey):
     expect(items.get_by_role("listitem")).to_have_count(1)
     button(page, "Clear history").click()
     button(page, "Delete all").click()
-    expect(page.locator("#history-kept")).to_contain_text("None is saved on this disk")
+    expect(page.locator("#history-kept")).to_contain_text("Nothing is saved on this disk")
 
 
 def test_a_shorter_history_deletes_nothing_unasked(page, saykey):
     saykey.history.add(HistoryItem(time.time() - 10 * 86_400, "", "Old."))
     visit(page, "General")
-    enter(page, "Keep history for", "3")
+    enter(page, "Keep history for", "３")
     button(page, "Keep it").click()
     expect(box(page, "Keep history for")).to_have_value("30")
     enter(page, "Keep history for", "20")

@@ -11,7 +11,7 @@ from saykey.audio.device import microphone_names
 from saykey.control.editor import Editor
 from saykey.control.request import Message, Request
 from saykey.desktop.headless import NO_DESKTOP
-from saykey.dictation.controller import DictationController
+from saykey.dictation.controller import PAUSED, DictationController
 from saykey.dictation.history import History
 from saykey.dictation.status import StatusBoard
 from saykey.errors import SaykeyError
@@ -112,6 +112,8 @@ class Commands:
             case "remove":
                 await self.catalogue.remove(request.model)
             case "measure":
+                if self.controller.paused:
+                    raise SaykeyError(PAUSED)
                 await self.models.measure_current()
             case "advice":
                 return self.advice()
@@ -126,13 +128,13 @@ class Commands:
         return {}
 
     async def _cancel_download(self, model: str) -> None:
-        """Whatever wanted the model stops wanting it, or it would be fetched again."""
+        """A speech model is no longer wanted then. An add-on is fetched again when it is next needed."""
         if self.offer.progress and self.offer.progress.model == model:
             await self.offer.skip()
             return
         self.catalogue.require_downloading(model)
         if model == self.config.settings.model:
-            await self.config.set("model", "auto")
+            await self.config.take_back("model", self.models.earlier_choice)
         await self.catalogue.cancel(model)
 
     def _record(self, request: Request) -> None:

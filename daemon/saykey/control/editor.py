@@ -1,18 +1,17 @@
 """Changes to the settings that clients may make: a fixed list of keys, and never over a newer edit."""
 
 import asyncio
-from collections.abc import Callable
-from functools import reduce
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import Any
 
 from saykey.desktop.interfaces import DesktopError
 from saykey.errors import SaykeyError
 from saykey.models.names import parse_model
-from saykey.settings.entries import SUBJECTS, edit_entries, read_entry
+from saykey.settings.entries import SUBJECTS, read_entry
 from saykey.settings.live import LiveConfig
 from saykey.settings.problems import SettingsError
-from saykey.settings.schema import Settings
-from saykey.settings.values import to_plain
+from saykey.settings.values import value_of
 
 # What is not here, text.hook above all, is changed only in the file.
 EDITABLE = (
@@ -51,8 +50,8 @@ class Editor:
                 raise
             on_disk, problem = self._config.settings, str(error)
         running = self._config.settings
-        saved = {key: _value(on_disk, key) for key in EDITABLE}
-        values = saved | {key: _value(running, key) for key in (EDITABLE if in_force else _FLAGS)}
+        saved = {key: value_of(on_disk, key) for key in EDITABLE}
+        values = saved | {key: value_of(running, key) for key in (EDITABLE if in_force else _FLAGS)}
         facts = {"path": str(self._config.path), "problem": problem, "has_hook": bool(running.text.hook)}
         return {**facts, "values": values, "saved": saved}
 
@@ -63,14 +62,15 @@ class Editor:
         if value is None or was is None:
             raise SaykeyError('"set" needs "value", and in "was" the saved value that it replaces.')
         async with self._setting:
-            if _value(await self._config.saved(), key) != was:
+            if value_of(await self._config.saved(), key) != was:
                 raise SaykeyError(
                     f"{key} was changed elsewhere in the meantime, and that change was kept. "
                     "Set it again to replace it."
                 )
             if key in _MODEL_KINDS:
                 value = self._allowed_model(str(value), _MODEL_KINDS[key])
-            await self._put(key, value, was)
+            async with self._undone_if_refused(key, was):
+                await self._config.set(key, value)
 
     async def set_entry(self, key: str, entry: Any, was: Any, at: int | None) -> dict[str, Any]:
         """One entry of a list or a table, so that a change to another entry meanwhile does no harm."""
@@ -81,19 +81,16 @@ class Editor:
             if key == "voices":
                 self._allowed_model(entry[1], "voice")
         async with self._setting:
-            saved = _value(await self._config.saved(), key)
-            edit = await asyncio.to_thread(edit_entries, key, saved, was, entry, at)
-            await self._put(key, edit.value, saved)
+            edit = await self._config.save_entry(key, entry, was, at)
+            async with self._undone_if_refused(key, edit.before):
+                await self._config.reload()
         return {"entry": edit.entry, "replaced": edit.replaced}
 
-    async def _put(self, key: str, value: object, was: object) -> None:
+    @asynccontextmanager
+    async def _undone_if_refused(self, key: str, was: object) -> AsyncIterator[None]:
         try:
-            await self._config.set(key, value)
+            yield
         except DesktopError:
             # A hotkey that can't be had would keep the next daemon from starting.
             await self._config.save(key, was)
             raise
-
-
-def _value(settings: Settings, key: str) -> object:
-    return to_plain(reduce(getattr, key.split("."), settings))

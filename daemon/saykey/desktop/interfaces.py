@@ -221,6 +221,8 @@ class TrayView:
     on_click: Callable[[], None]
     # The menu is about to show. Not every tray tells.
     on_open: Callable[[], None] = lambda: None
+    # It has opened, or closed. Only from trays that tell of both.
+    on_visible: Callable[[bool], None] = lambda _: None
 
 
 class Tray(Protocol):

@@ -97,8 +97,14 @@ class Typist:
         self._focus = focus or Focus()
         self._lock = asyncio.Lock()
         self._sent = 0
+        self._is_tray_menu_open = False
+
+    def note_tray_menu(self, is_open: bool) -> None:
+        self._is_tray_menu_open = is_open
 
     def prepare(self) -> None:
+        # A tray that never told of the closing must not hold up every later text.
+        self._is_tray_menu_open = False
         self._keyboard.prepare()
         self._clipboard.prepare()
 
@@ -143,6 +149,18 @@ class Typist:
                 if self._sent < times:
                     await self._keyboard.pause()
 
+    async def wait_out_menu(self) -> None:
+        """Until no menu that is not the window's own would get the keys."""
+        if not self._is_menu_open():
+            return
+        for _ in range(round(MENU_PATIENCE_S / MENU_CHECK_S)):
+            is_open = self._is_menu_open()
+            # Once more after it has closed, so that the gate knows of what was chosen in it.
+            await asyncio.sleep(MENU_CHECK_S)
+            if not is_open:
+                return
+        raise TypingError("A menu stayed open, and would have got the keys.")
+
     async def close(self) -> None:
         """Waits for text being typed, and puts back the keys, keymap and clipboard."""
         async with self._lock:
@@ -161,6 +179,9 @@ class Typist:
             except DesktopError as error:
                 raise TypingError(str(error), self._sent) from error
 
+    def _is_menu_open(self) -> bool:
+        return self._is_tray_menu_open or self._keyboard.is_taken_by_menu()
+
     async def _would_be_composed(self, method: TypingMethod) -> bool:
         is_composing = await self._is_composing() if self._is_composing else False
         return method != "type" if is_composing is None else is_composing
@@ -177,23 +198,12 @@ class Typist:
 
     async def _wait_for_gate(self, characters: str, gate: Gate) -> None:
         for _ in range(round(MODIFIER_PATIENCE_S / PAUSE_S)):
-            await self._wait_out_menu()
+            await self.wait_out_menu()
             await self._clipboard.settled()
             if await self._may_send(characters, gate):
                 return
             await asyncio.sleep(PAUSE_S)
         raise TypingError("A modifier key such as Ctrl stayed down. Press and release it.")
-
-    async def _wait_out_menu(self) -> None:
-        if not self._keyboard.is_taken_by_menu():
-            return
-        for _ in range(round(MENU_PATIENCE_S / MENU_CHECK_S)):
-            is_open = self._keyboard.is_taken_by_menu()
-            # Once more after it has closed, so that the gate knows of what was chosen in it.
-            await asyncio.sleep(MENU_CHECK_S)
-            if not is_open:
-                return
-        raise TypingError("A menu stayed open, and would have got the keys.")
 
     async def _may_send(self, characters: str, gate: Gate) -> bool:
         """Whether keys may be sent now. The answer holds only until the next `await`."""

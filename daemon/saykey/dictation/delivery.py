@@ -166,6 +166,7 @@ class Delivery:
     async def undo(self, settings: Settings, cancelled: asyncio.Event) -> None:
         caret, window = self.caret, self.focus.current()
         async with self._keyboard:
+            self.prepare()
             await self._gate(window, cancelled)()
             await self._read_afresh(window)
             caret.arrive(window, self.field.latest(window))
@@ -249,7 +250,8 @@ class Delivery:
         self, phrases: list[DictatedPhrase], settings: Settings, cancelled: asyncio.Event
     ) -> None:
         window, is_private = phrases[0].window, phrases[0].is_private
-        # First, as the user may move the caret during the wait.
+        # First, as the user may move the caret during these waits.
+        await self._typist.wait_out_menu()
         await (gate := self._gate(window, cancelled))()
         await self._require_same_field(phrases)
         self.caret.arrive(window, self.field.latest(window), is_private)

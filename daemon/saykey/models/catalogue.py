@@ -4,7 +4,7 @@ import asyncio
 from typing import Any, get_args
 
 from saykey.engines.interfaces import Description, Kind, ModelError, Part
-from saykey.engines.registry import family_named
+from saykey.engines.registry import PROFILES, family_named
 from saykey.models.add_ons import AddOn, add_ons_of, unused_add_ons
 from saykey.models.choice import ModelPlan
 from saykey.models.downloads import Download, Downloads
@@ -52,7 +52,7 @@ class Catalogue:
         part, family = plan.part(profile), STANDARD_FAMILY.get(name)
         download_mb, languages = family.describe(name) if family else Description()
         measured = plan.speeds.of(profile)
-        seconds = measured or plan.speeds.estimate(profile)
+        seconds = measured or plan.speeds.estimate(profile, [*PROFILES, self._models.profile])
         return {
             "name": name,
             "usual": name in USUAL_MODELS,
@@ -120,6 +120,11 @@ class Catalogue:
             raise ModelError(f"{name[:80]!r} is not installed.")
         if name in (self._models.profile.model, self._models.settings.model):
             raise ModelError(f'"{name}" is in use. Choose another model first.')
+        # A voice is fetched again only when it is to speak.
+        if any(each.model == name and each.kind != "voice" for each in add_ons_of(self._models.settings)):
+            raise ModelError(
+                f'The settings need "{name}", so it would be downloaded again. Change them first.'
+            )
         await asyncio.to_thread(remove_model, name)
         note_removed(name)
         self._models.refresh()

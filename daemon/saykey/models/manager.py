@@ -15,7 +15,7 @@ from saykey.models.add_ons import AddOns
 from saykey.models.choice import ModelPlan
 from saykey.models.downloads import Downloads, Installed, ModelsChanged, Progress
 from saykey.models.measuring import measure
-from saykey.models.store import installed_models
+from saykey.models.store import find_model, installed_models
 from saykey.resources.hardware import detect_hardware
 from saykey.resources.scheduler import GpuFailed, Resources
 from saykey.settings.schema import Settings
@@ -44,6 +44,8 @@ class ModelManager:
         # The download that the daemon is waiting for.
         self._progress: Progress | None = None
         self._stay_awake = self._needs_new_worker = False
+        # The last value of `model` that needed no download, to go back to if one is cancelled.
+        self.earlier_choice = "auto"
         # Chosen before anything is awaited, so that the very first key press has a model.
         plan = self.plan()
         self.profile, self.reason = plan.choice()
@@ -70,6 +72,10 @@ class ModelManager:
 
     def configure(self, settings: Settings) -> None:
         before, could_take = self.settings, self.plan().fitting
+        if before.model != settings.model:
+            self.problem = None
+            if before.model == "auto" or find_model(before.model):
+                self.earlier_choice = before.model
         self.settings = self.add_ons.settings = settings
         self.resources.configure(settings)
         if settings != before:

@@ -1,7 +1,7 @@
 """How fast the models were measured to be on this machine."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -10,10 +10,17 @@ from saykey.engines.interfaces import Profile
 from saykey.engines.registry import PROFILES
 from saykey.settings.paths import cache_dir
 
+_STANDARD = {(profile.name, profile.model) for profile in PROFILES}
+
 
 class _Stored(msgspec.Struct):
     setup: str
     seconds: dict[str, float]
+
+
+def _key(profile: Profile) -> str:
+    """All models that are not standard share a few profile names."""
+    return profile.name if (profile.name, profile.model) in _STANDARD else f"{profile.name} {profile.model}"
 
 
 class Speeds:
@@ -31,19 +38,19 @@ class Speeds:
             self._seconds = stored.seconds if stored.setup == setup else {}
 
     def of(self, profile: Profile) -> float | None:
-        return self._seconds.get(profile.name)
+        return self._seconds.get(_key(profile))
 
-    def estimate(self, profile: Profile) -> float | None:
-        """From the measured model on the same device whose cost is the nearest."""
+    def estimate(self, profile: Profile, others: Iterable[Profile]) -> float | None:
+        """From the measured one of `others` that runs on the same device and has the nearest cost."""
         measured = [
             (abs(math.log(profile.cost / other.cost)), seconds * profile.cost / other.cost)
-            for other in PROFILES
+            for other in others
             if other.device == profile.device and (seconds := self.of(other))
         ]
         return min(measured)[1] if measured else None
 
     def record(self, profile: Profile, seconds: float) -> None:
-        self._seconds[profile.name] = seconds
+        self._seconds[_key(profile)] = seconds
         # A model that failed gets another chance at the next start.
         lasting = {name: each for name, each in self._seconds.items() if math.isfinite(each)}
         # Where it can't be stored it is measured again at the next start.

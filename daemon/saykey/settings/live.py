@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from saykey.errors import SaykeyError
 from saykey.events import Events
+from saykey.settings.entries import Edit, save_entry
 from saykey.settings.loading import load_settings
 from saykey.settings.paths import config_file
 from saykey.settings.saving import save_setting
@@ -35,6 +37,7 @@ class LiveConfig:
         self._load = partial(load_settings, parse_model=parse_model)
         self._save = partial(save_setting, self.path, parse_model=parse_model)
         self._add_words = partial(add_words, self.path, parse_model=parse_model)
+        self._save_entry = partial(save_entry, self.path, parse_model=parse_model)
         self._file = asyncio.Lock()
         self.settings = self._load(path, flags)
 
@@ -60,6 +63,16 @@ class LiveConfig:
         await self.save(key, value)
         self._flags.pop(key, None)
         await self.reload()
+
+    async def take_back(self, key: str, earlier: object) -> None:
+        """If a flag gave the value, the file's applies again. Otherwise `earlier` is saved."""
+        if self._flags.pop(key, None) is None:
+            await self.save(key, earlier)
+        await self.reload()
+
+    async def save_entry(self, key: str, entry: Any, was: Any, at: int | None) -> Edit:
+        async with self._file:
+            return await asyncio.to_thread(self._save_entry, key, entry, was, at)
 
     async def add_word(self, word: str) -> bool:
         """Saves it in the vocabulary. False if it was there, spelled so."""

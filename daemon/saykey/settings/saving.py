@@ -12,11 +12,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from saykey.settings.blocks import Rule, with_rules, with_table
 from saykey.settings.document import MAX_BYTES, Document, read_document
 from saykey.settings.files import rename
 from saykey.settings.loading import put, refuse_equal_hotkeys, spelling
 from saykey.settings.problems import SettingsError
-from saykey.settings.rule_blocks import Rule, with_rules
 from saykey.settings.schema import Settings
 from saykey.settings.values import ParseModel, read_setting, to_plain
 
@@ -42,6 +42,9 @@ def save_setting(path: Path, dotted_key: str, value: object, *, parse_model: Par
         plain = _as_written(plain, before, dotted_key)
         with suppress(ValueError):
             edits.append(with_rules(document.text, ".".join(keys), before, plain))
+    elif isinstance(plain, dict):
+        with suppress(ValueError):
+            edits.append(with_table(document.text, ".".join(keys), plain))
     if put(wanted, keys, plain):
         if keys in (("hotkey", "key"), ("hotkey", "translate_key"), ("hotkey", "extra")):
             refuse_equal_hotkeys(wanted, document)
@@ -90,7 +93,7 @@ def _edits(text: str, keys: tuple[str, ...], value: object) -> Iterator[str]:
 
 
 def _put_entries(there: Any, keys: tuple[str, ...], wanted: Any) -> bool:
-    """Changes a list or table of texts entry by entry, so that the comments between the entries stay."""
+    """Changes a list or table entry by entry, so that the comments between the entries stay."""
     for key in keys:
         there = there[spelling(there, key)]
     if isinstance(there, dict) and isinstance(wanted, dict):
@@ -100,12 +103,13 @@ def _put_entries(there: Any, keys: tuple[str, ...], wanted: Any) -> bool:
         for key in set(there) - set(wanted):
             del there[key]
         return True
-    if not (isinstance(there, list) and isinstance(wanted, list)) or dict in map(type, wanted):
+    if not (isinstance(there, list) and isinstance(wanted, list)):
         return False
     for index, item in enumerate(wanted):
         while index < len(there) and there[index] not in wanted[index:]:
-            if str(there[index]).casefold() == str(item).casefold():
-                there[index] = item  # A new spelling keeps the entry's comment.
+            is_edited = len(there) == len(wanted) and there[index + 1 :] == wanted[index + 1 :]
+            if is_edited or str(there[index]).casefold() == str(item).casefold():
+                there[index] = item  # It keeps its comment.
             else:
                 del there[index]
         if index == len(there) or there[index] != item:

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -127,6 +127,11 @@ def to_plain(value: Any) -> Any:
     if isinstance(value, float):
         return "never" if value == NEVER else int(value) if value.is_integer() else value
     return value if isinstance(value, int | str) or value is None else str(value)
+
+
+def value_of(settings: Settings, dotted_key: str) -> Any:
+    """As it is written in TOML."""
+    return to_plain(reduce(getattr, dotted_key.split("."), settings))
 
 
 def plain_key(key: str) -> str:

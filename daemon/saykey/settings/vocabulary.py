@@ -34,7 +34,7 @@ def read_words(path: Path, *, parse_model: ParseModel) -> tuple[str, ...]:
 def add_words(path: Path, words: Sequence[str], *, parse_model: ParseModel) -> dict[str, str | None]:
     """All or none. Returns each entry with the spelling that it had, or None if it is new."""
     given = {entry_key(entry): entry for entry in map(checked_entry, words)}
-    with _one_at_a_time():
+    with one_at_a_time():
         before = read_words(path, parse_model=parse_model)
         known = {entry_key(entry): entry for entry in before}
         after = [given.get(entry_key(entry), entry) for entry in before]
@@ -52,7 +52,7 @@ def add_words(path: Path, words: Sequence[str], *, parse_model: ParseModel) -> d
 def remove_words(path: Path, words: Sequence[str], *, parse_model: ParseModel) -> list[str]:
     """All or none. Returns the entries as they were spelled."""
     given = {entry_key(word): word for word in words}
-    with _one_at_a_time():
+    with one_at_a_time():
         before = read_words(path, parse_model=parse_model)
         known = {entry_key(entry): entry for entry in before}
         for key, word in given.items():
@@ -88,7 +88,7 @@ def checked_entry(word: str) -> str:
 
 
 @contextmanager
-def _one_at_a_time() -> Iterator[None]:
+def one_at_a_time() -> Iterator[None]:
     """Two processes that each read the list and save it would lose one's words."""
     from filelock import FileLock  # Late, as it is large and seldom needed.
 

@@ -97,7 +97,9 @@ class TrayMenu:
         )
         model = f"{status.model}, unloaded until you dictate" if status.state == "sleep" else status.model
         tooltip = status.error or status.download or f"{_STATES[status.state]} ({model})"
-        return TrayView(status.state, tooltip, menu, on_click=on_pause, on_open=self._on_open)
+        return TrayView(
+            status.state, tooltip, menu, on_pause, self._on_open, self.desktop.typist.note_tray_menu
+        )
 
     def _heading(self, status: Status) -> list[str]:
         hotkey, problem = self.config.settings.hotkey, self.desktop.findings.problem

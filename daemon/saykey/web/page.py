@@ -1,6 +1,7 @@
 """What the page asks. Most goes to the daemon, and the rest is worked out here to keep the daemon small."""
 
 import asyncio
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ _OF_THE_DAEMON = (
 )
 COMMANDS = (*_OF_THE_DAEMON, "languages", "phrasebook", "preview", "needs", "checkup")
 _CHECKUP_S = 180
+# Cmd is "super".
+_EVERYDAY_SHORTCUTS = {"alt+tab", *(f"ctrl+{key}" for key in "acsvxz"), *(f"super+{key}" for key in "cvxz")}
 
 
 class _Sample(msgspec.Struct):
@@ -83,7 +86,8 @@ def _refuse_typing_key(key: object, value: object) -> None:
         value = value.get("key")
     if key in ("hotkey.key", "hotkey.translate_key", "hotkey.extra") and isinstance(value, str):
         with suppress(BadValue):  # The daemon says what is wrong with it.
-            if (hotkey := parse_hotkey(value)).is_for_typing:
+            hotkey = parse_hotkey(value)
+            if hotkey.is_for_typing or re.sub(r"_[lr]\b", "", str(hotkey)) in _EVERYDAY_SHORTCUTS:
                 raise SaykeyError(
-                    f"{hotkey.label} is needed for typing. Add Ctrl or Alt to it, or choose a key such as F9."
+                    f"{hotkey.label} is needed for typing. Choose another, such as F9 or Ctrl+Alt+D."
                 )

@@ -93,7 +93,7 @@ def _by_meaning(phrases: Mapping[str, str]) -> dict[str, list[str]]:
     """A phrase is listed once, though the data also has the ways in which a recogniser may spell it."""
     spellings: dict[str, dict[str, str]] = {}
     for phrase, meaning in phrases.items():
-        if meaning not in spellings or not phrase[0].isdigit():
+        if phrase.strip() and not (meaning in spellings and phrase[0].isdigit()):
             letters = re.sub(r"\W", "", unicodedata.normalize("NFD", phrase.casefold()))
             spellings.setdefault(meaning, {}).setdefault(letters, phrase)
     return {meaning: list(each.values()) for meaning, each in spellings.items()}

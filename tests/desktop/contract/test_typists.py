@@ -62,6 +62,16 @@ class TestTypist:
         await backends.typist.press(chord("z"), 1, always)
         await field.shows("z")
 
+    async def test_no_key_goes_out_while_the_trays_menu_is_open(self, stage, backends):
+        field, typist = stage.field("terminal"), backends.typist
+        typist.note_tray_menu(True)
+        typing = asyncio.create_task(typist.type_text("z", "type", always))
+        done, _ = await asyncio.wait([typing], timeout=0.3)
+        typist.note_tray_menu(False)
+        await typing
+        await field.shows("z")
+        assert not done
+
     @pytest.mark.parametrize("by", ["text", "presses"])
     async def test_a_cancel_from_the_loop_stops_it_partway_with_an_exact_count(self, stage, backends, by):
         async def gate():

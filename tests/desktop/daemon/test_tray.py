@@ -120,12 +120,14 @@ def test_a_dictation_from_the_menu_goes_to_the_users_window_and_waits_while_the_
 
     panel.choose("Start dictating")
     user.saykey.wait_for(state="recording")
+    user.says("window")
+    user.sees("report", "window")
     follower = user.saykey.follow(text=True)
     panel.open_menu()
-    user.says("window")
+    user.says("report")
     wait_until(lambda: follower.values("final", "text"), "the phrase to be due")
     panel.activate("Stop dictating")
-    user.sees("report", "window")
+    user.sees("report", "window", "report")
     user.waits_for_saykey()
     assert [summary for summary, _ in user.notifications.seen if summary != "Saykey is running"] == []
 

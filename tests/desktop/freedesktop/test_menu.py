@@ -18,7 +18,10 @@ class Host:
         return {properties["label"][1]: key for _, (key, properties, _) in root[2]}
 
     async def click(self, *keys):
-        events = [(key, "clicked", ("i", 0), 0) for key in keys]
+        return await self.tell("clicked", *keys)
+
+    async def tell(self, kind, *keys):
+        events = [(key, kind, ("i", 0), 0) for key in keys]
         return (await self.bus.call(self.menu, "EventGroup", "a(isvu)", events, returns="ai"))[0]
 
 
@@ -45,6 +48,16 @@ async def test_a_late_click_runs_the_item_that_was_seen_not_the_one_now_in_its_p
     menu.update((item("Quit"), item("Sleep", enabled=False), item("Resume"), item("Copy")))
     assert await host.click(seen["Pause"], seen["Sleep"], 9999, seen["Copy"]) == [9999]
     assert ran == ["Pause", "Copy"]
+
+
+async def test_only_the_whole_menu_opening_or_closing_and_a_click_tell_whether_it_is_visible(ends):
+    menu, host = ends
+    menu._on_visible = (told := []).append
+    menu.update((MenuItem("More", children=(MenuItem("Quit"),)),))
+    more = (await host.items())["More"]
+    for key, kind in ((0, "opened"), (more, "opened"), (more, "closed"), (0, "closed"), (more, "clicked")):
+        await host.tell(kind, key)
+    assert told == [True, False, False]
 
 
 async def test_hosts_are_told_only_of_real_changes(ends):

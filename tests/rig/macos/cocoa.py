@@ -252,6 +252,10 @@ class NSDistributedNotificationCenter(NSObject):
         machine().observers.clear()
 
 
+class NSNotificationCenter(NSDistributedNotificationCenter):
+    pass
+
+
 class NSWorkspace(NSObject):
     notificationCenter = NSDistributedNotificationCenter
 

@@ -24,7 +24,10 @@ export function checkup() {
     await attempt(failure, async () => {
       const { checks } = await ask("checkup");
       const rank = ({ result }) => -Object.keys(RESULTS).indexOf(result);
-      list.replaceChildren(...checks.toSorted((a, b) => rank(a) - rank(b)).map(finding));
+      const amiss = checks.filter(({ result }) => result !== "ok").sort((a, b) => rank(a) - rank(b));
+      const fine = checks.filter(({ result }) => result === "ok").map(({ name }) => name);
+      const rest = { name: amiss.length ? "the rest" : "everything", result: "ok", detail: fine.join(", "), fix: "" };
+      list.replaceChildren(...[...amiss, ...(fine.length ? [rest] : [])].map(finding));
     });
     setText(note, list.firstChild ? `As found at ${new Date().toLocaleTimeString([], { timeStyle: "short" })}.` : "");
     start.ariaDisabled = false;

@@ -6,10 +6,14 @@ const HEARTBEAT_MS = 1500;
 const PATIENCE_MS = 5000;
 const GONE = "This page has lost Saykey. To open a new one, start Saykey and choose Settings in its tray menu.";
 const NOT_RUNNING = "Saykey is not running. Start it from your application menu, and this page reconnects by itself.";
+export const NORMAL_CLOSE = 1000;
 export const HUNG = "Saykey is not answering. If that lasts, end it in your system monitor and start it again.";
 
 /** The daemon can't be reached, which the banner above every view says too. */
 export class Offline extends Error {}
+
+/** The daemon has the request, and may yet carry it out. */
+export class Unanswered extends Offline {}
 
 let trouble = null;
 let waiting = new AbortController();
@@ -20,6 +24,7 @@ async function request(command, values, signal) {
     response = await fetch(`/api/${command}${query}`, { method: "POST", body: JSON.stringify(values), signal });
     reply = await response.json();
   } catch {
+    if (trouble === HUNG) throw new Unanswered("Saykey is not answering. It may still do this once it does.");
     throw new Offline(trouble ?? GONE);
   }
   if (response.status === 503) throw new Offline(NOT_RUNNING);

@@ -52,6 +52,16 @@ export function confirm(title, consequence, action) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
+/** Returns a function that tells whether its argument differs from that of the call before. */
+export function changeDetector() {
+  let last;
+  return (value) => {
+    const before = last;
+    last = JSON.stringify(value);
+    return last !== before;
+  };
+}
+
 /** The browser asks before the page is left while `test` holds. */
 export function warnOnLeaving(test) {
   addEventListener("beforeunload", (event) => test() && event.preventDefault());
@@ -77,5 +87,5 @@ export function copy(text) {
   );
 }
 
-export const megabytes = (count) => (count < 1000 ? `${Math.round(count)} MB` : `${(count / 1000).toFixed(1)} GB`);
+export const megabytes = (count) => (count < 1000 ? `${Math.round(count)}\u00a0MB` : `${(count / 1000).toFixed(1)}\u00a0GB`);
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

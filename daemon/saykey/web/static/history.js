@@ -1,7 +1,7 @@
 // The History view.
 
 import { ask, Offline } from "./daemon.js";
-import { button, byId, confirm, copy, counted, make, setText } from "./dom.js";
+import { button, byId, changeDetector, confirm, copy, counted, make, setText } from "./dom.js";
 import { attempt, say } from "./message.js";
 import { isShowing, state, watch } from "./state.js";
 
@@ -9,7 +9,7 @@ const MAX_SHOWN = 200;
 
 const search = byId("search");
 let asked = 0;
-let shown;
+const isNewList = changeDetector();
 
 function entry({ time, app, text, said }) {
   const when = new Date(time * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
@@ -22,11 +22,11 @@ function entry({ time, app, text, said }) {
 
 function storage({ on_disk, untyped }, values) {
   const days = counted(values["history.keep_days"], "day");
+  const isSaving = values["history.save"];
+  const policy = isSaving ? `It is saved for ${days}.` : "Saving is off, so new dictations are forgotten when Saykey ends.";
   const count = `${counted(on_disk, "dictation")} ${on_disk === 1 ? "is" : "are"}`;
-  const earlier = on_disk ? `From before, ${count} still on this disk, each for ${days} or until you clear the history.` : "None is saved on this disk.";
-  const saved = values["history.save"]
-    ? `${count} saved on this disk, each for ${days}.`
-    : `Saving is off, so new ones are forgotten when Saykey ends. ${earlier}`;
+  const stored = isSaving ? `${count} on this disk.` : `From before, ${count} still on this disk, for up to ${days}.`;
+  const saved = `${policy} ${on_disk ? stored : "Nothing is saved on this disk."}`;
   return untyped ? `${saved} What could not be typed (${counted(untyped, "dictation")}) is kept in a temporary folder.` : saved;
 }
 
@@ -41,7 +41,7 @@ async function load() {
   }
   if (number !== asked) return;
   const { items, error } = reply;
-  if (shown !== (shown = JSON.stringify(items))) byId("items").replaceChildren(...items.map(entry));
+  if (isNewList(items)) byId("items").replaceChildren(...items.map(entry));
   const none = search.value.trim() ? "No dictation has those words." : "Nothing here yet.";
   const more = items.length === MAX_SHOWN ? `These are the newest ${MAX_SHOWN}. Search for older ones.` : "";
   say(byId("no-items"), error ?? (items.length ? more : none));
@@ -53,7 +53,7 @@ watch(
   ({ status, settings, trouble }) => {
     // Or the list would seem to be what the words have found.
     search.disabled = Boolean(trouble);
-    if (isShowing("history") && settings && (!status.busy || !shown)) load();
+    if (isShowing("history") && settings && !(status.busy && asked)) load();
   },
 );
 

@@ -47,7 +47,7 @@ watch(
   },
 );
 
-byId("resume").onclick = () => ask("resume").catch((error) => toast(error.message));
+byId("resume").onclick = () => ask("resume").then(() => route().focus()).catch((error) => toast(error.message));
 addEventListener("hashchange", () => {
   route().focus({ preventScroll: true });
   scrollTo(0, 0);

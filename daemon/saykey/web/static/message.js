@@ -1,16 +1,27 @@
 // The daemon's messages, on the page. They are written for a terminal, and name its commands.
 
+import { Unanswered } from "./daemon.js";
 import { make } from "./dom.js";
 import { watch } from "./state.js";
 
+export const SEE_MODELS = "See `saykey models`.";
+export const NO_DESKTOP = "Saykey is running without the desktop, so no hotkey works. Start it from your application menu.";
 // Where the page does what a command does.
 const PLACES = [
-  [/^saykey models \w+ ?(?<name>.*)/, "#models", "Models"],
+  [/^saykey models ?\w* ?(?<name>.*)/, "#models", "Models"],
   [/^saykey (last|history)/, "#history", "History"],
   [/^saykey words/, "#words", "Words"],
   [/^saykey config set/, "#settings", "Settings"],
   [/^saykey (doctor|bench)/, "#performance", "Performance"],
 ];
+
+/** A setting's key becomes a link with the name that it has here. */
+function withSettings(text) {
+  return text.split(/\b([a-z]+\.[a-z_]+)\b/).map((part, at) => {
+    const row = at % 2 && document.querySelector(`#groups [data-key="${part}"]`);
+    return row ? make("a", { href: `#${row.closest("[data-tab]").dataset.tab}` }, row.querySelector(".name").textContent) : part;
+  });
+}
 
 function nodesOf(message) {
   const parts = message.replace("Run `saykey resume`.", "").split("`");
@@ -24,7 +35,9 @@ function nodesOf(message) {
       parts[at] = make("code", {}, parts[at]);
     }
   }
-  return parts;
+  // A mistake in the file is mended there, by the key's own name.
+  const keepsKeys = /\.toml\b/.test(message);
+  return parts.flatMap((part) => (typeof part === "string" && !keepsKeys ? withSettings(part) : part));
 }
 
 /** Leaves an unchanged message alone, or a screen reader would read it out again. */
@@ -36,6 +49,9 @@ export function say(element, message) {
 /** For why something that the user did has failed. It is emptied when an obstacle goes. */
 export const failureLine = () => make("p", { class: "problem failure", "aria-live": "polite" });
 
+/** `summary` says what did not happen, which is left out if it may yet. */
+export const explain = (summary, error) => (error instanceof Unanswered ? error.message : `${summary} ${error.message}`.trim());
+
 /** Shows in `element` why `work` failed, if it does. Resolves to whether it worked. */
 export async function attempt(element, work, summary = "") {
   say(element, "");
@@ -43,7 +59,7 @@ export async function attempt(element, work, summary = "") {
     await work();
     return true;
   } catch (error) {
-    say(element, `${summary} ${error.message}`.trim());
+    say(element, explain(summary, error));
     return false;
   }
 }

@@ -6,6 +6,8 @@ import { toast } from "./dom.js";
 export const state = {
   // The view that is on the screen. Null while the tab is hidden.
   view: null,
+  // The welcome's step.
+  step: 0,
   // Why the daemon can't be reached.
   trouble: null,
   // The daemon's last notification.
@@ -66,8 +68,8 @@ export const isShowing = (...views) => isOnline(state) && views.includes(state.v
 
 function onEvent(event) {
   if (event.type === "status") update({ status: event });
-  if (event.type === "notice") update({ notice: event });
-  if (event.type === "changed") refresh[event.what]();
+  if (event.type === "notice") update({ notice: { ...event, time: Date.now() / 1000 } });
+  if (event.type === "changed") refresh[event.what]?.();
   if (event.what === "settings") update({ edits: state.edits + 1 });
 }
 

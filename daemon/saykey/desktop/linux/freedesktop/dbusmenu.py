@@ -32,9 +32,14 @@ class _Node:
 class DBusMenu:
     """An id stands for one label in one place and is never reused, so a late click can't hit another item."""
 
-    def __init__(self, bus: Bus, on_open: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        bus: Bus,
+        on_open: Callable[[], None] = lambda: None,
+        on_visible: Callable[[bool], None] = lambda _: None,
+    ) -> None:
         self._bus = bus
-        self._on_open = on_open
+        self._on_open, self._on_visible = on_open, on_visible
         self._revision = 1
         self._new_ids = itertools.count(ROOT + 1)
         self._ids: dict[tuple[object, ...], int] = {}
@@ -121,6 +126,8 @@ class DBusMenu:
 
     def _event(self, key: int, kind: str, _data: Variant, _time: int) -> None:
         item = self._retired.get(key) or self._node(key).item
+        if kind == "clicked" or (key == ROOT and kind in ("opened", "closed")):
+            self._on_visible(kind == "opened")
         if kind == "opened":
             self._about_to_show([key])
         elif kind == "clicked" and item.enabled and item.action:

@@ -32,7 +32,9 @@ class StatusItem:
         self._bus = bus
         self._view = view
         self._name = f"{INTERFACE}-{os.getpid()}-1"
-        self._menu = dbusmenu.DBusMenu(bus, lambda: self._view.on_open())
+        self._menu = dbusmenu.DBusMenu(
+            bus, lambda: self._view.on_open(), lambda is_open: self._view.on_visible(is_open)
+        )
         self._menu.update(view.menu)
         methods = {
             # Hosts that honour ItemIsMenu open the menu on a left click; the others call this.

@@ -40,10 +40,16 @@ function setPhase(next) {
   showNote();
 }
 
+/** Word of speech that may be lost stays until the next start. A mere refusal goes with its cause. */
+function complain(message, isRefusal = false) {
+  problem.classList.toggle("failure", isRefusal);
+  say(problem, message);
+}
+
 function onMessage(message) {
   if (message.type === "interim") showInterim(message.text);
   if (message.type === "final") addFinal(message.text);
-  if (message.type === "missed") say(problem, MISSED);
+  if (message.type === "missed") complain(MISSED);
   if (message.type === "power") power = message.state;
   showNote();
 }
@@ -51,11 +57,11 @@ function onMessage(message) {
 function onEnd(reason) {
   keepInterim();
   setPhase("idle");
-  if (reason) say(problem, reason);
+  if (reason) complain(reason, Boolean(state.status?.paused));
 }
 
 async function start() {
-  say(problem, state.trouble && `Nothing was recorded. ${state.trouble}`);
+  complain(state.trouble && `Nothing was recorded. ${state.trouble}`, true);
   if (state.trouble) return;
   const onLevel = (peak) => setLevel(byId("voice"), peak);
   setPhase("starting");

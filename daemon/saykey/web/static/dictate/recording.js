@@ -1,11 +1,10 @@
 // One dictation: the microphone into /ws, until either ends.
 
 import { capture } from "./capture.js";
-import { connect } from "../daemon.js";
+import { connect, NORMAL_CLOSE } from "../daemon.js";
 import { RATE } from "./resampler.js";
 
 const MAX_UNSENT = 300 * 2 * RATE;
-const NORMAL_CLOSE = 1000;
 const LOST = "The connection to Saykey was lost. The text so far is kept.";
 const ABANDONED = "Saykey had not finished, so the last words may be missing. The text so far is kept.";
 

@@ -1,10 +1,8 @@
 // The benchmark's button and its results.
 
-import { connect } from "../daemon.js";
+import { connect, NORMAL_CLOSE } from "../daemon.js";
 import { byId, make } from "../dom.js";
 import { say } from "../message.js";
-
-const NORMAL_CLOSE = 1000;
 
 const button = byId("bench");
 const table = byId("timings");

@@ -3,7 +3,7 @@
 import "./bench.js";
 import { checkup } from "../checkup.js";
 import { ask } from "../daemon.js";
-import { byId, make, setText } from "../dom.js";
+import { byId, changeDetector, make, setText } from "../dom.js";
 import { attempt, say } from "../message.js";
 import { isShowing, state, watch } from "../state.js";
 import { clock, plot } from "./plot.js";
@@ -17,11 +17,12 @@ const MEANINGS = {
 const REFRESH_MS = 2000;
 
 const gigabytes = (mb) => `${(mb / 1024).toFixed(1)} GB`;
-let timer, plotted;
+const isNewPlot = changeDetector();
+let timer;
 
 function showWaits(waits) {
   const width = byId("plot").clientWidth;
-  if (plotted === (plotted = JSON.stringify([waits, width]))) return;
+  if (!isNewPlot([waits, width])) return;
   const sorted = waits.map((wait) => wait.wait_s).sort((a, b) => a - b);
   const slow = waits.filter((wait) => wait.slow);
   const median = (sorted[sorted.length >> 1] + sorted[(sorted.length - 1) >> 1]) / 2;

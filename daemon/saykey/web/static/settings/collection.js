@@ -1,10 +1,10 @@
 // A setting that is a list: its entries can be added, edited and removed, and each of those undone.
 
-import { button, make, setChildren, setText } from "../dom.js";
-import { attempt, say } from "../message.js";
+import { button, make, setChildren, setText, toast } from "../dom.js";
+import { attempt, explain, say } from "../message.js";
 import { state, watch } from "../state.js";
 import { EntryForm } from "./entry-form.js";
-import { Row, save, withoutKey } from "./field.js";
+import { Row, save } from "./field.js";
 
 const MAX_SHOWN = 200, FEWEST_TO_FILTER = 20;
 const NOT_SAVED = "Not saved.";
@@ -12,7 +12,7 @@ const NOT_SAVED = "Not saved.";
 const idOf = JSON.stringify;
 
 export class Collection extends Row {
-  #kind; #list; #more; #filter; #undo; #adder;
+  #kind; #list; #more; #filter; #undo; #adder; #opener;
   // Each has an `element`, an `entry` unless it is new, and a `mode`: "shown", "editing" or "removed".
   #items = [];
 
@@ -23,11 +23,13 @@ export class Collection extends Row {
   constructor(kind) {
     const list = make("ul", { class: kind.isChips ? "entries chips" : "entries", "aria-label": kind.name });
     const filter = make("input", { type: "search", placeholder: "Filter", "aria-label": `Filter: ${kind.name}`, hidden: "" });
-    const [more, undo] = [make("p", { class: "hint" }), make("p", { class: "hint undo", role: "status" })];
+    const [more, undo] = [make("p", { class: "hint" }), make("div", { class: "hint undo", role: "status" })];
     const action = `Add ${kind.noun}`;
-    const adder = kind.hasAdder && new EntryForm(kind.fields(), action, () => this.#add());
-    super(kind.name, kind.hint, [filter, more, list, adder ? adder.element : button(action, () => this.#edit()), undo], null);
+    const adder = kind.hasAdder ? new EntryForm(kind.fields(), action, () => this.#add()) : null;
+    const opener = button(action, () => this.#edit());
+    super(kind.name, kind.hint, [filter, more, list, adder?.element ?? opener, undo], null);
     [this.#kind, this.#list, this.#more, this.#filter, this.#undo, this.#adder] = [kind, list, more, filter, undo, adder];
+    this.#opener = opener;
     this.stacked().element.dataset.key = kind.key;
     filter.oninput = () => this.#draw();
     watch(({ settings }) => [settings], () => this.#draw());
@@ -79,60 +81,84 @@ export class Collection extends Row {
   }
 
   /** Resolves to the entry as it was saved, and the one that it replaced. */
-  #save(value, was, at = () => null) {
-    return save("set_entry", () => ({ key: this.#kind.key, value, was, at: at() })).catch((error) => {
-      throw new Error(withoutKey(error.message));
-    });
+  async #save(value, was, at = () => null) {
+    const reply = await save("set_entry", () => ({ key: this.#kind.key, value, was, at: at() }));
+    say(this.failure, "");
+    return reply;
   }
 
-  async #saveAll([first, ...rest], was = null) {
-    for (const saving of [this.#save(first, was), ...rest.map((entry) => this.#save(entry, null))].map(settled)) {
-      const { entry, replaced, error } = await saving;
-      if (error) throw error;
+  /** Resolves to the first entry as it was saved. */
+  async #saveAll(entries, was = null) {
+    const results = await Promise.allSettled(entries.map((entry, at) => this.#save(entry, at ? null : was)));
+    for (const { entry, replaced } of results.flatMap(({ value }) => value ?? [])) {
       if (replaced && idOf(replaced) !== idOf(entry)) this.#offerUndo(entry, replaced);
+      else if (replaced && !was) toast("That is in the list already");
     }
+    const refusals = results.flatMap(({ reason }) => reason ?? []);
+    if (refusals.length && refusals.length < entries.length) refusals[0].message += " The others were saved.";
+    if (refusals.length) throw refusals[0];
+    return results[0].value.entry;
+  }
+
+  #find(entry) {
+    return this.#entries.find((each) => idOf(each) === idOf(entry));
   }
 
   #offerUndo(entry, replaced) {
-    const undo = async () => (await attempt(this.failure, () => this.#save(replaced, entry), "Not undone.")) && this.#undo.replaceChildren();
-    this.#undo.replaceChildren("It was: ", make("bdi", {}, this.#kind.label(replaced)), button("Undo", undo));
+    const undo = async () => (await attempt(this.failure, () => this.#save(replaced, this.#find(entry)), "Not undone.")) && line.remove();
+    const [now, before] = [entry, replaced].map((each) => make("q", {}, make("bdi", {}, this.#kind.label(each))));
+    const line = make("p", {}, now, " took the place of ", before, ".", button("Undo", undo));
+    this.#undo.append(line);
+  }
+
+  #focusOn(entry, selector = "button") {
+    const item = this.#items.find((each) => entry && idOf(each.entry) === idOf(entry));
+    const buttons = [...(item?.element.querySelectorAll("button") ?? [])].filter((each) => each.checkVisibility());
+    (buttons.find((each) => each.matches(selector)) ?? buttons[0] ?? this.#adder ?? this.#opener).focus();
   }
 
   /** The form is emptied at once, as the user may be typing the next entry already. */
   async #add() {
     const adder = this.#adder;
     const typed = adder.typed;
-    let entries;
-    if (!(await attempt(adder.failure, () => ((entries = adder.read()), adder.reset(), adder.focus())))) return;
-    this.#filter.value = "";
+    if (!adder.isChanged) return adder.focus();
+    let form = adder;
     try {
+      const entries = adder.read();
+      adder.reset();
+      adder.focus();
+      this.#filter.value = "";
+      form = null;
       await this.#saveAll(entries);
     } catch (error) {
-      const form = adder.isChanged ? this.#edit(undefined, false) : adder;
+      form ??= adder.isChanged ? this.#edit(undefined, false) : adder;
       form.typed = typed;
-      say(form.failure, `${NOT_SAVED} ${error.message}`);
+      say(form.failure, explain(NOT_SAVED, error));
     }
   }
 
   /** With no `item`, the form is for a new entry. */
   #edit(item = { element: make("li") }, takesFocus = true) {
-    const close = () => {
+    let was = item.entry;
+    const close = (entry) => {
+      const hadFocus = item.element.contains(document.activeElement);
       this.#setMode(item, "shown");
       if (item.entry) this.#show(item);
       this.#draw();
-      if (document.activeElement === document.body) (item.element.isConnected ? item.element : this.element).querySelector("button")?.focus();
+      if (hadFocus) this.#focusOn(entry);
     };
     const submit = async () => {
       if (item.isSaving) return;
       item.isSaving = true;
-      // If the entry was removed elsewhere meanwhile, what was typed here is added.
-      const was = this.#entries.find((each) => idOf(each) === idOf(item.entry));
-      const isSaved = await attempt(form.failure, () => this.#saveAll(form.read(), was), NOT_SAVED);
+      const isSaved = await attempt(form.failure, async () => close(await this.#saveAll(form.read(), was)), NOT_SAVED);
       item.isSaving = false;
-      if (isSaved) close();
+      if (isSaved || !was || this.#find(was)) return;
+      // The entry was changed elsewhere. Now that the user knows, what is typed here counts as a new one.
+      was = null;
+      form.failure.append(" Save again to add yours.");
     };
-    const form = new EntryForm(this.#kind.fields(), `${item.entry ? "Edit" : "New"}: ${this.#kind.name}`, submit, close);
-    if (item.entry) form.write(item.entry);
+    const form = new EntryForm(this.#kind.fields(), `${was ? "Edit" : "New"}: ${this.#kind.name}`, submit, () => close(item.entry));
+    if (was) form.write(was);
     else this.#items.push(item);
     this.#setMode(item, "editing", form.element);
     this.#draw();
@@ -159,10 +185,9 @@ export class Collection extends Row {
     attempt(this.failure, () => this.#save(item.entry, null, place), "Not undone.");
   }
 
-  #moveUp({ entry }) {
+  async #moveUp({ entry }) {
     const place = () => Math.max(0, this.#entries.map(idOf).indexOf(idOf(entry)) - 1);
-    attempt(this.failure, () => this.#save(entry, entry, place), "Not moved.");
+    await attempt(this.failure, () => this.#save(entry, entry, place), "Not moved.");
+    this.#focusOn(entry, ".up");
   }
 }
-
-const settled = (promise) => promise.catch((error) => ({ error }));

@@ -1,6 +1,7 @@
 // The plain kinds of setting.
 
-import { make, setChoices } from "../dom.js";
+import { make, setChoices, toast, warnOnLeaving } from "../dom.js";
+import { say } from "../message.js";
 import { state, watch } from "../state.js";
 import { Field } from "./field.js";
 
@@ -19,14 +20,37 @@ export function choice(key, name, hint, choices) {
   const offered = () => (Array.isArray(choices) ? choices : choices(state));
   const field = new Field(key, name, hint, [select], (value) => setChoices(select, offered(), [value].flat().join(", ")));
   watch(() => [JSON.stringify(offered())], () => field.update());
-  select.onchange = () => field.save(select.value);
-  // In a closed box each arrow or letter would be a choice, and a choice may start a download.
-  select.onkeydown = (event) => {
-    const isBrowsing = /^(Arrow\w+|Page\w+|Home|End|\S)$/u.test(event.key) && !(event.ctrlKey || event.metaKey || event.altKey);
-    if (!isBrowsing || !select.showPicker) return;
-    event.preventDefault();
-    select.showPicker();
+  // In a closed box each key would be a choice, and a choice may start a download. So arrows open the
+  // list, and what letters find waits for Enter.
+  let isLetterDown = false, isPending = false;
+  field.isEdited = () => isPending;
+
+  function commit() {
+    isPending = false;
+    field.save(select.value);
+  }
+
+  select.onchange = () => {
+    if (!isLetterDown) return commit();
+    isPending = true;
+    toast("Press Enter to choose it");
   };
+  select.onkeydown = (event) => {
+    const { key } = event;
+    isLetterDown = [...key].length === 1 && (key !== " " || isPending);
+    if (isPending && key === "Enter") {
+      event.preventDefault();
+      commit();
+    } else if (isPending && key === "Escape") {
+      isPending = false;
+      field.update();
+    } else if (/^(Arrow|Page|Home|End)/.test(key) && !event.altKey && select.showPicker) {
+      event.preventDefault();
+      select.showPicker();
+    }
+  };
+  for (const type of ["keyup", "pointerdown"]) select.addEventListener(type, () => (isLetterDown = false));
+  select.onblur = () => isPending && commit();
   return field;
 }
 
@@ -35,6 +59,8 @@ export function typed(key, name, hint, input, beside, spell = String) {
   let shown = "";
   const field = new Field(key, name, hint, [input, ...beside], (value) => (input.value = shown = spell(value)));
   field.isEdited = () => input.value !== shown;
+  warnOnLeaving(field.isEdited);
+  input.oninput = () => say(field.failure, "");
 
   function commit() {
     if (!field.isEdited()) return field.update();

@@ -1,10 +1,11 @@
 // The form in which one entry of a list is written.
 
 import { button, make, warnOnLeaving } from "../dom.js";
-import { failureLine } from "../message.js";
+import { failureLine, say } from "../message.js";
 
-const forms = new Set();
-warnOnLeaving(() => [...forms].some((form) => form.element.isConnected && form.isChanged));
+// By their elements.
+const forms = new WeakMap();
+warnOnLeaving(() => [...document.forms].some((element) => forms.get(element).isChanged));
 
 export class EntryForm {
   #fields; #untouched;
@@ -21,13 +22,14 @@ export class EntryForm {
     this.element = make("form", { class: "entry-form", "aria-label": action }, ...fields.controls, make("span", { class: "actions" }, ...buttons), this.failure);
     this.element.onsubmit = (event) => {
       event.preventDefault();
-      onSubmit(this);
+      onSubmit();
     };
     this.element.onkeydown = ({ key, isComposing }) => {
-      if (key === "Escape" && !isComposing) onCancel?.();
+      if (key === "Escape" && !isComposing && !this.isChanged) onCancel?.();
     };
+    this.element.oninput = () => say(this.failure, "");
     [this.#fields, this.#untouched] = [fields, this.typed];
-    forms.add(this);
+    forms.set(this.element, this);
   }
 
   get #inputs() {

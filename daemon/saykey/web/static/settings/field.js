@@ -2,7 +2,7 @@
 
 import { ask } from "../daemon.js";
 import { make, toast } from "../dom.js";
-import { failureLine, say } from "../message.js";
+import { explain, failureLine, say } from "../message.js";
 import { refresh, state, watch } from "../state.js";
 
 let rows = 0;
@@ -10,14 +10,16 @@ let turn = Promise.resolve();
 
 /** Saves one at a time, in the user's order. When it ends, the state has the settings as they then are. */
 export function save(command, request) {
-  const result = turn.then(() => ask(command, request()).finally(refresh.settings));
+  const result = turn.then(() => ask(command, request()).catch(withoutKey).finally(refresh.settings));
   turn = result.catch(() => {});
   return result;
 }
 
 /** The daemon begins with the line as it would stand in the file. Beside its control, the value is enough. */
-export const withoutKey = (message) =>
-  message.replace(/^(?:\S+\.toml(?:, line \d+)?: )?[a-z_.]+ = /, "").replace(/^[a-z_.]+ was changed/, "This was changed");
+function withoutKey(error) {
+  error.message = error.message.replace(/^[a-z_.]+ = ""/, "It").replace(/^[a-z_.]+ = /, "").replace(/^[a-z_.]+ was changed/, "This was changed");
+  throw error;
+}
 
 export class Row {
   /** `input` is what the label names, if anything. */
@@ -77,11 +79,11 @@ export class Field extends Row {
     try {
       if (await this.confirm(value)) {
         await save("set", () => ({ key: this.#key, value, was: this.#was }));
+        say(this.failure, "");
         toast("Saved");
       }
     } catch (error) {
-      const reason = withoutKey(error.message);
-      say(this.failure, `${reason.includes(quote) ? "Not saved." : `“${quote}” was not saved.`} ${reason}`);
+      say(this.failure, explain(error.message.includes(quote) ? "Not saved." : `“${quote}” was not saved.`, error));
     }
     this.#was = state.settings.saved[this.#key];
     this.#saving--;

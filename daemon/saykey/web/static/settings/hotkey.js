@@ -1,6 +1,8 @@
 // A hotkey: pressed, or typed by name for a key that the browser never sees.
 
-import { make } from "../dom.js";
+import { make, toast } from "../dom.js";
+import { NO_DESKTOP } from "../message.js";
+import { watch } from "../state.js";
 import { choice, textBox, typed } from "./controls.js";
 
 const MODIFIERS = { Control: "ctrl", Alt: "alt", Shift: "shift", Meta: "super" };
@@ -52,6 +54,16 @@ for (const type of ["mousedown", "mouseup", "auxclick"]) {
   });
 }
 
+// The daemon keeps its own hotkeys from the browser, and starts a dictation instead.
+watch(
+  ({ status }) => [status?.recording],
+  ({ status }) => {
+    if (!listening || !status.recording) return;
+    listen(null);
+    toast("That is a hotkey already");
+  },
+);
+
 /** A button that takes the next key, chord or mouse button. */
 export function keyButton(onChord) {
   const button = make("button", { type: "button" }, "Press to set");
@@ -88,7 +100,7 @@ export function keyField(key, name, hint, attributes) {
 /** Where the desktop has the last word, the key in the settings may not be the one that works. */
 function hotkeyWarning({ status, settings, advice }) {
   const failed = status.checks.find(({ name, result }) => name === "hotkey" && result !== "ok");
-  if (!status.desktop) return "Saykey is running without the desktop, so no hotkey works. Start it from your application menu.";
+  if (!status.desktop) return NO_DESKTOP;
   if (failed) return `${failed.detail} ${failed.fix}`;
   if (!status.hotkey) return advice?.how;
   const isAnother = status.hotkey !== settings.values["hotkey.key"] && status.checks.some(({ name }) => name === "hotkey");

@@ -1,5 +1,6 @@
 // The languages: the one that is spoken, and the one that is typed.
 
+import { SEE_MODELS } from "../message.js";
 import { choice } from "./controls.js";
 
 export const namedLanguages = ({ languages }) => Object.entries(languages ?? {}).sort((a, b) => a[1].localeCompare(b[1]));
@@ -10,7 +11,7 @@ export const languageName = ({ languages }, code) => languages?.[code] ?? code;
 function languageWarning(state) {
   const usable = state.models.models.filter(({ bytes, in_use }) => bytes !== null || in_use);
   const lacking = state.needs?.languages.find((code) => !usable.some(({ languages }) => languages.includes(code)));
-  return usable.length && lacking && `No installed model knows ${languageName(state, lacking)}. See \`saykey models list\`.`;
+  return usable.length && lacking && `No installed model knows ${languageName(state, lacking)}. ${SEE_MODELS}`;
 }
 
 export const language = () =>
@@ -22,5 +23,5 @@ export const target = () =>
     .warnWhen(({ models }) => {
       const translators = models.add_ons.filter(({ kind }) => kind === "translator");
       const missing = translators.some(({ name, installed, download }) => name && !installed && !download);
-      return translators.find(({ error }) => error)?.error ?? (missing && "The translator is not installed. See `saykey models list`.");
+      return translators.find(({ error }) => error)?.error ?? (missing && `The translator is not installed. ${SEE_MODELS}`);
     });

@@ -29,8 +29,8 @@ export const channel = () =>
     ...Array.from({ length: 16 }, (_, index) => [`${index + 1}`, `Channel ${index + 1}`]),
   ]);
 
-/** A row that has the microphone open while `isSeen` holds. */
-export function level(isSeen) {
+/** A row that has the microphone open while `isSeen` holds. `expectsSpeech`: the user was asked to speak. */
+export function level(isSeen, expectsSpeech = false) {
   const meter = make("meter");
   const row = new Row("Level", SPEAK, [meter]);
   let socket, retry;
@@ -42,7 +42,7 @@ export function level(isSeen) {
   }
 
   function open() {
-    let levels = 0, hasHeard = false, hasProblem = false;
+    let levels = 0, heardAt = null, hasProblem = false;
     close();
     refresh.microphones();
     socket = connect("meter", ({ type, peak, message }) => {
@@ -55,9 +55,11 @@ export function level(isSeen) {
         return;
       }
       setLevel(meter, Math.max(peak, 0.8 * 10 ** (3 * meter.value - 3)));
-      hasHeard ||= peak > SPEECH_PEAK;
-      if (hasHeard) setText(row.help, HEARD);
-      if (++levels > LEVELS_WITHOUT_PROBLEM && !hasProblem) say(row.warning, levels > LEVELS_IN_SILENCE && !hasHeard && SILENT);
+      levels++;
+      if (peak > SPEECH_PEAK) heardAt = levels;
+      const isQuiet = levels - (heardAt ?? 0) > LEVELS_IN_SILENCE;
+      setText(row.help, heardAt && !isQuiet ? HEARD : SPEAK);
+      if (levels > LEVELS_WITHOUT_PROBLEM && !hasProblem) say(row.warning, expectsSpeech && isQuiet && !heardAt && SILENT);
     });
   }
 

@@ -1,18 +1,18 @@
 // The models: which one is used, what each would cost, and their downloads.
 
 import { ask } from "../daemon.js";
-import { button, confirm, make, megabytes, setChildren, setText } from "../dom.js";
+import { button, changeDetector, confirm, make, megabytes, setChildren, setText } from "../dom.js";
 import { attempt, failureLine, say } from "../message.js";
-import { isShowing, refresh, watch } from "../state.js";
+import { isShowing, refresh, state, watch } from "../state.js";
 import { choice } from "./controls.js";
-import { Row } from "./field.js";
+import { Row, save } from "./field.js";
 import { languageName } from "./language.js";
 
 const AUTO = ["auto", "Automatic"];
 const isInstalled = ({ bytes, installed, in_use }) => bytes !== null || installed || in_use;
 const named = (entries) => entries.filter(isInstalled).map(({ name }) => [name, name]);
 
-export const modelInUse = ({ models }) => models.models.find(({ in_use }) => in_use);
+export const modelInUse = ({ models }) => models?.models.find(({ in_use }) => in_use);
 export const installedModels = ({ models }) => named(models?.models ?? []);
 
 export function memoryWarning(state) {
@@ -38,12 +38,13 @@ export const downloads = new Row(
   [usual, more],
   null,
 ).stacked();
-export const addOns = new Row("Add-ons", "Each is off until you ask for it, and sleeps with the speech model.", [addOnList], null).stacked();
+export const addOns = new Row("Their downloads", "The translators, voices and denoiser that your settings call for, and any others that are installed.", [addOnList], null).stacked();
 
 /** It is updated in place, so that the keyboard's focus stays where it is. */
 class Item {
   facts = make("p", { class: "hint" });
   languages = make("p", { class: "hint" });
+  areLanguagesNew = changeDetector();
   #failure = failureLine();
   #error = make("p", { class: "problem" });
   #note = make("span", { tabindex: -1 });
@@ -53,14 +54,14 @@ class Item {
     const actions = {
       Download: () => this.#send("download"),
       Cancel: () => this.#send("cancel"),
-      Use: () => model.save(name),
+      Use: () => attempt(this.#failure, () => save("set", () => ({ key: "model", value: name, was: state.settings.saved.model }))),
       Remove: () => this.#remove(),
     };
     this.#buttons = Object.fromEntries(Object.entries(actions).map(([label, action]) => [label, button(label, action, { "aria-label": `${label} ${name}` })]));
     this.#progress = make("progress", { max: 100, "aria-label": `Download of ${name}` });
-    const state = make("span", { class: "state" }, this.#progress, this.#note, ...Object.values(this.#buttons));
+    const controls = make("span", { class: "state" }, this.#progress, this.#note, ...Object.values(this.#buttons));
     const about = make("div", {}, make("p", { class: "model" }, title), this.facts, this.languages);
-    this.element = make("li", {}, about, state, this.#error, this.#failure);
+    this.element = make("li", {}, about, controls, this.#error, this.#failure);
   }
 
   /** `isNeeded`: the settings would fetch it again if it were removed. */
@@ -96,7 +97,7 @@ const itemOf = (key, ...rest) => items.get(key) ?? items.set(key, new Item(...re
 
 function speed({ seconds, measured }) {
   if (!seconds) return "";
-  return measured ? `${seconds.toFixed(2)} s, measured` : `about ${Number(seconds.toPrecision(2))} s, estimated`;
+  return measured ? `${seconds.toFixed(2)}\u00a0s, measured` : `about ${Number(seconds.toPrecision(2))}\u00a0s, estimated`;
 }
 
 function languagesOf({ languages }, state) {
@@ -112,7 +113,7 @@ function showModel(entry, state) {
   const memory = `${megabytes(memory_mb)} of memory${fits ? "" : ", too much here"}`;
   setText(item.facts, [size, memory, speed(entry)].filter(Boolean).join(" · "));
   const summary = languagesOf(entry, state);
-  if (item.summary !== (item.summary = `${summary} ${Boolean(state.languages)}`)) {
+  if (item.areLanguagesNew([summary, Boolean(state.languages)])) {
     const names = entry.languages.map((code) => languageName(state, code)).sort().join(", ");
     item.languages.replaceChildren(entry.languages.length > 1 ? make("details", {}, make("summary", {}, summary), names) : summary);
   }
@@ -123,8 +124,7 @@ function showModel(entry, state) {
 function showAddOn(entry, isUsed) {
   const { kind, name, purpose, bytes } = entry;
   const item = itemOf(`${kind} ${name} ${purpose}`, name, kind);
-  const about = purpose.startsWith("off: set") ? "Off" : purpose;
-  setText(item.facts, [about, name, bytes && `${megabytes(bytes / 1e6)} on disk`].filter(Boolean).join(" · "));
+  setText(item.facts, [purpose, name, bytes && `${megabytes(bytes / 1e6)} on disk`].filter(Boolean).join(" · "));
   item.show(entry, isUsed && kind !== "voice");
   return item.element;
 }
@@ -134,13 +134,15 @@ watch(
   (state) => {
     if (!state.models) return;
     const { models, add_ons, unused_add_ons } = state.models;
+    // The voice has no switch, so it is listed even when it is off.
+    const isWanted = ({ name, error, kind }) => name || error || kind === "voice";
     const isUsual = (entry) => entry.usual || isInstalled(entry) || entry.download;
     setChildren(usual, models.filter(isUsual).map((entry) => showModel(entry, state)));
     setChildren(others, models.filter((entry) => !isUsual(entry)).map((entry) => showModel(entry, state)));
-    setChildren(addOnList, [...add_ons.map((entry) => showAddOn(entry, true)), ...unused_add_ons.map((entry) => showAddOn(entry, false))]);
+    setChildren(addOnList, [...add_ons.filter(isWanted).map((entry) => showAddOn(entry, true)), ...unused_add_ons.map((entry) => showAddOn(entry, false))]);
   },
 );
 
 // The other models' times are estimated from that of the one in use. A failure only leaves them out.
-const unmeasured = (state) => isShowing("models") && state.models && !state.status.paused && !state.status.preparing && modelInUse(state)?.measured === false;
+const unmeasured = (state) => isShowing("models") && !state.status.paused && !state.status.preparing && modelInUse(state)?.measured === false;
 watch((state) => [unmeasured(state), state.status?.model], (state) => unmeasured(state) && ask("measure").catch(() => {}));

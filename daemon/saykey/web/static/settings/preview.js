@@ -10,7 +10,7 @@ import { namedLanguages } from "./language.js";
 
 const SAMPLE = "Dear Tom comma new line can we meet on Tuesday, no wait, Wednesday at three thirty P M?";
 
-const sentence = make("textarea", { rows: 2, maxlength: 2000, placeholder: SAMPLE, spellcheck: "false", dir: "auto" });
+const sentence = make("textarea", { rows: 3, maxlength: 2000, placeholder: `For example: ${SAMPLE}`, spellcheck: "false", dir: "auto" });
 const language = make("select");
 const app = textBox({ placeholder: "An ordinary editor" });
 const result = make("output", { class: "written", "aria-label": "What would be typed", dir: "auto" });

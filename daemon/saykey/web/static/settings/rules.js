@@ -10,36 +10,36 @@ import { languageChoices, languageName, namedLanguages, targetChoices } from "./
 const AS_USUAL = ["", "As usual"];
 const asText = (value) => [value ?? ""].flat().join(", ");
 
-// A part of an entry has a `title`, `make` for its controls, and `describe` for its value.
+// A part of an entry has a `title`, `build` for its controls, and `describe` for its value.
 
 function text(title, attributes, describe = String) {
-  const make = () => {
+  function build() {
     const input = textBox(attributes);
     return { input, write: (value) => (input.value = value && describe(value)) };
-  };
-  return { title, make, describe };
+  }
+  return { title, build, describe };
 }
 
 function chord(title) {
-  const { make, ...part } = text(title, { required: "" }, spell);
-  const withButton = () => {
-    const control = make();
+  const part = text(title, { required: "" }, spell);
+  function build() {
+    const control = part.build();
     return { ...control, beside: keyButton(control.write) };
-  };
-  return { ...part, make: withButton };
+  }
+  return { ...part, build };
 }
 
 function select(title, choices, first = [AS_USUAL]) {
   const offered = () => [...first, ...(Array.isArray(choices) ? choices : choices(state))];
-  const makeSelect = () => {
+  function build() {
     const input = make("select");
     setChoices(input, offered(), offered()[0][0]);
     return { input, write: (value) => setChoices(input, offered(), value) };
-  };
-  return { title, make: makeSelect, describe: (value) => offered().find(([each]) => each === value)?.[1] ?? value };
+  }
+  return { title, build, describe: (value) => offered().find(([each]) => each === value)?.[1] ?? value };
 }
 
-/** `parts` are by key. The first is what the entry is for. */
+/** `parts` are by key, or by position for an entry that is a pair. The first is what the entry is for. */
 function withParts(parts, toEntry = (values) => values) {
   const [[first, subject], ...others] = Object.entries(parts);
   return {
@@ -49,11 +49,17 @@ function withParts(parts, toEntry = (values) => values) {
       return `${subject.describe(asText(entry[first]))} — ${details.join(" · ") || "as usual"}`;
     },
     fields() {
-      const made = Object.entries(parts).map(([key, part]) => ({ key, title: part.title, ...part.make() }));
+      const built = Object.entries(parts).map(([key, part]) => ({ key, title: part.title, ...part.build() }));
+      let original = {};
+      // A list that was not touched goes back as it came, since one of its texts may have a comma.
+      const valueOf = ({ key, input }) => (input.value === asText(original[key]) ? original[key] : input.value);
       return {
-        controls: made.map(({ title, input, beside = "" }) => make("div", { class: "part" }, make("label", {}, title, input), beside)),
-        write: (entry) => made.forEach(({ key, write }) => write(asText(entry[key]))),
-        read: () => [toEntry(Object.fromEntries(made.filter(({ input }) => input.value).map(({ key, input }) => [key, input.value])))],
+        controls: built.map(({ title, input, beside = "" }) => make("div", { class: "part" }, make("label", {}, title, input), beside)),
+        write(entry) {
+          original = entry;
+          for (const { key, write } of built) write(asText(entry[key]));
+        },
+        read: () => [toEntry(Object.fromEntries(built.filter(({ input }) => input.value).map((each) => [each.key, valueOf(each)])))],
       };
     },
   };
@@ -68,11 +74,11 @@ export const TASKS = [["transcribe", "The language spoken"], ["translate", "Tran
 export const apps = new Collection({
   key: "apps",
   name: "Application rules",
-  hint: "What differs in one application. History shows each one's name, and * stands for any letters. Where rules disagree, the upper one wins.",
+  hint: "Make Saykey behave differently in some applications. To learn an application's name, dictate into it and look in History. Where two rules disagree, the upper one wins.",
   noun: "a rule",
   isOrdered: true,
   ...withParts({
-    match: text("Applications", { placeholder: "slack, discord", required: "" }),
+    match: text("Applications", { placeholder: "slack, discord*", required: "" }),
     style: select("Style", [["prose", "Prose"], ["plain", "Plain, with no capital or full stop"]]),
     line_break: select("New line", [["enter", "Enter"], ["shift+enter", "Shift+Enter"], ["ctrl+enter", "Ctrl+Enter"], ["none", "Never"]]),
     press_enter: select("“Press enter”", [["true", "Obeyed"], ["false", "Not obeyed"]]),

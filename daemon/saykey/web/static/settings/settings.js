@@ -17,7 +17,8 @@ const DAY_S = 86_400;
 
 const keepDays = number("history.keep_days", "Keep history for", "Older dictations are deleted.", "days");
 keepDays.confirm = async (text) => {
-  const days = Number(text.replace(",", "."));
+  const days = Number(text.normalize("NFKC").replace(",", "."));
+  if (Number.isNaN(days)) throw new Error("Type a number of days.");
   const { oldest } = days > 0 ? await ask("history", { limit: 1 }) : {};
   if (!oldest || Date.now() / 1000 - oldest < days * DAY_S) return true;
   return confirm(`Delete dictations older than ${counted(days, "day")}?`, "They are deleted from the disk. This can't be undone.", "Delete them");
@@ -70,10 +71,10 @@ const CONTENTS = {
   models: {
     Recognition: [models.model, models.downloads],
     "Translation, voice and noise": [
-      models.addOns,
       models.translator,
       voices,
       toggle("audio.denoise", "Reduce noise", "For loud places only. It is a download of 8 MB."),
+      models.addOns,
     ],
   },
   advanced: {
@@ -110,7 +111,7 @@ export const TABS = Object.keys(CONTENTS);
 
 for (const [name, groups] of Object.entries(CONTENTS)) {
   const cards = Object.entries(groups).flatMap(([title, rows]) => [make("h2", {}, title), make("div", { class: "card" }, ...rows.map((row) => row.element))]);
-  byId("groups").append(make("div", { id: `${name}-tab` }, ...cards));
+  byId("groups").append(make("div", { id: `${name}-tab`, "data-tab": name }, ...cards));
 }
 
 let isFirst = true;

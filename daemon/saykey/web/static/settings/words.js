@@ -7,12 +7,19 @@ import { textBox } from "./controls.js";
 function wordFields() {
   const input = textBox({ placeholder: "A word or name", "aria-label": "A word or name" });
   let original = null;
+  // The box would join pasted lines into one entry.
+  input.onpaste = (event) => {
+    const lines = event.clipboardData.getData("text").trim().split(/\s*[\r\n]+\s*/);
+    if (lines.length < 2) return;
+    event.preventDefault();
+    input.setRangeText(lines.join(", "), input.selectionStart, input.selectionEnd, "end");
+  };
   return {
     controls: [input],
     write: (word) => (input.value = original = word),
     read() {
-      // Commas part new words, but not an entry that has one, such as "Jones, M.D.".
-      const words = (original?.includes(",") ? [input.value] : input.value.split(",")).filter((word) => word.trim());
+      // Commas part new words. An edit may give an entry one, as in "Jones, M.D.".
+      const words = (original ? [input.value] : input.value.split(",")).filter((word) => word.trim());
       if (!words.length) throw new Error("Type a word first.");
       return words;
     },
@@ -52,7 +59,7 @@ function vocabularyWarning({ needs, status }) {
 export const vocabulary = new Collection({
   key: "text.vocabulary",
   name: "Vocabulary",
-  hint: "Names and terms that Saykey should expect, spelled your way. Click one to edit it.",
+  hint: "Names and terms that Saykey should expect, spelled your way. Part several with commas. Click one to edit it.",
   noun: "to the vocabulary",
   label: (word) => word,
   fields: wordFields,

@@ -2,7 +2,7 @@
 
 import { ask } from "../daemon.js";
 import { byId } from "../dom.js";
-import { say } from "../message.js";
+import { NO_DESKTOP, say, SEE_MODELS } from "../message.js";
 import { modelInUse } from "../settings/models.js";
 import { state, watch } from "../state.js";
 
@@ -16,10 +16,11 @@ let trial = null;
 function obstacle() {
   const { status, trouble, models } = state;
   if (trouble || !status) return "Saykey has to be running for this.";
-  if (!status.desktop) return "Saykey is running without the desktop, so no hotkey works. Start it from your application menu.";
+  if (!status.desktop) return NO_DESKTOP;
   if (status.paused) return "Saykey is paused. Press Resume, above.";
   if (!models || modelInUse(state)) return "";
-  return status.download ? `The speech model is on its way. ${status.download}` : "There is no speech model yet. See `saykey models list`.";
+  const coming = models.models.find(({ download }) => download);
+  return coming ? `The speech model is on its way: ${coming.download.percent} %.` : `There is no speech model yet. ${SEE_MODELS}`;
 }
 
 /** The message, and whether it is "good" or "bad" news. */
@@ -30,7 +31,7 @@ function verdict() {
   if (recording) return [hands_free ? "Listening, hands-free. Press the hotkey to finish." : "Listening…"];
   if (busy || trial?.isOpen) return ["Writing…"];
   if (trial?.hasArrived) return ["It works. It is the same in any other window.", "good"];
-  if (trial) return [`${trial.failure} ${trial.notice ?? ""}`, "bad"];
+  if (trial) return [trial.failure, trial.isCancelled ? "" : "bad"];
   return [document.activeElement === box && document.hasFocus() ? "Waiting for the hotkey." : "Click in the box first."];
 }
 
@@ -41,27 +42,50 @@ function show() {
   if (mood === "bad" && trial && !obstacle()) byId("practice-help").open = true;
 }
 
+function diagnosis({ since, isCancelled }, last) {
+  const { notice } = state;
+  const told = notice?.time >= since ? `${notice.summary}: ${notice.body}` : "";
+  if (isCancelled) return "You cancelled it, so nothing more was typed.";
+  if (!last) return `Saykey heard no words. ${told || "Speak once the recording has begun, and check the microphone in the first step."}`;
+  return `Saykey heard “${last.text.replaceAll("`", "'")}”, but it did not arrive in the box. ${told || "Click in the box, and try again."}`;
+}
+
 async function conclude(ended) {
   await new Promise((resolve) => setTimeout(resolve, ended.hasArrived ? 0 : ARRIVAL_MS));
   const { items } = await ask("history", { limit: 1 }).catch(() => ({ items: [] }));
   const last = items.find(({ time }) => time >= ended.since);
-  ended.hasArrived ||= Boolean(last && !last.text && ended.isInBox);
-  ended.failure = last
-    ? `Saykey heard “${last.text.replaceAll("`", "'")}”, but it did not arrive in the box. Click in the box, and try again.`
-    : "Saykey heard no words. Speak once the recording has begun, and check the microphone in the first step.";
+  // A command alone may have nothing to type.
+  ended.hasArrived ||= Boolean(last && !last.text);
+  ended.failure = diagnosis(ended, last);
   ended.isOpen = false;
+  show();
+}
+
+/** The last verdict says nothing of what comes next. */
+export function startAfresh() {
+  trial = null;
   show();
 }
 
 watch(
   ({ status }) => [Boolean(status?.busy)],
   ({ status }) => {
-    // The dictation began at the press, a moment before the daemon tells of it.
-    if (status?.busy && box.checkVisibility()) trial = { since: Date.now() / 1000 - 2, isOpen: true, isInBox: document.activeElement === box };
-    else if (trial?.isOpen) conclude(trial);
+    if (status?.busy && box.checkVisibility()) {
+      // The dictation began at the press, a moment before the daemon tells of it.
+      trial = { since: Date.now() / 1000 - 2, isOpen: true };
+      // Or its spaces would press whatever button has the focus.
+      box.focus();
+    } else if (trial?.isOpen) {
+      conclude(trial);
+    }
   },
 );
-watch(({ notice }) => [notice], ({ notice }) => trial?.isOpen && (trial.notice = `${notice.summary}: ${notice.body}`));
-watch(({ status, trouble, models }) => [status, trouble, models], show);
-box.oninput = () => trial?.isOpen && (trial.hasArrived = true);
+watch(() => [obstacle()], startAfresh);
+watch(({ status }) => [status], show);
+box.oninput = () => {
+  if (trial?.isOpen) trial.hasArrived = true;
+};
+box.onkeydown = ({ key }) => {
+  if (trial?.isOpen && key === "Escape") trial.isCancelled = true;
+};
 box.onfocus = box.onblur = show;

@@ -8,47 +8,47 @@ import { command } from "../phrasebook.js";
 import { hotkey, mode } from "../settings/hotkey.js";
 import { language, languageName } from "../settings/language.js";
 import * as microphone from "../settings/microphone.js";
-import { isShowing, update, watch } from "../state.js";
-import "./practice.js";
+import { isShowing, state, update, watch } from "../state.js";
+import { startAfresh } from "./practice.js";
 
 // By their names in the phrasebook.
 const FIRST_COMMANDS = [",", "\n", "scratch", "correct"];
 
 const steps = [...document.querySelectorAll(".step")];
 const titles = steps.map((step, at) => make("li", {}, button(step.dataset.title, () => go(at))));
-let current = 0;
 
-function go(step, takesFocus = true) {
-  current = step;
+function show({ step }) {
   steps.forEach((each, at) => {
     each.hidden = at !== step;
     titles[at].ariaCurrent = at === step ? "step" : null;
   });
   // The last two steps share the box.
-  const slot = steps[step].querySelector(".practice-slot");
-  slot?.append(byId("practice"));
+  steps[step].querySelector(".practice-slot")?.append(byId("practice"));
   byId("back").hidden = step === 0;
   byId("next").textContent = step === steps.length - 1 ? "Finish" : "Next";
-  if (!takesFocus) return;
-  // Dictated spaces would press whatever button had the focus.
-  (slot ? byId("practice-box") : steps[step].querySelector("h2")).focus();
-  update({});
+}
+
+function go(step) {
+  if (step === steps.length) return location.assign("#commands");
+  update({ step });
+  startAfresh();
+  (steps[step].querySelector("textarea") ?? steps[step].querySelector("h2")).focus();
 }
 
 const rows = (...some) => some.map((row) => row.element);
-byId("welcome-microphone").append(...rows(microphone.device(), microphone.level(() => isShowing("welcome") && current === 0)));
+byId("welcome-microphone").append(...rows(microphone.device(), microphone.level(() => isShowing("welcome") && state.step === 0, true)));
 byId("welcome-hotkey").append(...rows(hotkey(), mode()));
 byId("welcome-language").append(...rows(language()));
 byId("welcome-checkup").append(checkup());
 byId("steps").append(...titles);
-byId("back").onclick = () => go(current - 1);
-byId("next").onclick = () => (current < steps.length - 1 ? go(current + 1) : (location.hash = "#commands"));
-go(0, false);
+// A double click would skip a step.
+byId("back").onclick = ({ detail }) => detail > 1 || go(state.step - 1);
+byId("next").onclick = ({ detail }) => detail > 1 || go(state.step + 1);
+watch(({ step }) => [step], show);
 
 watch(
   ({ settings, advice, needs, languages }) => [settings, advice, needs, languages],
-  (state) => {
-    const { settings, advice, needs } = state;
+  ({ settings, advice, needs }) => {
     byId("welcome-steps").hidden = !settings;
     if (!settings || !advice) return;
     const isHeld = settings.values["hotkey.mode"] === "hold";

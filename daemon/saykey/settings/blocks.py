@@ -1,6 +1,6 @@
-"""Changes the rules under [[apps]] or [[hotkey.extra]] one at a time, so that the comments around them stay.
+"""Changes a table, or the rules under [[apps]], block by block, so that the comments around them stay.
 
-tomlkit counts a comment as part of the table above it, and would delete it with that table.
+tomlkit counts a comment as part of the table above it, and would delete it or add entries below it.
 """
 
 import re
@@ -13,13 +13,23 @@ _ANY_HEADER = re.compile(r"\s*\[")
 _BLANK_OR_COMMENT = re.compile(r"\s*(#|$)")
 
 
+def with_table(text: str, name: str, table: dict[str, Any]) -> str:
+    """`text` unchanged if the table has no header of its own."""
+    lines = _lines(text)
+    for start, end in _spans(lines, f"[{name}]"):
+        lines[start:end] = [_filled("".join(lines[start:end]), table)]
+    return "".join(lines)
+
+
 def with_rules(text: str, name: str, before: list[Rule], after: list[Rule]) -> str:
     """`text` unchanged if its rules are not laid out as one block each."""
-    lines = [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
-    spans = _spans(lines, name)
+    lines = _lines(text)
+    spans = _spans(lines, f"[[{name}]]")
     if len(spans) != len(before):
         return text
     old, new = list(map(repr, before)), list(map(repr, after))
+    if sorted(old) == sorted(new):
+        return _reordered(lines, spans, [old.index(rule) for rule in new])
     blocks = {rule: "".join(lines[start:end]) for rule, (start, end) in zip(old, spans, strict=True)}
 
     def block(index: int, template: str = f"[[{name}]]\n") -> str:
@@ -44,23 +54,40 @@ def with_rules(text: str, name: str, before: list[Rule], after: list[Rule]) -> s
     return "".join(lines)
 
 
-def _spans(lines: list[str], name: str) -> list[tuple[int, int]]:
+def _reordered(lines: list[str], spans: list[tuple[int, int]], order: list[int]) -> str:
+    """The comments directly above a rule move with it."""
+    whole = []
+    for start, end in spans:
+        while start and lines[start - 1].lstrip().startswith("#"):
+            start -= 1
+        whole.append(slice(start, end))
+    blocks = [lines[span] for span in whole]
+    for span, index in reversed(list(zip(whole, order, strict=True))):
+        lines[span] = blocks[index]
+    return "".join(lines)
+
+
+def _lines(text: str) -> list[str]:
+    return [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
+
+
+def _spans(lines: list[str], header: str) -> list[tuple[int, int]]:
     """Each from its header to its last setting."""
     headers = [number for number, line in enumerate(lines) if _ANY_HEADER.match(line)]
     spans = []
     for start, end in zip(headers, [*headers[1:], len(lines)], strict=False):
-        if re.sub(r"\s|#.*", "", lines[start]) == f"[[{name}]]":
+        if re.sub(r"""[\s"']|#.*""", "", lines[start]).lower() == header:
             last = max(at for at in range(start, end) if not _BLANK_OR_COMMENT.match(lines[at]))
             spans.append((start, last + 1))
     return spans
 
 
-def _filled(block: str, rule: Rule) -> str:
+def _filled(block: str, values: dict[str, Any]) -> str:
     import tomlkit
 
     header, _, body = block.partition("\n")
     table = tomlkit.parse(body)
-    for key in set(table) - set(rule):
+    for key in set(table) - set(values):
         del table[key]
-    table.update({key: value for key, value in rule.items() if table.get(key) != value})
+    table.update({key: value for key, value in values.items() if table.get(key) != value})
     return f"{header}\n{table.as_string()}"
