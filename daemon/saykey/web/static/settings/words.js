@@ -59,7 +59,7 @@ function vocabularyWarning({ needs, status }) {
 export const vocabulary = new Collection({
   key: "text.vocabulary",
   name: "Vocabulary",
-  hint: "Names and terms that Saykey should expect, spelled your way. Part several with commas. Click one to edit it.",
+  hint: "Names and terms that Saykey should expect, spelled your way. Separate several with commas. Click one to edit it.",
   noun: "to the vocabulary",
   label: (word) => word,
   fields: wordFields,
