@@ -1,8 +1,10 @@
-"""The manual's reference pages leave nothing out."""
+"""The manual's links lead somewhere, and its reference pages leave nothing out."""
 
 import re
+from collections import Counter
 from pathlib import Path
 from typing import get_args, get_origin
+from urllib.parse import unquote, urlsplit
 
 import click
 import pytest
@@ -14,10 +16,28 @@ from saykey.settings.schema import Settings
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def read(page):
     return page.read_text(encoding="utf-8")
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", read(page), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    """As GitHub makes them: a heading that is there again gets -1, -2 and so on."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    counts = Counter(re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings)
+    return {f"{name}-{n}" if n else name for name, count in counts.items() for n in range(count)}
+
+
+def resolves(page, link):
+    path, _, anchor = unquote(link).partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
 
 
 def settings_keys(struct=Settings, prefix=""):
@@ -48,6 +68,12 @@ def described(name):
         return page.partition("\n## ")[0] + described("saykey run")
     pattern = rf"^### {name}\n.*?(?=^##|\Z)" if name.count(" ") == 1 else rf"^\| `{name}[ `][^\n]*"
     return "".join(re.findall(pattern, page, re.MULTILINE | re.DOTALL))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_image_and_anchor_resolves(page):
+    links = [link for link in re.findall(r"\]\(([^)]*)\)", prose(page)) if not urlsplit(link).scheme]
+    assert [link for link in links if not resolves(page, link)] == []
 
 
 def test_the_settings_page_has_a_row_for_every_key():
