@@ -62,6 +62,17 @@ def test_a_line_break_is_typed(user, editor):
     shows(editor, "Please send the report today.\n\nThe kitchen window is open.")
 
 
+def test_a_double_tap_goes_hands_free_until_the_next_tap(user, editor):
+    user.taps_key()
+    user.taps_key()
+    user.saykey.wait_for(state="recording", hands_free=True)
+    user.says("report", 1.2)
+    shows(editor, "Please send the report today")
+    user.taps_key()
+    user.waits_for_saykey()
+    shows(editor, "Please send the report today.")
+
+
 def test_the_overlay_shows_only_during_a_dictation(compositor, user, editor, tmp_path):
     def has_red_bars():
         compositor.screenshot(tmp_path / "screen.png")
