@@ -133,6 +133,10 @@ class Panel:
         assert self._clicked == [wanted], f"the panel activated another item than {labels}"
         wait_until(lambda: not self.open_menus(), "the menu to close")
 
+    def tell(self, event):
+        """As GNOME's and KDE's trays do when the menu has "opened" or "closed". This panel does not."""
+        self._call(new_method_call(self._menu_address(), "Event", "isvu", (0, event, ("i", 0), 0)))
+
     def open_menus(self):
         with contextlib.closing(Display(self._desktop.env["DISPLAY"])) as display:
             kind, menu = map(display.get_atom, ("_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_POPUP_MENU"))
@@ -144,11 +148,13 @@ class Panel:
                         count += bool(kinds and menu in kinds.value)
             return count
 
+    def _menu_address(self):
+        name = wait_until(self.items, "a tray item")[0].split("/")[0]
+        return DBusAddress("/MenuBar", name, "com.canonical.dbusmenu")
+
     def _find(self, labels):
         """The item under these labels, and how many presses of Down reach it in each menu on the way."""
-        name = wait_until(self.items, "a tray item")[0].split("/")[0]
-        menu = DBusAddress("/MenuBar", name, "com.canonical.dbusmenu")
-        node = self._call(new_method_call(menu, "GetLayout", "iias", (0, -1, [])))[1]
+        node = self._call(new_method_call(self._menu_address(), "GetLayout", "iias", (0, -1, [])))[1]
         steps = []
         for label in labels:
             choices = [child for child in self._children(node) if child[1].get("enabled")]

@@ -182,6 +182,9 @@ def test_what_letters_find_in_a_box_is_saved_only_at_enter(page, saykey):
     expect(choice(page, "Language")).to_contain_text("German")
     sent = []
     page.on("request", lambda request: "/api/set?" in request.url and sent.append(request.post_data_json))
+    choice(page, "Translate into").press_sequentially("Hello")
+    page.keyboard.press("Tab")
+    expect(choice(page, "Translate into")).to_have_value("none")
     choice(page, "Language").press_sequentially("germ\n")
     expect(page.locator("#toast")).to_have_text("Saved")
     assert [each["value"] for each in sent] == ["de"]
@@ -243,8 +246,9 @@ def test_a_replacement_is_never_saved_half_typed_and_one_in_another_case_replace
     expect(entries(page, "Replacements")).to_have_text(["Statement → a ↵ b"])
     assert saved(saykey, "text", "replacements") == {"Statement": "a\nb"}
     box(page, "Heard").press_sequentially("STATEMENT\nthird\n")
-    button(page, "Undo").nth(1).click()
-    expect(button(page, "Undo")).to_have_count(1)
+    expect(page.get_by_text("took the place of").last).to_contain_text("third")
+    button(page, "Undo").click()
+    expect(page.get_by_text("took the place of")).to_have_count(1)
     assert saved(saykey, "text", "replacements") == {"Statement": "a\nb"}
     button(page, "Undo").click()
     wait_for_saved(saykey, "text.replacements", {"statement": "first"})
@@ -261,6 +265,15 @@ def test_an_entry_that_is_being_edited_outlives_a_change_to_the_file(page, sayke
     button(form, "Save").click()
     expect(entries(page, "Replacements")).to_have_text(["one → (nothing)", "two → 2", "three → 3"])
     assert saved(saykey, "text", "replacements") == {"one": "", "two": "2", "three": "3"}
+
+
+def test_removing_a_hotkey_that_the_page_would_refuse_can_be_undone(page, saykey):
+    saykey.configure(f'{BASE}[[hotkey.extra]]\nkey = "ctrl+s"\n')
+    visit(page, "Apps and hotkeys")
+    page.get_by_role("button", name="Remove Ctrl+S").click()
+    wait_for_saved(saykey, "hotkey.extra", {})
+    page.get_by_role("button", name="Undo removing").click()
+    wait_for_saved(saykey, "hotkey.extra", [{"key": "ctrl+s"}])
 
 
 def test_a_long_list_can_be_filtered_and_added_to(page, saykey):

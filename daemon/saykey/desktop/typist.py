@@ -97,14 +97,15 @@ class Typist:
         self._focus = focus or Focus()
         self._lock = asyncio.Lock()
         self._sent = 0
-        self._is_tray_menu_open = False
+        self._tray_menu_opened_at: float | None = None
 
     def note_tray_menu(self, is_open: bool) -> None:
-        self._is_tray_menu_open = is_open
+        self._tray_menu_opened_at = time.monotonic() if is_open else None
 
     def prepare(self) -> None:
         # A tray that never told of the closing must not hold up every later text.
-        self._is_tray_menu_open = False
+        if self._tray_menu_opened_at and time.monotonic() - self._tray_menu_opened_at > MENU_PATIENCE_S:
+            self._tray_menu_opened_at = None
         self._keyboard.prepare()
         self._clipboard.prepare()
 
@@ -180,7 +181,7 @@ class Typist:
                 raise TypingError(str(error), self._sent) from error
 
     def _is_menu_open(self) -> bool:
-        return self._is_tray_menu_open or self._keyboard.is_taken_by_menu()
+        return self._tray_menu_opened_at is not None or self._keyboard.is_taken_by_menu()
 
     async def _would_be_composed(self, method: TypingMethod) -> bool:
         is_composing = await self._is_composing() if self._is_composing else False

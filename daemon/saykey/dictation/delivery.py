@@ -251,7 +251,7 @@ class Delivery:
     ) -> None:
         window, is_private = phrases[0].window, phrases[0].is_private
         # First, as the user may move the caret during these waits.
-        await self._typist.wait_out_menu()
+        await first_of(self._typist.wait_out_menu(), cancelled.wait())
         await (gate := self._gate(window, cancelled))()
         await self._require_same_field(phrases)
         self.caret.arrive(window, self.field.latest(window), is_private)

@@ -29,7 +29,8 @@ def with_rules(text: str, name: str, before: list[Rule], after: list[Rule]) -> s
         return text
     old, new = list(map(repr, before)), list(map(repr, after))
     if sorted(old) == sorted(new):
-        return _reordered(lines, spans, [old.index(rule) for rule in new])
+        places = {rule: [at for at, each in enumerate(old) if each == rule] for rule in old}
+        return _reordered(lines, spans, [places[rule].pop(0) for rule in new])
     blocks = {rule: "".join(lines[start:end]) for rule, (start, end) in zip(old, spans, strict=True)}
 
     def block(index: int, template: str = f"[[{name}]]\n") -> str:
@@ -55,12 +56,13 @@ def with_rules(text: str, name: str, before: list[Rule], after: list[Rule]) -> s
 
 
 def _reordered(lines: list[str], spans: list[tuple[int, int]], order: list[int]) -> str:
-    """The comments directly above a rule move with it."""
+    """The comments directly above a rule move with it, unless they run on from the settings before."""
     whole = []
     for start, end in spans:
-        while start and lines[start - 1].lstrip().startswith("#"):
-            start -= 1
-        whole.append(slice(start, end))
+        top = start
+        while top and lines[top - 1].lstrip().startswith("#"):
+            top -= 1
+        whole.append(slice(top if not top or lines[top - 1].isspace() else start, end))
     blocks = [lines[span] for span in whole]
     for span, index in reversed(list(zip(whole, order, strict=True))):
         lines[span] = blocks[index]

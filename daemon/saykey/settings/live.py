@@ -15,7 +15,7 @@ from saykey.settings.loading import load_settings
 from saykey.settings.paths import config_file
 from saykey.settings.saving import save_setting
 from saykey.settings.schema import Settings
-from saykey.settings.values import ParseModel
+from saykey.settings.values import ParseModel, value_of
 from saykey.settings.vocabulary import add_words
 
 
@@ -65,8 +65,9 @@ class LiveConfig:
         await self.reload()
 
     async def take_back(self, key: str, earlier: object) -> None:
-        """If a flag gave the value, the file's applies again. Otherwise `earlier` is saved."""
-        if self._flags.pop(key, None) is None:
+        """Ends the value that is in force. Unless only a flag gave it, `earlier` is saved."""
+        self._flags.pop(key, None)
+        if value_of(await self.saved(), key) == value_of(self.settings, key):
             await self.save(key, earlier)
         await self.reload()
 

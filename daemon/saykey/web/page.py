@@ -28,7 +28,7 @@ _OF_THE_DAEMON = (
 COMMANDS = (*_OF_THE_DAEMON, "languages", "phrasebook", "preview", "needs", "checkup")
 _CHECKUP_S = 180
 # Cmd is "super".
-_EVERYDAY_SHORTCUTS = {"alt+tab", *(f"ctrl+{key}" for key in "acsvxz"), *(f"super+{key}" for key in "cvxz")}
+_EVERYDAY_SHORTCUTS = {"alt+tab", *(f"{held}+{key}" for held in ("ctrl", "super") for key in "acsvxz")}
 
 
 class _Sample(msgspec.Struct):
@@ -39,7 +39,9 @@ class _Sample(msgspec.Struct):
 
 async def answer(command: str, arguments: dict[str, Any]) -> dict[str, Any]:
     if command in _OF_THE_DAEMON:
-        _refuse_typing_key(arguments.get("key"), arguments.get("value"))
+        # `at` puts back an entry that the file had.
+        if arguments.get("at") is None:
+            _refuse_typing_key(*map(arguments.get, ("key", "value", "was")))
         return await link.ask(command, arguments)
     if command == "languages":
         return {code: name.title() for code, name in LANGUAGE_CHOICES.items()}
@@ -80,14 +82,14 @@ def _needs(settings: Settings, model: str) -> dict[str, Any]:
     return {"languages": user_languages(settings.language), "unused_words": len(entries) - used}
 
 
-def _refuse_typing_key(key: object, value: object) -> None:
+def _refuse_typing_key(key: object, value: object, was: object) -> None:
     """The file may name any key. On the page, one that typing needs is surely a slip."""
-    if key == "hotkey.extra" and isinstance(value, dict):
-        value = value.get("key")
+    value, was = (each.get("key") if isinstance(each, dict) else each for each in (value, was))
     if key in ("hotkey.key", "hotkey.translate_key", "hotkey.extra") and isinstance(value, str):
         with suppress(BadValue):  # The daemon says what is wrong with it.
             hotkey = parse_hotkey(value)
-            if hotkey.is_for_typing or re.sub(r"_[lr]\b", "", str(hotkey)) in _EVERYDAY_SHORTCUTS:
+            is_everyday = re.sub(r"_[lr]\b", "", str(hotkey)) in _EVERYDAY_SHORTCUTS
+            if (hotkey.is_for_typing or is_everyday) and str(hotkey) != was:
                 raise SaykeyError(
                     f"{hotkey.label} is needed for typing. Choose another, such as F9 or Ctrl+Alt+D."
                 )

@@ -132,6 +132,20 @@ def test_a_dictation_from_the_menu_goes_to_the_users_window_and_waits_while_the_
     assert [summary for summary, _ in user.notifications.seen if summary != "Saykey is running"] == []
 
 
+def test_text_waits_while_the_tray_says_that_its_menu_is_open(user):
+    panel = Panel(user.desktop)
+    follower = user.saykey.start().follow(text=True)
+    user.holds_key()
+    panel.tell("opened")
+    user.says("report")
+    wait_until(lambda: follower.values("final", "text"), "the phrase to be due")
+    user.says(0.5)
+    assert user.window.text == ""
+    panel.tell("closed")
+    user.releases_key()
+    user.sees("report")
+
+
 def test_the_menu_lists_the_microphones_as_it_opens_and_chooses_one(user):
     def plug_in(sink, name):
         module = ("module-null-sink", f"sink_name={sink}", f"sink_properties=device.description={name}")

@@ -59,6 +59,8 @@ export class Collection extends Row {
     for (const item of live) if (!item.mode || (item.mode === "removed" && !item.isSaving)) this.#show(item);
     this.#items = items;
     setChildren(this.#list, items.map(({ element }) => element));
+    // A change can be undone while its entry is there. Undoing a later change brings that back.
+    for (const line of this.#undo.children) line.hidden = !this.#find(JSON.parse(line.dataset.entry));
     this.#filter.hidden = all.length <= FEWEST_TO_FILTER && !wanted;
     setText(this.#more, matching.length > MAX_SHOWN ? `These are the last ${MAX_SHOWN} of ${matching.length.toLocaleString("en")}.` : "");
   }
@@ -105,10 +107,15 @@ export class Collection extends Row {
   }
 
   #offerUndo(entry, replaced) {
-    const undo = async () => (await attempt(this.failure, () => this.#save(replaced, this.#find(entry)), "Not undone.")) && line.remove();
+    const undo = async () => {
+      if (!(await attempt(this.failure, () => this.#save(replaced, entry), "Not undone."))) return;
+      line.remove();
+      this.#focusOn(replaced);
+    };
     const [now, before] = [entry, replaced].map((each) => make("q", {}, make("bdi", {}, this.#kind.label(each))));
-    const line = make("p", {}, now, " took the place of ", before, ".", button("Undo", undo));
+    const line = make("p", { "data-entry": idOf(entry) }, now, " took the place of ", before, ".", button("Undo", undo));
     this.#undo.append(line);
+    this.#draw();
   }
 
   #focusOn(entry, selector = "button") {
@@ -155,7 +162,7 @@ export class Collection extends Row {
       if (isSaved || !was || this.#find(was)) return;
       // The entry was changed elsewhere. Now that the user knows, what is typed here counts as a new one.
       was = null;
-      form.failure.append(" Save again to add yours.");
+      form.failure.append(this.#kind.isOrdered ? " Cancel, and edit the rule as it is now." : " Save again to add yours.");
     };
     const form = new EntryForm(this.#kind.fields(), `${was ? "Edit" : "New"}: ${this.#kind.name}`, submit, () => close(item.entry));
     if (was) form.write(was);

@@ -30,6 +30,11 @@ export function choice(key, name, hint, choices) {
     field.save(select.value);
   }
 
+  function takeBack() {
+    isPending = false;
+    field.update();
+  }
+
   select.onchange = () => {
     if (!isLetterDown) return commit();
     isPending = true;
@@ -42,15 +47,14 @@ export function choice(key, name, hint, choices) {
       event.preventDefault();
       commit();
     } else if (isPending && key === "Escape") {
-      isPending = false;
-      field.update();
+      takeBack();
     } else if (/^(Arrow|Page|Home|End)/.test(key) && !event.altKey && select.showPicker) {
       event.preventDefault();
       select.showPicker();
     }
   };
   for (const type of ["keyup", "pointerdown"]) select.addEventListener(type, () => (isLetterDown = false));
-  select.onblur = () => isPending && commit();
+  select.onblur = takeBack;
   return field;
 }
 

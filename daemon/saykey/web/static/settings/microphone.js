@@ -58,7 +58,7 @@ export function level(isSeen, expectsSpeech = false) {
       levels++;
       if (peak > SPEECH_PEAK) heardAt = levels;
       const isQuiet = levels - (heardAt ?? 0) > LEVELS_IN_SILENCE;
-      setText(row.help, heardAt && !isQuiet ? HEARD : SPEAK);
+      setText(row.help, heardAt && (expectsSpeech || !isQuiet) ? HEARD : SPEAK);
       if (levels > LEVELS_WITHOUT_PROBLEM && !hasProblem) say(row.warning, expectsSpeech && isQuiet && !heardAt && SILENT);
     });
   }

@@ -137,9 +137,12 @@ watch(
     // The voice has no switch, so it is listed even when it is off.
     const isWanted = ({ name, error, kind }) => name || error || kind === "voice";
     const isUsual = (entry) => entry.usual || isInstalled(entry) || entry.download;
+    const focused = document.activeElement;
     setChildren(usual, models.filter(isUsual).map((entry) => showModel(entry, state)));
     setChildren(others, models.filter((entry) => !isUsual(entry)).map((entry) => showModel(entry, state)));
     setChildren(addOnList, [...add_ons.filter(isWanted).map((entry) => showAddOn(entry, true)), ...unused_add_ons.map((entry) => showAddOn(entry, false))]);
+    // An item that moves to the other list loses it.
+    if (document.activeElement === document.body) focused.closest(".models li")?.querySelector("button:not([hidden])")?.focus();
   },
 );
 

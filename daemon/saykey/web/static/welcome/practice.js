@@ -50,10 +50,12 @@ function diagnosis({ since, isCancelled }, last) {
   return `Saykey heard “${last.text.replaceAll("`", "'")}”, but it did not arrive in the box. ${told || "Click in the box, and try again."}`;
 }
 
+const newestDictation = () => ask("history", { limit: 1 }).then(({ items }) => items[0], () => undefined);
+
 async function conclude(ended) {
   await new Promise((resolve) => setTimeout(resolve, ended.hasArrived ? 0 : ARRIVAL_MS));
-  const { items } = await ask("history", { limit: 1 }).catch(() => ({ items: [] }));
-  const last = items.find(({ time }) => time >= ended.since);
+  const [before, after] = await Promise.all([ended.before, newestDictation()]);
+  const last = after?.time !== before?.time && after;
   // A command alone may have nothing to type.
   ended.hasArrived ||= Boolean(last && !last.text);
   ended.failure = diagnosis(ended, last);
@@ -71,8 +73,8 @@ watch(
   ({ status }) => [Boolean(status?.busy)],
   ({ status }) => {
     if (status?.busy && box.checkVisibility()) {
-      // The dictation began at the press, a moment before the daemon tells of it.
-      trial = { since: Date.now() / 1000 - 2, isOpen: true };
+      // A notice about it may have come a moment earlier.
+      trial = { since: Date.now() / 1000 - 2, before: newestDictation(), isOpen: true };
       // Or its spaces would press whatever button has the focus.
       box.focus();
     } else if (trial?.isOpen) {
