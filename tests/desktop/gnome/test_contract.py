@@ -27,6 +27,19 @@ class GnomeStage(Stage):
     def pid_of(self, app):
         return self._gnome.focused_pid()
 
+    async def copy(self, *content):
+        await super().copy(*content)
+        await asyncio.to_thread(self._wait_for_the_focus)
+
+    def copied(self, *kind):
+        content = super().copied(*kind)
+        self._wait_for_the_focus()
+        return content
+
+    def _wait_for_the_focus(self):
+        """wl-copy and wl-paste take it, and a key that is sent before it is back is lost."""
+        wait_until(lambda: self._gnome.focused() not in ("", "wl-clipboard"), "the focus to come back")
+
     @asynccontextmanager
     async def opened(self):
         async with super().opened() as backends:

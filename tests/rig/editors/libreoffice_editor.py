@@ -46,6 +46,8 @@ switch_off("/org.openoffice.Office.Common/Misc", "ShowTipOfTheDay")
 switch_off("/org.openoffice.Office.Writer/AutoFunction/Format/ByInput", "Enable")
 document = service(context, "frame.Desktop").loadComponentFromURL("private:factory/swriter", "_blank", 0, ())
 document.setTitle(title)
+# On a busy machine the window may miss the document's change of title.
+document.CurrentController.Frame.setTitle(title)
 
 
 def append(marked):
