@@ -1,6 +1,7 @@
 """The typists' contract, through GNOME's real portal."""
 
 import asyncio
+import json
 import time
 from contextlib import asynccontextmanager
 
@@ -28,17 +29,23 @@ class GnomeStage(Stage):
         return self._gnome.focused_pid()
 
     async def copy(self, *content):
+        """wl-copy takes the focus, and a key that is sent before it is back is lost."""
         await super().copy(*content)
-        await asyncio.to_thread(self._wait_for_the_focus)
+        await asyncio.to_thread(
+            wait_until, lambda: self._gnome.focused() not in ("", "wl-clipboard"), "the focus"
+        )
 
-    def copied(self, *kind):
-        content = super().copied(*kind)
-        self._wait_for_the_focus()
-        return content
-
-    def _wait_for_the_focus(self):
-        """wl-copy and wl-paste take it, and a key that is sent before it is back is lost."""
-        wait_until(lambda: self._gnome.focused() not in ("", "wl-clipboard"), "the focus to come back")
+    def copied(self, kind, selection="clipboard"):
+        """From the Shell itself. wl-paste would take the focus from Saykey's wl-copy, which then fails."""
+        self._gnome.evaluate(
+            "global.copied = null; imports.gi.St.Clipboard.get_default().get_content("
+            f"  imports.gi.St.ClipboardType.{selection.upper()}, '{kind}',"
+            "  (_, content) => global.copied = { bytes: Array.from(content?.get_data() ?? []) })"
+        )
+        answer = wait_until(
+            lambda: json.loads(self._gnome.evaluate("global.copied") or "null"), "the clipboard"
+        )
+        return bytes(answer["bytes"])
 
     @asynccontextmanager
     async def opened(self):
