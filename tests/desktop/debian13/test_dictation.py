@@ -2,6 +2,7 @@
 
 import json
 import signal
+import time
 
 import pytest
 from PIL import Image
@@ -64,6 +65,8 @@ def test_a_line_break_is_typed(user, editor):
 
 def test_a_double_tap_goes_hands_free_until_the_next_tap(user, editor):
     user.taps_key()
+    # As a finger does. KDE gives no times, so a press that follows at once is taken for one that was delayed.
+    time.sleep(0.12)
     user.taps_key()
     user.saykey.wait_for(state="recording", hands_free=True)
     user.says("report", 1.2)

@@ -23,6 +23,13 @@ def user(compositor):
     user.close()
 
 
+@pytest.fixture(autouse=True)
+def key_comes_up(user):
+    """Or one missed press would fail every later test."""
+    yield
+    user.releases_key()
+
+
 def dictate_many(user, field, seed):
     chance = random.Random(seed)
     clips = chance.choices(("report", "window", "morning", "thanks"), k=EACH)
