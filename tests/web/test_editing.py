@@ -211,7 +211,7 @@ async def test_comments_stay_where_they_were(config, text, key, entry, was, line
 
 
 async def test_a_rule_that_moves_takes_only_its_own_heading_along(config):
-    first, second = '# one\n[[apps]]\nmatch = "a"\n', '[[apps]]\nmatch = "b"\n'
+    first, second = '# one\n[[apps]]\nmatch = "a"\n', '# two\n[[apps]]\nmatch = "b"\n'
     config.path.write_text(f'{first}# style = "plain"\n{second}')
     await config.reload()
     await Editor(config, None).set_entry("apps", rule(config, 1), rule(config, 1), 0)

@@ -267,12 +267,16 @@ def test_an_entry_that_is_being_edited_outlives_a_change_to_the_file(page, sayke
     assert saved(saykey, "text", "replacements") == {"one": "", "two": "2", "three": "3"}
 
 
-def test_removing_a_hotkey_that_the_page_would_refuse_can_be_undone(page, saykey):
+def test_removing_or_changing_a_hotkey_that_the_page_would_refuse_can_be_undone(page, saykey):
     saykey.configure(f'{BASE}[[hotkey.extra]]\nkey = "ctrl+s"\n')
     visit(page, "Apps and hotkeys")
     page.get_by_role("button", name="Remove Ctrl+S").click()
     wait_for_saved(saykey, "hotkey.extra", {})
     page.get_by_role("button", name="Undo removing").click()
+    page.get_by_role("button", name="Edit Ctrl+S").click()
+    enter(page, "Key", "F8")
+    wait_for_saved(saykey, "hotkey.extra", [{"key": "f8"}])
+    button(page, "Undo").click()
     wait_for_saved(saykey, "hotkey.extra", [{"key": "ctrl+s"}])
 
 

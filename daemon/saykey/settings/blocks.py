@@ -10,6 +10,7 @@ from typing import Any
 Rule = dict[str, Any]
 
 _ANY_HEADER = re.compile(r"\s*\[")
+_HEADING = re.compile(r"\s*#(?!\s*[\w.]+\s*=)")
 _BLANK_OR_COMMENT = re.compile(r"\s*(#|$)")
 
 
@@ -56,13 +57,12 @@ def with_rules(text: str, name: str, before: list[Rule], after: list[Rule]) -> s
 
 
 def _reordered(lines: list[str], spans: list[tuple[int, int]], order: list[int]) -> str:
-    """The comments directly above a rule move with it, unless they run on from the settings before."""
+    """The comments directly above a rule move with it, but not a setting that was commented out there."""
     whole = []
     for start, end in spans:
-        top = start
-        while top and lines[top - 1].lstrip().startswith("#"):
-            top -= 1
-        whole.append(slice(top if not top or lines[top - 1].isspace() else start, end))
+        while start and _HEADING.match(lines[start - 1]):
+            start -= 1
+        whole.append(slice(start, end))
     blocks = [lines[span] for span in whole]
     for span, index in reversed(list(zip(whole, order, strict=True))):
         lines[span] = blocks[index]

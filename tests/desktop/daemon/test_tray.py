@@ -135,8 +135,8 @@ def test_a_dictation_from_the_menu_goes_to_the_users_window_and_waits_while_the_
 def test_text_waits_while_the_tray_says_that_its_menu_is_open(user):
     panel = Panel(user.desktop)
     follower = user.saykey.start().follow(text=True)
-    user.holds_key()
     panel.tell("opened")
+    user.holds_key()
     user.says("report")
     wait_until(lambda: follower.values("final", "text"), "the phrase to be due")
     user.says(0.5)

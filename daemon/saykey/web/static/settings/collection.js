@@ -60,7 +60,7 @@ export class Collection extends Row {
     this.#items = items;
     setChildren(this.#list, items.map(({ element }) => element));
     // A change can be undone while its entry is there. Undoing a later change brings that back.
-    for (const line of this.#undo.children) line.hidden = !this.#find(JSON.parse(line.dataset.entry));
+    for (const line of this.#undo.children) line.hidden = this.#indexOf(JSON.parse(line.dataset.entry)) < 0;
     this.#filter.hidden = all.length <= FEWEST_TO_FILTER && !wanted;
     setText(this.#more, matching.length > MAX_SHOWN ? `These are the last ${MAX_SHOWN} of ${matching.length.toLocaleString("en")}.` : "");
   }
@@ -102,13 +102,13 @@ export class Collection extends Row {
     return results[0].value.entry;
   }
 
-  #find(entry) {
-    return this.#entries.find((each) => idOf(each) === idOf(entry));
+  #indexOf(entry) {
+    return this.#entries.map(idOf).indexOf(idOf(entry));
   }
 
   #offerUndo(entry, replaced) {
     const undo = async () => {
-      if (!(await attempt(this.failure, () => this.#save(replaced, entry), "Not undone."))) return;
+      if (!(await attempt(this.failure, () => this.#save(replaced, entry, () => Math.max(0, this.#indexOf(entry))), "Not undone."))) return;
       line.remove();
       this.#focusOn(replaced);
     };
@@ -159,10 +159,10 @@ export class Collection extends Row {
       item.isSaving = true;
       const isSaved = await attempt(form.failure, async () => close(await this.#saveAll(form.read(), was)), NOT_SAVED);
       item.isSaving = false;
-      if (isSaved || !was || this.#find(was)) return;
+      if (isSaved || !was || this.#indexOf(was) >= 0) return;
       // The entry was changed elsewhere. Now that the user knows, what is typed here counts as a new one.
       was = null;
-      form.failure.append(this.#kind.isOrdered ? " Cancel, and edit the rule as it is now." : " Save again to add yours.");
+      form.failure.append(this.#kind.isOrdered ? " If the rule is still listed, edit it there. If not, save again." : " Save again to add yours.");
     };
     const form = new EntryForm(this.#kind.fields(), `${was ? "Edit" : "New"}: ${this.#kind.name}`, submit, () => close(item.entry));
     if (was) form.write(was);
@@ -193,7 +193,7 @@ export class Collection extends Row {
   }
 
   async #moveUp({ entry }) {
-    const place = () => Math.max(0, this.#entries.map(idOf).indexOf(idOf(entry)) - 1);
+    const place = () => Math.max(0, this.#indexOf(entry) - 1);
     await attempt(this.failure, () => this.#save(entry, entry, place), "Not moved.");
     this.#focusOn(entry, ".up");
   }

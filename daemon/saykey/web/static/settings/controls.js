@@ -50,11 +50,13 @@ export function choice(key, name, hint, choices) {
       takeBack();
     } else if (/^(Arrow|Page|Home|End)/.test(key) && !event.altKey && select.showPicker) {
       event.preventDefault();
+      takeBack();
       select.showPicker();
     }
   };
   for (const type of ["keyup", "pointerdown"]) select.addEventListener(type, () => (isLetterDown = false));
-  select.onblur = takeBack;
+  // Also before the list opens, where a click on what is shown already would be no change.
+  select.onblur = select.onpointerdown = takeBack;
   return field;
 }
 

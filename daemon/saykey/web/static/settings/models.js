@@ -142,7 +142,7 @@ watch(
     setChildren(others, models.filter((entry) => !isUsual(entry)).map((entry) => showModel(entry, state)));
     setChildren(addOnList, [...add_ons.filter(isWanted).map((entry) => showAddOn(entry, true)), ...unused_add_ons.map((entry) => showAddOn(entry, false))]);
     // An item that moves to the other list loses it.
-    if (document.activeElement === document.body) focused.closest(".models li")?.querySelector("button:not([hidden])")?.focus();
+    if (document.activeElement === document.body) focused.closest(".models li")?.querySelector("[tabindex]").focus();
   },
 );
 
