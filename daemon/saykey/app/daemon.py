@@ -81,10 +81,8 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
         config, editor, controller, history, models, catalogue, offer, monitor, board,
         advice, lambda: background.start(page.open("welcome")), role.quitting, role.giving_way,
     )  # fmt: skip
-    following, streams = (
-        Following(board, microphone, events),
-        Streams(models, catalogue, board, events, ending),
-    )
+    following = Following(board, microphone, events)
+    streams = Streams(models, catalogue, board, events, ending)
 
     def apply(settings: Settings) -> None:
         controller.configure(settings)

@@ -23,7 +23,7 @@ from saykey.web.preview import preview
 # Nothing here types, records from the hotkey's microphone, or names any model it likes.
 _OF_THE_DAEMON = (
     *("status", "settings", "set", "set_entry", "advice", "microphones", "history", "performance"),
-    *("models", "download", "cancel", "skip", "remove", "measure", "sleep", "wake", "resume"),
+    *("models", "download", "cancel", "remove", "measure", "sleep", "wake", "resume"),
 )
 COMMANDS = (*_OF_THE_DAEMON, "languages", "phrasebook", "preview", "needs", "checkup")
 _CHECKUP_S = 180
