@@ -1,25 +1,19 @@
 """The welcome, in a browser window on the desktop, with the real hotkey and microphone."""
 
-import pytest
 from playwright.sync_api import expect
 
+from tests.desktop.daemon.conftest import user
 from tests.rig.browser import a_browser, chromium
-from tests.rig.desktop import Desktop, wait_until
+from tests.rig.desktop import wait_until
 from tests.rig.page import box, button, choice, enter, row, tab
 from tests.rig.speech import said, sound, words
-from tests.rig.user import User
+
+# With no daemon yet, unlike this folder's.
+__all__ = ["user"]
 
 
-@pytest.fixture
-def newcomer():
-    with Desktop() as desktop:
-        user = User(desktop)
-        yield user
-        user.close()
-
-
-def test_a_newcomer_is_taken_to_a_first_dictation_and_helped_when_it_goes_wrong(newcomer, tmp_path):
-    user, saykey = newcomer, newcomer.saykey
+def test_a_newcomer_is_taken_to_a_first_dictation_and_helped_when_it_goes_wrong(user, tmp_path):
+    saykey = user.saykey
     environment, opened = a_browser(user.desktop)
     saykey.with_own_store("base")
     saykey.env |= environment

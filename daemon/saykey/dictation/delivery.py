@@ -16,9 +16,8 @@ from saykey.errors import SaykeyError
 from saykey.events import Events, WordTaught, explained, first_of
 from saykey.settings.hotkey import Hotkey
 from saykey.settings.schema import AppRule, Settings
-from saykey.text.apps import rule_for
+from saykey.text.apps import place_under, rule_for
 from saykey.text.draft import Draft, Outcome
-from saykey.text.prose import Place
 from saykey.text.utterance import Text, Utterance
 
 KEPT = (
@@ -281,8 +280,7 @@ class Delivery:
     def _drafted(self, phrases: list[DictatedPhrase], rule: AppRule) -> tuple[Draft, list[Outcome]]:
         """What the text at the caret is to become. Each phrase is marked with what came of it."""
         draft, outcomes = replace(self.caret.draft), []
-        is_plain = phrases[0].is_private or rule.style == "plain"
-        draft.place = Place(is_plain, isinstance(rule.line_break, Hotkey), draft.place.after)
+        draft.place = place_under(rule, draft.place.after, phrases[0].is_private)
         for phrase in phrases:
             if phrase.utterance.steps:
                 draft.write(phrase.utterance)

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from saykey.errors import SaykeyError
-from saykey.settings.loading import load_settings
+from saykey.settings.loading import saved_settings
 from saykey.settings.saving import save_setting
-from saykey.settings.schema import Settings
 from saykey.settings.values import ParseModel, read_setting, to_plain, value_of
 from saykey.settings.vocabulary import MAX_ENTRIES, checked_entry, entry_key, one_at_a_time
 
@@ -55,7 +54,7 @@ def save_entry(
 ) -> Edit:
     """`entry` is one that `read_entry` gave."""
     with one_at_a_time():
-        settings = load_settings(path, parse_model=parse_model) if path.exists() else Settings()
+        settings = saved_settings(path, parse_model=parse_model)
         edit = _edited(key, value_of(settings, key), was, entry, at)
         save_setting(path, key, edit.after, parse_model=parse_model)
     return edit

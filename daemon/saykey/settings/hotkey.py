@@ -18,6 +18,8 @@ NAMED_KEYS = frozenset(
     }
 )
 _TYPING_KEYS = ("space", "tab", "enter", "backspace", "delete", "up", "down", "left", "right")
+# Cmd is "super".
+_EDITING_SHORTCUTS = {"alt+tab", *(f"{held}+{key}" for held in ("ctrl", "super") for key in "acsvxz")}
 BUTTONS = ("mouse_middle", "mouse_back", "mouse_forward")
 # Fn, or Globe. Only Apple's keyboards tell the system about it.
 FN = "fn"
@@ -41,9 +43,10 @@ class Hotkey:
 
     @property
     def is_for_typing(self) -> bool:
-        """Whether writing needs it, as it does "a", Space or Shift+Left."""
-        is_plain = all(name.startswith("shift") for name in self.modifiers)
-        return is_plain and (len(self.key) == 1 or self.key in _TYPING_KEYS)
+        """Whether writing needs it, as it does "a", Space, Shift+Left or Ctrl+C."""
+        if all(name.startswith("shift") for name in self.modifiers):
+            return len(self.key) == 1 or self.key in _TYPING_KEYS
+        return re.sub(r"_[lr]\b", "", str(self)) in _EDITING_SHORTCUTS
 
     @property
     def label(self) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 from saykey.errors import SaykeyError
 from saykey.events import Events
 from saykey.settings.entries import Edit, save_entry
-from saykey.settings.loading import load_settings
+from saykey.settings.loading import load_settings, saved_settings
 from saykey.settings.paths import config_file
 from saykey.settings.saving import save_setting
 from saykey.settings.schema import Settings
@@ -35,6 +35,7 @@ class LiveConfig:
         self._given_path = path and self.path
         self._flags = dict(flags)
         self._load = partial(load_settings, parse_model=parse_model)
+        self._saved = partial(saved_settings, self.path, parse_model=parse_model)
         self._save = partial(save_setting, self.path, parse_model=parse_model)
         self._add_words = partial(add_words, self.path, parse_model=parse_model)
         self._save_entry = partial(save_entry, self.path, parse_model=parse_model)
@@ -52,7 +53,7 @@ class LiveConfig:
 
     async def saved(self) -> Settings:
         """What the file says now, without the flags."""
-        return await asyncio.to_thread(self._load, self.path) if self.path.exists() else Settings()
+        return await asyncio.to_thread(self._saved)
 
     async def save(self, key: str, value: object) -> None:
         async with self._file:

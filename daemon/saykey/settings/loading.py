@@ -39,6 +39,11 @@ def load_settings(
     return settings
 
 
+def saved_settings(path: Path, *, parse_model: ParseModel) -> Settings:
+    """What the file says, or the defaults if it is yet to be made."""
+    return load_settings(path, parse_model=parse_model) if path.exists() else Settings()
+
+
 def refuse_equal_hotkeys(data: dict[str, Any], document: Document) -> None:
     """`data` is what `document` says, with flags or a change laid over it. It may have other mistakes."""
     table = spelling(data, "hotkey")

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from saykey.errors import SaykeyError
-from saykey.settings.loading import load_settings
+from saykey.settings.loading import saved_settings
 from saykey.settings.paths import data_dir
 from saykey.settings.problems import nearest
 from saykey.settings.saving import save_setting
@@ -28,7 +28,7 @@ def entry_key(entry: str) -> str:
 
 
 def read_words(path: Path, *, parse_model: ParseModel) -> tuple[str, ...]:
-    return load_settings(path, parse_model=parse_model).text.vocabulary if path.exists() else ()
+    return saved_settings(path, parse_model=parse_model).text.vocabulary
 
 
 def add_words(path: Path, words: Sequence[str], *, parse_model: ParseModel) -> dict[str, str | None]:

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from saykey.settings.hotkey import Hotkey
 from saykey.settings.schema import AppRule
+from saykey.text.prose import Place
 
 # In a terminal, a line break runs whatever was dictated.
 _TERMINALS = re.compile(
@@ -45,3 +46,7 @@ def rule_for(app: str, program: str, rules: Sequence[AppRule], is_terminal: bool
     )
     chosen.setdefault("press_enter", may_press)
     return AppRule(**chosen)  # type: ignore[arg-type]
+
+
+def place_under(rule: AppRule, after: str = "", is_password: bool = False) -> Place:
+    return Place(is_password or rule.style == "plain", isinstance(rule.line_break, Hotkey), after)

@@ -1,7 +1,6 @@
 """What the page asks. Most goes to the daemon, and the rest is worked out here to keep the daemon small."""
 
 import asyncio
-import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,8 +26,6 @@ _OF_THE_DAEMON = (
 )
 COMMANDS = (*_OF_THE_DAEMON, "languages", "phrasebook", "preview", "needs", "checkup")
 _CHECKUP_S = 180
-# Cmd is "super".
-_EVERYDAY_SHORTCUTS = {"alt+tab", *(f"{held}+{key}" for held in ("ctrl", "super") for key in "acsvxz")}
 
 
 class _Sample(msgspec.Struct):
@@ -88,8 +85,7 @@ def _refuse_typing_key(key: object, value: object, was: object) -> None:
     if key in ("hotkey.key", "hotkey.translate_key", "hotkey.extra") and isinstance(value, str):
         with suppress(BadValue):  # The daemon says what is wrong with it.
             hotkey = parse_hotkey(value)
-            is_everyday = re.sub(r"_[lr]\b", "", str(hotkey)) in _EVERYDAY_SHORTCUTS
-            if (hotkey.is_for_typing or is_everyday) and str(hotkey) != was:
+            if hotkey.is_for_typing and str(hotkey) != was:
                 raise SaykeyError(
                     f"{hotkey.label} is needed for typing. Choose another, such as F9 or Ctrl+Alt+D."
                 )

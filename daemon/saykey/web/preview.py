@@ -3,14 +3,12 @@
 from typing import Any
 
 from saykey.errors import SaykeyError
-from saykey.settings.hotkey import Hotkey
 from saykey.settings.languages import user_languages
 from saykey.settings.schema import HotkeyRule, Settings
-from saykey.text.apps import rule_for
+from saykey.text.apps import place_under, rule_for
 from saykey.text.cleaning import printable
 from saykey.text.draft import Draft
 from saykey.text.interpreting import Heard, Interpreter
-from saykey.text.prose import Place
 
 LONGEST = 2000
 # Saykey breaks no line in a window that it can't name.
@@ -25,7 +23,7 @@ def preview(settings: Settings, text: str, language: str | None, app: str) -> di
     settings = settings.under(HotkeyRule(settings.hotkey.key), rule)
     language = language or user_languages(settings.language)[0]
     interpreter, notes = Interpreter(settings), []
-    draft = Draft(place=Place(rule.style == "plain", isinstance(rule.line_break, Hotkey)))
+    draft = Draft(place=place_under(rule))
     for line in filter(str.strip, map(printable, text.splitlines())):
         draft.write(utterance := interpreter.read(Heard(line.strip(), language)))
         if draft.outcome.refused:
