@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from saykey.desktop.linux.portal.remote_keyboard import token_file
-from saykey.desktop.linux.shortcuts import IN_FLIGHT_S
+from saykey.desktop.linux.shortcuts import BACKLOG_S, IN_FLIGHT_S
 from tests.desktop.contract import test_hotkey_sources as hotkeys
 from tests.desktop.contract.stages import Stage, move_into, opening
 from tests.desktop.contract.test_typists import TestTypist
@@ -105,6 +105,24 @@ async def test_a_hold_just_after_a_paste_ends_though_shift_has_moved(stage, comp
         await user.plays("+f8", "+dictate")
         await asyncio.sleep(1)  # so that the key repeats
         await user.plays("+shift -f8 -shift", "-dictate")
+
+
+@pytest.mark.parametrize("compositor", ["plasma"], indirect=True)
+async def test_a_double_tap_just_after_a_paste_is_two_taps(stage, compositor, monkeypatch):
+    for name in ("shortcuts.IN_FLIGHT_S", "kde.shortcuts.IN_FLIGHT_S", "kde.shortcuts.TAPS_S"):
+        monkeypatch.setattr(f"saykey.desktop.linux.{name}", 60)
+    move_into(compositor.desktop, monkeypatch)
+    field = stage.field("gtk")
+    async with stage.opened() as backends:
+        user = User(compositor, backends)
+        await user.binds(dictate="f8")
+        await backends.typist.press(chord("a"), 1, always)
+        await field.shows("a")
+        user.hands.tap("f8")
+        await user.heard.shows("+dictate ?dictate")
+        await asyncio.sleep(2 * BACKLOG_S)  # as a finger does
+        user.hands.tap("f8")
+        await user.heard.shows("+dictate ?dictate -dictate +dictate -dictate")
 
 
 async def test_a_long_hold_lasts_until_the_release(user):

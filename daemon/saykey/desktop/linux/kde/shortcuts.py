@@ -16,7 +16,7 @@ from saykey.desktop.linux.freedesktop.bus import Bus, Remote, Signal
 from saykey.desktop.linux.freedesktop.objects import BusError
 from saykey.desktop.linux.kde.keys import hotkey_of, number_of
 from saykey.desktop.linux.portal.remote_keyboard import RemoteKeyboard
-from saykey.desktop.linux.shortcuts import IN_FLIGHT_S, Shortcuts
+from saykey.desktop.linux.shortcuts import BACKLOG_S, IN_FLIGHT_S, Shortcuts
 from saykey.settings.hotkey import Hotkey
 
 ACCEL = Remote("org.kde.kglobalaccel", "/kglobalaccel", "org.kde.KGlobalAccel")
@@ -32,6 +32,8 @@ ENTERS = {
 }
 # How long after Saykey's Shift a key may still come with it.
 SHIFT_S = 0.1
+# Two presses this close are two taps. A key that stays down repeats only later.
+TAPS_S = 0.4
 FIX = "Another program may have its keys. Choose others in System Settings > Keyboard > Shortcuts > Saykey."
 
 
@@ -47,6 +49,8 @@ class KdeShortcuts(Shortcuts):
         self._active_ids: set[str] = set()
         self._enter = EnterGrab(self._set_temporary_shortcuts)
         self._temporary_ids: list[str] = []
+        # The latest hold to end: its name, when it began, and how it ended.
+        self._ended: tuple[str, float, KeyAction | None] = ("", 0.0, None)
         self._crash_restore = CrashRestore(__name__)
         bus.subscribe(ACCEL.name, COMPONENT, "globalShortcutPressed", "ssx", self._on_pressed, APP_ID)
         bus.subscribe(ACCEL.name, COMPONENT, "globalShortcutReleased", "ssx", self._on_released, APP_ID)
@@ -139,14 +143,28 @@ class KdeShortcuts(Shortcuts):
     def _on_pressed(self, signal: Signal) -> None:
         if chord := ENTERS.get(signal.body[1]):
             self._report(KeyEvent(KeyAction.ENTER, time.monotonic(), chord=Hotkey("enter", chord.modifiers)))
-        else:
-            self._press(self._name_in(signal))
+            return
+        name = self._name_in(signal)
+        if name not in self._held and self._tap_before(name, time.monotonic()) is KeyAction.LOST_SIGHT:
+            # So the key that came up was the user's after all.
+            self._report(KeyEvent(KeyAction.RELEASED, self._released_at, name))
+        self._press(name)
 
     def _on_released(self, signal: Signal) -> None:
         """KDE sends it as any key comes up, Saykey's own included, and then sends no other."""
         for name, began in list(self._held.items()):
             is_own = time.monotonic() - began < IN_FLIGHT_S and self._has_own_keys_since(began)
-            self._release(name, action=KeyAction.LOST_SIGHT if is_own else KeyAction.RELEASED)
+            is_in_doubt = is_own and not self._tap_before(name, began)
+            action = KeyAction.LOST_SIGHT if is_in_doubt else KeyAction.RELEASED
+            self._release(name, action=action)
+            self._ended = name, began, action
+
+    def _tap_before(self, name: str, pressed_at: float) -> KeyAction | None:
+        """How the first tap ended, if this press is the second."""
+        ended, began, action = self._ended
+        return (
+            action if ended == name and self._released_at + BACKLOG_S < pressed_at < began + TAPS_S else None
+        )
 
     def _name_in(self, signal: Signal) -> str:
         name = self._name_of(signal.body[1].removeprefix(UNSAVED))
