@@ -2,6 +2,7 @@
 
 import json
 import re
+import select
 import subprocess
 import sys
 import time
@@ -10,11 +11,30 @@ from pathlib import Path
 import uno
 from com.sun.star.connection import NoConnectException
 
+SWITCHED_OFF = {
+    "/org.openoffice.Office.Common/Misc": "ShowTipOfTheDay",
+    # Its own capitals would hide Saykey's.
+    "/org.openoffice.Office.Writer/AutoFunction/Format/ByInput": "Enable",
+}
+
 title = sys.argv[1]
 pipe = f"pipe,name={title}-{Path.home().parent.name};urp;"
-profile = f"-env:UserInstallation={(Path.home() / title).as_uri()}"
-command = ("soffice", profile, "--norestore", "--nologo", "--nodefault", f"--accept={pipe}")
-office = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+
+
+def start():
+    """It opens the document by itself. Asked through UNO while it starts, it deadlocks now and then."""
+    profile = Path.home() / title
+    (profile / "user").mkdir(parents=True)
+    items = "".join(
+        f'<item oor:path="{path}"><prop oor:name="{name}"><value>false</value></prop></item>'
+        for path, name in SWITCHED_OFF.items()
+    )
+    (profile / "user/registrymodifications.xcu").write_text(
+        f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
+    )
+    (file := profile / f"{title}.odt").touch()
+    options = (f"-env:UserInstallation={profile.as_uri()}", "--norestore", "--nologo", f"--accept={pipe}")
+    return subprocess.Popen(("soffice", *options, file), stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
 
 def service(context, name):
@@ -31,23 +51,11 @@ def connect():
     sys.exit("LibreOffice has ended")
 
 
-def switch_off(path, name):
-    node = uno.createUnoStruct("com.sun.star.beans.PropertyValue", Name="nodepath", Value=path)
-    settings = service(context, "configuration.ConfigurationProvider").createInstanceWithArguments(
-        "com.sun.star.configuration.ConfigurationUpdateAccess", (node,)
-    )
-    settings.setPropertyValue(name, False)
-    settings.commitChanges()
-
-
+office = start()
+# The first request comes once the window is there.
+select.select([sys.stdin], [], [])
 context = connect()
-switch_off("/org.openoffice.Office.Common/Misc", "ShowTipOfTheDay")
-# Its own capitals would hide Saykey's.
-switch_off("/org.openoffice.Office.Writer/AutoFunction/Format/ByInput", "Enable")
-document = service(context, "frame.Desktop").loadComponentFromURL("private:factory/swriter", "_blank", 0, ())
-document.setTitle(title)
-# On a busy machine the window may miss the document's change of title.
-document.CurrentController.Frame.setTitle(title)
+document = service(context, "frame.Desktop").Components.createEnumeration().nextElement()
 
 
 def append(marked):
