@@ -43,6 +43,7 @@ def states_after(user, script):
         ("ctrl_r", "hold", "down 0.1 wheel 0.7 other 2 up", "discarded"),
         ("ctrl_r", "toggle", "down 0.1 wheel 2 up", "discarded"),
         ("super", "hold", "down 0.1 super+z 2 up", "discarded"),
+        ("f9", "hold", "down lost up down up 9", "held discarded held hands_free"),
         ("f9", "hold", "down lost 3", "held finishing done"),
         ("f9", "hold", "down lost 1 down 9 esc", "held cancelled"),
         ("f9", "hold", "down lost 3 down 9 esc", "held finishing done held cancelled"),

@@ -108,9 +108,12 @@ async def test_a_hold_just_after_a_paste_ends_though_shift_has_moved(stage, comp
 
 
 @pytest.mark.parametrize("compositor", ["plasma"], indirect=True)
-async def test_a_double_tap_just_after_a_paste_is_two_taps(stage, compositor, monkeypatch):
-    for name in ("shortcuts.IN_FLIGHT_S", "kde.shortcuts.IN_FLIGHT_S", "kde.shortcuts.TAPS_S"):
-        monkeypatch.setattr(f"saykey.desktop.linux.{name}", 60)
+@pytest.mark.parametrize("pastes_again", [False, True])
+async def test_a_second_tap_just_after_a_paste_is_in_doubt_only_if_it_meets_more_keys(
+    stage, compositor, monkeypatch, pastes_again
+):
+    for name in ("IN_FLIGHT_S", "TAPS_S"):
+        monkeypatch.setattr(f"saykey.desktop.linux.kde.shortcuts.{name}", 60)
     move_into(compositor.desktop, monkeypatch)
     field = stage.field("gtk")
     async with stage.opened() as backends:
@@ -121,8 +124,12 @@ async def test_a_double_tap_just_after_a_paste_is_two_taps(stage, compositor, mo
         user.hands.tap("f8")
         await user.heard.shows("+dictate ?dictate")
         await asyncio.sleep(2 * BACKLOG_S)  # as a finger does
-        user.hands.tap("f8")
-        await user.heard.shows("+dictate ?dictate -dictate +dictate -dictate")
+        user.hands.down("f8")
+        await user.heard.shows(so_far := "+dictate ?dictate -dictate +dictate")
+        if pastes_again:
+            await backends.typist.press(chord("a"), 1, always)
+        user.hands.up("f8")
+        await user.heard.shows(f"{so_far} {'?' if pastes_again else '-'}dictate")
 
 
 async def test_a_long_hold_lasts_until_the_release(user):

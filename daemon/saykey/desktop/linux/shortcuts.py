@@ -94,8 +94,8 @@ class Shortcuts(HotkeySource):
         if self._notifier:
             self._findings.note(Check("hotkey", "failed", cause, fix))
 
-    def _has_own_keys_since(self, when: float) -> bool:
-        return self._keyboard is not None and self._keyboard.pressed_at > when - IN_FLIGHT_S
+    def _has_sent_keys_since(self, when: float) -> bool:
+        return self._keyboard is not None and self._keyboard.pressed_at > when
 
     def _press(self, name: str, when: float | None = None) -> None:
         if when is None:

@@ -6,6 +6,7 @@ Its portal opens System Settings for every new shortcut, and before Plasma 6 bin
 import asyncio
 import time
 from contextlib import AbstractAsyncContextManager, suppress
+from typing import NamedTuple
 
 from saykey import APP_ID
 from saykey.desktop.findings import Findings
@@ -32,9 +33,15 @@ ENTERS = {
 }
 # How long after Saykey's Shift a key may still come with it.
 SHIFT_S = 0.1
-# Two presses this close are two taps. A key that stays down repeats only later.
+# Two presses this close are two taps. By default, a key that stays down repeats only after 0.6 s.
 TAPS_S = 0.4
 FIX = "Another program may have its keys. Choose others in System Settings > Keyboard > Shortcuts > Saykey."
+
+
+class _Press(NamedTuple):
+    name: str
+    began: float
+    is_out_of_sight: bool
 
 
 class KdeShortcuts(Shortcuts):
@@ -49,8 +56,7 @@ class KdeShortcuts(Shortcuts):
         self._active_ids: set[str] = set()
         self._enter = EnterGrab(self._set_temporary_shortcuts)
         self._temporary_ids: list[str] = []
-        # The latest hold to end: its name, when it began, and how it ended.
-        self._ended: tuple[str, float, KeyAction | None] = ("", 0.0, None)
+        self._last_press = _Press("", 0.0, is_out_of_sight=False)
         self._crash_restore = CrashRestore(__name__)
         bus.subscribe(ACCEL.name, COMPONENT, "globalShortcutPressed", "ssx", self._on_pressed, APP_ID)
         bus.subscribe(ACCEL.name, COMPONENT, "globalShortcutReleased", "ssx", self._on_released, APP_ID)
@@ -145,25 +151,25 @@ class KdeShortcuts(Shortcuts):
             self._report(KeyEvent(KeyAction.ENTER, time.monotonic(), chord=Hotkey("enter", chord.modifiers)))
             return
         name = self._name_in(signal)
-        if name not in self._held and self._tap_before(name, time.monotonic()) is KeyAction.LOST_SIGHT:
-            # So the key that came up was the user's after all.
+        is_new = name not in self._held
+        if is_new and self._last_press.is_out_of_sight and self._is_second_tap(name, time.monotonic()):
+            # To go down again, it must have come up.
             self._report(KeyEvent(KeyAction.RELEASED, self._released_at, name))
         self._press(name)
 
     def _on_released(self, signal: Signal) -> None:
         """KDE sends it as any key comes up, Saykey's own included, and then sends no other."""
         for name, began in list(self._held.items()):
-            is_own = time.monotonic() - began < IN_FLIGHT_S and self._has_own_keys_since(began)
-            is_in_doubt = is_own and not self._tap_before(name, began)
-            action = KeyAction.LOST_SIGHT if is_in_doubt else KeyAction.RELEASED
-            self._release(name, action=action)
-            self._ended = name, began, action
+            # Keys that were sent before a first tap ended are through by the second.
+            since = self._released_at if self._is_second_tap(name, began) else began - IN_FLIGHT_S
+            is_own = time.monotonic() - began < IN_FLIGHT_S and self._has_sent_keys_since(since)
+            self._release(name, action=KeyAction.LOST_SIGHT if is_own else KeyAction.RELEASED)
+            self._last_press = _Press(name, began, is_own)
 
-    def _tap_before(self, name: str, pressed_at: float) -> KeyAction | None:
-        """How the first tap ended, if this press is the second."""
-        ended, began, action = self._ended
+    def _is_second_tap(self, name: str, pressed_at: float) -> bool:
+        has_queued = pressed_at - self._released_at < BACKLOG_S
         return (
-            action if ended == name and self._released_at + BACKLOG_S < pressed_at < began + TAPS_S else None
+            name == self._last_press.name and pressed_at - self._last_press.began < TAPS_S and not has_queued
         )
 
     def _name_in(self, signal: Signal) -> str:

@@ -16,7 +16,7 @@ from saykey.desktop.linux.freedesktop.objects import BusError
 from saykey.desktop.linux.portal.client import NAME, RESTART, SHORTCUTS, Portal, Refused
 from saykey.desktop.linux.portal.remote_keyboard import RemoteKeyboard
 from saykey.desktop.linux.portal.repeats import Repeats
-from saykey.desktop.linux.shortcuts import Shortcuts, trigger_of
+from saykey.desktop.linux.shortcuts import IN_FLIGHT_S, Shortcuts, trigger_of
 from saykey.settings.hotkey import Hotkey, parse_hotkey
 from saykey.settings.problems import BadValue
 
@@ -76,7 +76,7 @@ class PortalShortcuts(Shortcuts):
     def _on_repeats_ended(self, name: str, last_at: float | None) -> None:
         if name not in self._held:
             return
-        if last_at and not self._has_own_keys_since(last_at):
+        if last_at and not self._has_sent_keys_since(last_at - IN_FLIGHT_S):
             self._release(name, last_at)
         else:
             # The release may be still to come: Saykey's keys end the repeats too, and some keys have none.
