@@ -210,12 +210,15 @@ async def test_comments_stay_where_they_were(config, text, key, entry, was, line
     assert config.path.read_text().count("#") == text.count("#")
 
 
-async def test_a_rule_that_moves_takes_only_its_own_heading_along(config):
-    first, second = '# one\n[[apps]]\nmatch = "a"\n', '# two\n[[apps]]\nmatch = "b"\n'
-    config.path.write_text(f'{first}# style = "plain"\n{second}')
+@pytest.mark.parametrize(
+    ("between", "heading"), [('# style = "plain"\n', "# two\n"), ("\n", '# two\n# style = "plain"\n')]
+)
+async def test_a_rule_that_moves_takes_only_its_own_heading_along(config, between, heading):
+    first, second = '# one\n[[apps]]\nmatch = "a"\n', f'{heading}[[apps]]\nmatch = "b"\n'
+    config.path.write_text(first + between + second)
     await config.reload()
     await Editor(config, None).set_entry("apps", rule(config, 1), rule(config, 1), 0)
-    assert config.path.read_text() == f'{second}# style = "plain"\n{first}'
+    assert config.path.read_text() == second + between + first
 
 
 async def test_taking_back_a_flags_value_leaves_the_file_alone(config):

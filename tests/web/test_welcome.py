@@ -8,7 +8,7 @@ from tests.rig.desktop import wait_until
 from tests.rig.page import box, button, choice, enter, row, tab
 from tests.rig.speech import said, sound, words
 
-# With no daemon yet, unlike this folder's.
+# In place of this folder's `user`, whose daemon is already running.
 __all__ = ["user"]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 Rule = dict[str, Any]
 
 _ANY_HEADER = re.compile(r"\s*\[")
-_HEADING = re.compile(r"\s*#(?!\s*[\w.]+\s*=)")
+_DISABLED_SETTING = re.compile(r"\s*#\s*[\w.]+\s*=")
 _BLANK_OR_COMMENT = re.compile(r"\s*(#|$)")
 
 
@@ -57,12 +57,15 @@ def with_rules(text: str, name: str, before: list[Rule], after: list[Rule]) -> s
 
 
 def _reordered(lines: list[str], spans: list[tuple[int, int]], order: list[int]) -> str:
-    """The comments directly above a rule move with it, but not a setting that was commented out there."""
+    """The comments directly above a rule move with it, but not a commented-out setting of the rule before."""
     whole = []
     for start, end in spans:
-        while start and _HEADING.match(lines[start - 1]):
-            start -= 1
-        whole.append(slice(start, end))
+        top = start
+        while top and lines[top - 1].lstrip().startswith("#"):
+            top -= 1
+        if top and not lines[top - 1].isspace():
+            top = max((at + 1 for at in range(top, start) if _DISABLED_SETTING.match(lines[at])), default=top)
+        whole.append(slice(top, end))
     blocks = [lines[span] for span in whole]
     for span, index in reversed(list(zip(whole, order, strict=True))):
         lines[span] = blocks[index]
