@@ -169,11 +169,18 @@ def test_a_mouse_button_is_taken_as_the_hotkey_and_does_not_leave_the_page(page,
     assert page.url == address
 
 
-def test_browsing_a_box_with_the_keyboard_chooses_nothing(page, saykey):
+def test_browsing_a_box_with_the_keyboard_chooses_nothing_until_enter(page, saykey):
     visit(page, "General")
     choice(page, "Translate into").press("ArrowDown")
     page.keyboard.press("ArrowDown")
     expect(page.locator("select:open")).to_have_count(1)
+    page.keyboard.press("Escape")
+    expect(page.locator("select:open")).to_have_count(0)
+    expect(choice(page, "Translate into")).to_have_value("none")
+    choice(page, "Language").press("ArrowDown")
+    expect(page.locator("select:open")).to_have_count(1)
+    page.keyboard.type("germ\n")
+    wait_for_saved(saykey, "language", "de")
     assert not saved(saykey, "translation")
 
 

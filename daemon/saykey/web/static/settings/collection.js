@@ -108,6 +108,7 @@ export class Collection extends Row {
 
   #offerUndo(entry, replaced) {
     const undo = async () => {
+      // With a position, it counts as an entry put back, and its hotkey is not refused.
       if (!(await attempt(this.failure, () => this.#save(replaced, entry, () => Math.max(0, this.#indexOf(entry))), "Not undone."))) return;
       line.remove();
       this.#focusOn(replaced);

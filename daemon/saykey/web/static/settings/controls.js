@@ -41,7 +41,8 @@ export function choice(key, name, hint, choices) {
     toast("Press Enter to choose it");
   };
   select.onkeydown = (event) => {
-    const { key } = event;
+    const { key, target } = event;
+    if (target !== select) return; // The open list sees to its own keys.
     isLetterDown = [...key].length === 1 && (key !== " " || isPending);
     if (isPending && key === "Enter") {
       event.preventDefault();
@@ -52,6 +53,8 @@ export function choice(key, name, hint, choices) {
       event.preventDefault();
       takeBack();
       select.showPicker();
+    } else if (key === "F4" || (event.altKey && key.startsWith("Arrow"))) {
+      takeBack(); // These open the list by themselves.
     }
   };
   for (const type of ["keyup", "pointerdown"]) select.addEventListener(type, () => (isLetterDown = false));
