@@ -24,8 +24,9 @@ export class EntryForm {
       event.preventDefault();
       onSubmit();
     };
-    this.element.onkeydown = ({ key, isComposing }) => {
-      if (key === "Escape" && !isComposing && !this.isChanged) onCancel?.();
+    this.element.onkeydown = ({ key, isComposing, target }) => {
+      const isForForm = !isComposing && !target.matches("option");
+      if (key === "Escape" && isForForm && !this.isChanged) onCancel?.();
     };
     this.element.oninput = () => say(this.failure, "");
     [this.#fields, this.#untouched] = [fields, this.typed];
