@@ -9,8 +9,6 @@ from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
 
-from msgspec.structs import replace
-
 from benchmarks.peers import peak_mb
 from benchmarks.report import table
 from saykey.engines.interfaces import ModelError
@@ -40,10 +38,9 @@ def translation(setup):
         return
     folder = install_model(MODEL)
     part = family_in(folder).part(MODEL, folder, Settings().engine)
-    part = replace(part, path=str(folder), threads=setup.threads)
     script = Path(__file__).with_name("transformers_peer.py")
     # -P, since this folder's modules would hide others of the same name.
-    command = [setup.torch, "-P", script, MODEL, str(part.threads), str(part.beam_size)]
+    command = [setup.torch, "-P", script, MODEL, str(setup.threads), str(part.beam_size)]
     peer = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     with peer, patch.dict(os.environ, STORE):
         asyncio.run(_compare(setup, part, peer))

@@ -32,9 +32,8 @@ class Translator(Engine):
         self._pieces = Pieces(folder)
         self._end = [] if read_json(folder / "config.json", files.ReadyConfig).add_source_eos else [END]
         try:
-            self._model = ctranslate2.Translator(
-                part.path, compute_type=part.compute_type, intra_threads=part.threads
-            )
+            # One sentence's steps are so small that sharing them out can take twice as long.
+            self._model = ctranslate2.Translator(part.path, compute_type=part.compute_type, intra_threads=1)
         except (RuntimeError, ValueError, IndexError) as error:
             raise ModelError(
                 f"Can't load the model in {folder} ({error}). Convert or copy it again."
