@@ -59,8 +59,8 @@ def footprint(setup):
         ]
     record_s, bare_s = map(statistics.median, zip(*pairs, strict=True))
     rows = [
-        ["resident memory, all processes", f"{sum(each.rss for each in memory) / 2**20:.0f} MB"],
-        ["of which shared with no other program", f"{sum(each.uss for each in memory) / 2**20:.0f} MB"],
+        ["resident memory, all processes", f"{sum(each.rss for each in memory) / 2**20:.1f} MB"],
+        ["of which shared with no other program", f"{sum(each.uss for each in memory) / 2**20:.1f} MB"],
         [f"CPU over {_IDLE_S} s", f"{100 * busy:.3f} % of a core"],
         ["microphone", microphone],
         ["`saykey record start`", f"{1000 * record_s:.0f} ms, {record_s / bare_s:.1f} times a bare Python"],

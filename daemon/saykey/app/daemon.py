@@ -25,7 +25,7 @@ from saykey.models.downloads import Downloads
 from saykey.models.manager import ModelManager
 from saykey.models.offer import Offer
 from saykey.resources.hardware import Hardware
-from saykey.resources.scheduler import Resources
+from saykey.resources.scheduler import PowerChanged, Resources
 from saykey.settings.live import LiveConfig, SettingsChanged
 from saykey.settings.schema import Settings
 from saykey.transcription.timing import PhraseTiming, TimingMonitor
@@ -93,6 +93,7 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
 
     events.subscribe(Notice, lambda notice: log.warning("%s: %s", notice.summary, notice.body))
     events.subscribe(Notice, lambda notice: desktop.notifier.notify(notice.summary, notice.body))
+    events.subscribe(PowerChanged, lambda now: system.give_back_memory() if now.power == "sleep" else None)
     events.subscribe(PhraseTiming, monitor.record)
     events.subscribe(WordTaught, lambda taught: background.start(teach(taught.word, config, events)))
     apply(settings)

@@ -64,6 +64,10 @@ class OperatingSystem(ABC):
     def tell_service_manager(self, address: str, message: str) -> None:
         return
 
+    def give_back_memory(self) -> None:
+        """Memory that this process has freed, but that its allocator still holds."""
+        return
+
     def has_terminal(self) -> bool:
         return bool(sys.stderr and sys.stderr.isatty())
 

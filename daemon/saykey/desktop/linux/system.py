@@ -1,6 +1,7 @@
 """Linux."""
 
 import asyncio
+import ctypes
 import os
 import shutil
 import socket
@@ -42,6 +43,11 @@ class Linux(Unix):
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
             manager.settimeout(1)
             manager.sendto(message.encode(), "\0" + address[1:] if address.startswith("@") else address)
+
+    def give_back_memory(self) -> None:
+        # Only glibc has it.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
 
     def show_alert(self, summary: str, body: str) -> None:
         from saykey.desktop.linux.freedesktop.backends import FreedesktopBackends
