@@ -81,55 +81,54 @@ test_a_hold_gets_its_release_though_the_hotkey_changes_under_it = (
 )
 
 
-async def test_a_hold_that_meets_saykeys_own_keys_is_not_released_by_them(stage, compositor, monkeypatch):
-    move_into(compositor.desktop, monkeypatch)
-    stage.field("gtk")
-    async with stage.opened() as backends:
-        user = User(compositor, backends)
-        await user.binds(dictate="f8")
-        await user.plays("+f8", "+dictate")
-        await backends.typist.press(chord("a"), 1, always)
-        await eventually(user.heard.__str__, "+dictate ?dictate")
-        user.hands.up("f8")
-
-
-async def test_a_hold_just_after_a_paste_ends_though_shift_has_moved(stage, compositor, monkeypatch):
+@pytest.fixture
+async def typing_beside_f8(compositor, stage, monkeypatch):
+    """The user, whose hotkey is F8, and Saykey's typist and the field that it types into."""
     move_into(compositor.desktop, monkeypatch)
     field = stage.field("gtk")
     async with stage.opened() as backends:
         user = User(compositor, backends)
         await user.binds(dictate="f8")
-        await backends.typist.press(chord("a"), 1, always)
-        await field.shows("a")
-        await asyncio.sleep(IN_FLIGHT_S / 3)  # so that its release has arrived too
-        await user.plays("+f8", "+dictate")
-        await asyncio.sleep(1)  # so that the key repeats
-        await user.plays("+shift -f8 -shift", "-dictate")
+        yield user, backends.typist, field
+
+
+async def test_a_hold_that_meets_saykeys_own_keys_is_not_released_by_them(typing_beside_f8):
+    user, typist, _ = typing_beside_f8
+    await user.plays("+f8", "+dictate")
+    await typist.press(chord("a"), 1, always)
+    await eventually(user.heard.__str__, "+dictate ?dictate")
+    user.hands.up("f8")
+
+
+async def test_a_hold_just_after_a_paste_ends_though_shift_has_moved(typing_beside_f8):
+    user, typist, field = typing_beside_f8
+    await typist.press(chord("a"), 1, always)
+    await field.shows("a")
+    await asyncio.sleep(IN_FLIGHT_S / 3)  # so that its release has arrived too
+    await user.plays("+f8", "+dictate")
+    await asyncio.sleep(1)  # so that the key repeats
+    await user.plays("+shift -f8 -shift", "-dictate")
 
 
 @pytest.mark.parametrize("compositor", ["plasma"], indirect=True)
 @pytest.mark.parametrize("pastes_again", [False, True])
 async def test_a_second_tap_just_after_a_paste_is_in_doubt_only_if_it_meets_more_keys(
-    stage, compositor, monkeypatch, pastes_again
+    compositor, typing_beside_f8, monkeypatch, pastes_again
 ):
     for name in ("IN_FLIGHT_S", "TAPS_S"):
         monkeypatch.setattr(f"saykey.desktop.linux.kde.shortcuts.{name}", 60)
-    move_into(compositor.desktop, monkeypatch)
-    field = stage.field("gtk")
-    async with stage.opened() as backends:
-        user = User(compositor, backends)
-        await user.binds(dictate="f8")
-        await backends.typist.press(chord("a"), 1, always)
-        await field.shows("a")
-        user.hands.tap("f8")
-        await user.heard.shows("+dictate ?dictate")
-        await asyncio.sleep(2 * BACKLOG_S)  # as a finger does
-        user.hands.down("f8")
-        await user.heard.shows(so_far := "+dictate ?dictate -dictate +dictate")
-        if pastes_again:
-            await backends.typist.press(chord("a"), 1, always)
-        user.hands.up("f8")
-        await user.heard.shows(f"{so_far} {'?' if pastes_again else '-'}dictate")
+    user, typist, field = typing_beside_f8
+    await typist.press(chord("a"), 1, always)
+    await field.shows("a")
+    user.hands.tap("f8")
+    await user.heard.shows("+dictate ?dictate")
+    await asyncio.sleep(2 * BACKLOG_S)  # as a finger does
+    user.hands.down("f8")
+    await user.heard.shows(so_far := "+dictate ?dictate -dictate +dictate")
+    if pastes_again:
+        await typist.press(chord("a"), 1, always)
+    user.hands.up("f8")
+    await user.heard.shows(f"{so_far} {'?' if pastes_again else '-'}dictate")
 
 
 async def test_a_long_hold_lasts_until_the_release(user):
