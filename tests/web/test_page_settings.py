@@ -169,7 +169,9 @@ def test_a_mouse_button_is_taken_as_the_hotkey_and_does_not_leave_the_page(page,
     assert page.url == address
 
 
-def test_browsing_a_box_with_the_keyboard_chooses_nothing_until_enter(page, saykey):
+@pytest.mark.parametrize("forced_colors", ["none", "active"])
+def test_browsing_a_box_with_the_keyboard_chooses_nothing_until_enter(page, saykey, forced_colors):
+    page.emulate_media(forced_colors=forced_colors)
     visit(page, "General")
     choice(page, "Translate into").press("ArrowDown")
     page.keyboard.press("ArrowDown")
@@ -195,6 +197,19 @@ def test_what_letters_find_in_a_box_is_saved_only_at_enter(page, saykey):
     choice(page, "Language").press_sequentially("germ\n")
     expect(page.locator("#toast")).to_have_text("Saved")
     assert [each["value"] for each in sent] == ["de"]
+
+
+def test_escape_closes_an_open_list_first_and_its_form_next(page, saykey):
+    saykey.configure(f'{BASE}[[apps]]\nmatch = ["Foo"]\n')
+    visit(page, "Apps and hotkeys")
+    page.get_by_role("button", name="Edit Foo").click()
+    choice(page, "Style").click()
+    expect(page.locator("select:open")).to_have_count(1)
+    page.keyboard.press("Escape")
+    expect(page.locator("select:open")).to_have_count(0)
+    expect(button(page, "Save")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(button(page, "Save")).to_have_count(0)
 
 
 def test_an_edit_of_a_rule_that_changed_meanwhile_is_refused_and_kept(page, saykey):
