@@ -400,7 +400,7 @@ class User:
             events.subscribe(Notice, lambda notice: self.notices.append(f"{notice.summary}: {notice.body}"))
             self.resources = Resources(self.settings, HARDWARE, events, self.workers)
             models = self.models = _OneModel(self.settings, self.resources, None, events)
-            models.add_ons = _Installed(self.settings, self.resources, None, events)
+            models.add_ons = _Installed(self.settings, self.resources, SimpleNamespace(running={}), events)
             self.history = History(self.settings, models, events)
             desktop = Desktop(*[self.screen] * 7, fields=self.screen)
             microphone = Microphone(self.device, self.settings.audio)

@@ -53,7 +53,8 @@ class StatusItem:
             self._bus.emit(PATH, INTERFACE, "NewIcon")
         if view.tooltip != before.tooltip:
             self._bus.emit(PATH, INTERFACE, "NewToolTip")
-        self._menu.update(view.menu)
+        if view.menu is not before.menu:
+            self._menu.update(view.menu)
 
     async def register(self) -> None:
         # Giving up a name is the only way to leave the tray while staying on the bus.
