@@ -221,6 +221,14 @@ async def test_a_rule_that_moves_takes_only_its_own_heading_along(config, betwee
     assert config.path.read_text() == second + between + first
 
 
+async def test_a_disabled_setting_at_the_top_of_the_file_stays_when_the_first_rule_moves(config):
+    top, first, second = '# model = "small"\n', '[[apps]]\nmatch = "a"\n', '[[apps]]\nmatch = "b"\n'
+    config.path.write_text(top + first + second)
+    await config.reload()
+    await Editor(config, None).set_entry("apps", rule(config, 1), rule(config, 1), 0)
+    assert config.path.read_text() == top + second + first
+
+
 async def test_taking_back_a_flags_value_leaves_the_file_alone(config):
     await config.take_back("language", "auto")
     assert (config.settings.language, config.path.read_text()) == ("system", FILE)

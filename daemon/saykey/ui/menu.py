@@ -25,8 +25,6 @@ from saykey.ui.teaching import new_names
 from saykey.ui.web_page import WebPage
 
 _LONGEST_LABEL = 60
-# A new menu takes some 30 ms to build and hand to the tray, which at the key's release would delay the text.
-_MENU_LAG_S = 1.0
 _STATES = {
     "sleep": "Ready",
     "loading": "Loading",
@@ -51,8 +49,6 @@ class TrayMenu:
     background: Background
     quitting: asyncio.Event
     _shown: Settings | None = None
-    _menu: tuple[MenuItem, ...] = ()
-    _catching_up: asyncio.TimerHandle | None = None
     # When the menu last opened, if that was during a recording.
     _opened_at: float | None = None
 
@@ -60,8 +56,8 @@ class TrayMenu:
         self._choices = Choices(self.config, self.models, self.background, self._show_again)
 
     def show(self, status: Status) -> None:
-        """During a dictation the icon changes at once, and the menu later or when it is opened."""
-        self._draw(status, is_menu_due=not (status.busy and self._menu))
+        self._shown = self.config.settings
+        self.desktop.tray.show(self._view(status))
 
     def follow_settings(self) -> None:
         """The vocabulary is not in the status, so a change to it brings no new one."""
@@ -69,25 +65,12 @@ class TrayMenu:
             self._show_again()
 
     def _show_again(self) -> None:
-        self._draw(self.board.status(), is_menu_due=True)
+        self.show(self.board.status())
 
-    def _draw(self, status: Status, is_menu_due: bool) -> None:
-        if self._catching_up:
-            self._catching_up.cancel()
-        if is_menu_due:
-            self._shown, self._menu, self._catching_up = self.config.settings, self._items(status), None
-        else:
-            self._catching_up = asyncio.get_running_loop().call_later(_MENU_LAG_S, self._show_again)
-        model = f"{status.model}, unloaded until you dictate" if status.state == "sleep" else status.model
-        tooltip = status.error or status.download or f"{_STATES[status.state]} ({model})"
-        on_click, on_visible = self._pausing(status), self.desktop.typist.note_tray_menu
-        self.desktop.tray.show(
-            TrayView(status.state, tooltip, self._menu, on_click, self._on_open, on_visible)
-        )
-
-    def _items(self, status: Status) -> tuple[MenuItem, ...]:
+    def _view(self, status: Status) -> TrayView:
+        on_pause = self._doing(self._resume if status.paused else self.controller.pause)
         recent = tuple(map(self._recent, self.history.recent()[:MAX_TYPED]))
-        return (
+        menu = (
             *(MenuItem(line, enabled=False) for line in self._heading(status)),
             *self._offer(),
             MenuItem(),
@@ -109,12 +92,14 @@ class TrayMenu:
             self._page_item("What can I say", "commands"),
             self._page_item("Getting started", "welcome"),
             MenuItem(),
-            MenuItem("Resume" if status.paused else "Pause", self._pausing(status)),
+            MenuItem("Resume" if status.paused else "Pause", on_pause),
             MenuItem("Quit", self.quitting.set),
         )
-
-    def _pausing(self, status: Status) -> Callable[[], None]:
-        return self._doing(self._resume if status.paused else self.controller.pause)
+        model = f"{status.model}, unloaded until you dictate" if status.state == "sleep" else status.model
+        tooltip = status.error or status.download or f"{_STATES[status.state]} ({model})"
+        return TrayView(
+            status.state, tooltip, menu, on_pause, self._on_open, self.desktop.typist.note_tray_menu
+        )
 
     def _heading(self, status: Status) -> list[str]:
         hotkey, problem = self.config.settings.hotkey, self.desktop.findings.problem
@@ -162,8 +147,6 @@ class TrayMenu:
 
     def _on_open(self) -> None:
         self._opened_at = time.monotonic() if self.controller.recording else None
-        if self._catching_up:
-            self._show_again()
         self._choices.look_for_microphones()
 
     async def _start_dictating(self) -> None:
