@@ -14,7 +14,7 @@ from saykey.ui.web_page import WebPage
 
 
 @pytest.fixture
-def views(user, monkeypatch):
+def views(user):
     """What the tray was given, the latest last."""
     views = []
 
@@ -28,7 +28,6 @@ def views(user, monkeypatch):
         parts = (controller, user.history, models, offer, board, WebPage(events), events, Background(events))
         board.follow(TrayMenu(desktop, config, *parts, asyncio.Event()).show)
 
-    monkeypatch.setattr("saykey.ui.choices.Choices.look_for_microphones", lambda _: None)
     user.does(start)
     return views
 
@@ -49,9 +48,9 @@ def test_between_the_release_and_the_text_only_the_icon_changes(user, views):
     assert [item.label for item in items(views[-1])["Recent"].children] == ["Hello there."]
 
 
-@pytest.mark.parametrize("is_opened", [True, False])
-def test_the_menu_catches_up_with_a_dictation_when_it_is_opened_or_a_moment_later(user, views, is_opened):
-    user.holds_key()
-    assert "Start dictating" in items(views[-1])
-    user.does(views[-1].on_open) if is_opened else user.pauses(1.5)
+def test_the_menu_offers_to_stop_once_the_microphone_gives_audio(user, views):
+    user.runs_record("toggle")
+    user.waits_until(lambda: views[-1].state == "recording")
+    opening = [view for view in views if view.state == "loading"]
+    assert opening and all("Start dictating" in items(view) for view in opening)
     assert "Stop dictating" in items(views[-1])

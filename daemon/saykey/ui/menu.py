@@ -49,6 +49,7 @@ class TrayMenu:
     background: Background
     quitting: asyncio.Event
     _shown: Settings | None = None
+    _menu: tuple[MenuItem, ...] = ()
     # When the menu last opened, if that was during a recording.
     _opened_at: float | None = None
 
@@ -56,7 +57,10 @@ class TrayMenu:
         self._choices = Choices(self.config, self.models, self.background, self._show_again)
 
     def show(self, status: Status) -> None:
-        self._shown = self.config.settings
+        # A new menu takes some 30 ms to hand to the tray, which would delay the microphone or the text.
+        is_user_waiting = status.busy and status.state != "recording"
+        if not (is_user_waiting and self._menu):
+            self._renew(status)
         self.desktop.tray.show(self._view(status))
 
     def follow_settings(self) -> None:
@@ -65,12 +69,19 @@ class TrayMenu:
             self._show_again()
 
     def _show_again(self) -> None:
-        self.show(self.board.status())
+        self._renew(status := self.board.status())
+        self.desktop.tray.show(self._view(status))
 
     def _view(self, status: Status) -> TrayView:
-        on_pause = self._doing(self._resume if status.paused else self.controller.pause)
+        model = f"{status.model}, unloaded until you dictate" if status.state == "sleep" else status.model
+        tooltip = status.error or status.download or f"{_STATES[status.state]} ({model})"
+        on_click, on_visible = self._pause_or_resume(status), self.desktop.typist.note_tray_menu
+        return TrayView(status.state, tooltip, self._menu, on_click, self._on_open, on_visible)
+
+    def _renew(self, status: Status) -> None:
+        self._shown = self.config.settings
         recent = tuple(map(self._recent, self.history.recent()[:MAX_TYPED]))
-        menu = (
+        self._menu = (
             *(MenuItem(line, enabled=False) for line in self._heading(status)),
             *self._offer(),
             MenuItem(),
@@ -92,14 +103,12 @@ class TrayMenu:
             self._page_item("What can I say", "commands"),
             self._page_item("Getting started", "welcome"),
             MenuItem(),
-            MenuItem("Resume" if status.paused else "Pause", on_pause),
+            MenuItem("Resume" if status.paused else "Pause", self._pause_or_resume(status)),
             MenuItem("Quit", self.quitting.set),
         )
-        model = f"{status.model}, unloaded until you dictate" if status.state == "sleep" else status.model
-        tooltip = status.error or status.download or f"{_STATES[status.state]} ({model})"
-        return TrayView(
-            status.state, tooltip, menu, on_pause, self._on_open, self.desktop.typist.note_tray_menu
-        )
+
+    def _pause_or_resume(self, status: Status) -> Callable[[], None]:
+        return self._doing(self._resume if status.paused else self.controller.pause)
 
     def _heading(self, status: Status) -> list[str]:
         hotkey, problem = self.config.settings.hotkey, self.desktop.findings.problem
