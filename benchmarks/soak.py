@@ -31,6 +31,15 @@ def _python_children(saykey):
     return True
 
 
+def _early_and_late(samples):
+    """Medians of the second tenth and the last. One sample may catch megabytes of audio on their way."""
+    tenth = max(1, len(samples) // 10)
+    return (
+        [round(statistics.median(each), 1) for each in zip(*part, strict=True)]
+        for part in (samples[tenth : 2 * tenth], samples[-tenth:])
+    )
+
+
 def _row(name, early, late):
     return [name, *(f"{before} to {after}" for before, after in zip(early, late, strict=True))]
 
@@ -47,11 +56,7 @@ def many_dictations(model, count, cycles):
                 wait_until(lambda: not _python_children(saykey), "the children to end")
                 samples.append(_usage(saykey.process.pid))
         typed = words(user.window.text)
-    tenth = max(1, len(samples) // 10)
-    early, late = (
-        [statistics.median(each) for each in zip(*part, strict=True)]
-        for part in (samples[tenth : 2 * tenth], samples[-tenth:])
-    )
+    early, late = _early_and_late(samples)
     exact = sum(typed[at : at + 2] == said("morning") for at in range(len(typed)))
     note = f"{exact} of {count} dictations were typed word for word, over {slept} sleep cycles."
     flat = late[0] <= early[0] + _MEMORY_SLACK_MB and late[1] <= early[1] and late[2] <= early[2]
@@ -82,7 +87,9 @@ def one_long_hold(model, minutes):
             user.holds_key()
             user.says(0.5)
             short_waits.append(_timed_ending(user))
-    (daemon_early, worker_early), (daemon_late, worker_late) = samples[len(samples) // 10], samples[-1]
+    (daemon_early, daemon_late), (worker_early, worker_late) = map(
+        _early_and_late, zip(*samples, strict=True)
+    )
     rows = [
         _row(f"daemon, over a {minutes:g}-minute hold", daemon_early, daemon_late),
         _row("worker, over that hold", worker_early, worker_late),
