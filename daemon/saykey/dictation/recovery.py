@@ -72,6 +72,8 @@ class Recovery:
         # Where each piece starts, and where the last one ends.
         self._pieces: list[int] = []
         self._end = 0
+        # Made once: pathlib interns each name, and one for every block would double that table's size.
+        self._last_piece = Path()
 
     @classmethod
     def left_behind(cls, settings: Settings) -> list["Recovery"]:
@@ -102,8 +104,9 @@ class Recovery:
         if self._folder and pcm:
             if not self._pieces or self._end - self._pieces[-1] >= _PIECE:
                 self._pieces.append(self._end)
+                self._last_piece = self._piece(self._end)
             self._end += len(pcm) // SAMPLE_BYTES
-            with suppress(OSError), self._piece(self._pieces[-1]).open("ab") as file:
+            with suppress(OSError), self._last_piece.open("ab") as file:
                 file.write(pcm)
 
     def drop_before(self, position: int) -> None:
