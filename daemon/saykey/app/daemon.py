@@ -93,6 +93,7 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
 
     events.subscribe(Notice, lambda notice: log.warning("%s: %s", notice.summary, notice.body))
     events.subscribe(Notice, lambda notice: desktop.notifier.notify(notice.summary, notice.body))
+    system.keep_heap_small()
     events.subscribe(PowerChanged, lambda now: system.give_back_memory() if now.power == "sleep" else None)
     events.subscribe(PhraseTiming, monitor.record)
     events.subscribe(WordTaught, lambda taught: background.start(teach(taught.word, config, events)))

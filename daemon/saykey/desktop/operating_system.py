@@ -64,6 +64,10 @@ class OperatingSystem(ABC):
     def tell_service_manager(self, address: str, message: str) -> None:
         return
 
+    def keep_heap_small(self) -> None:
+        """From now on, a large block such as a phrase's audio goes back to the system when it is freed."""
+        return
+
     def give_back_memory(self) -> None:
         """Memory that this process has freed, but that its allocator still holds."""
         return

@@ -27,6 +27,8 @@ _PORTAUDIO_COMMANDS = {
     "zypper": "sudo zypper install libportaudio2 alsa-plugins-pulse",
 }
 
+_M_MMAP_THRESHOLD = -3
+
 
 class Linux(Unix):
     sound_settings = "the desktop's sound settings, or `pavucontrol`"
@@ -43,6 +45,11 @@ class Linux(Unix):
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
             manager.settimeout(1)
             manager.sendto(message.encode(), "\0" + address[1:] if address.startswith("@") else address)
+
+    def keep_heap_small(self) -> None:
+        # Unless it is set, glibc raises it to the size of each large block that is freed.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 128 * 1024)
 
     def give_back_memory(self) -> None:
         # Only glibc has it.
