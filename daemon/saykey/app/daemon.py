@@ -57,6 +57,7 @@ class Role:
 
 @asynccontextmanager
 async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIterator[DictationController]:
+    system.keep_heap_small()
     settings, desktop = config.settings, role.desktop or no_desktop()
     events, ending = Events(), asyncio.Event()
     background, monitor, downloads = Background(events), TimingMonitor(), Downloads(events)
@@ -93,7 +94,6 @@ async def running(config: LiveConfig, hardware: Hardware, role: Role) -> AsyncIt
 
     events.subscribe(Notice, lambda notice: log.warning("%s: %s", notice.summary, notice.body))
     events.subscribe(Notice, lambda notice: desktop.notifier.notify(notice.summary, notice.body))
-    system.keep_heap_small()
     events.subscribe(PowerChanged, lambda now: system.give_back_memory() if now.power == "sleep" else None)
     events.subscribe(PhraseTiming, monitor.record)
     events.subscribe(WordTaught, lambda taught: background.start(teach(taught.word, config, events)))

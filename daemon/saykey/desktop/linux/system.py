@@ -47,7 +47,7 @@ class Linux(Unix):
             manager.sendto(message.encode(), "\0" + address[1:] if address.startswith("@") else address)
 
     def keep_heap_small(self) -> None:
-        # Unless it is set, glibc raises it to the size of each large block that is freed.
+        # Left alone, glibc raises this threshold to the size of each large block that is freed.
         with suppress(AttributeError):
             ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 128 * 1024)
 
