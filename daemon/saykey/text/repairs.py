@@ -177,6 +177,8 @@ def _is_unambiguous(tokens: Tokens, match: _Match, cue: _Cue, language: Language
         return (is_value or is_name) and is_tail and differs and not any(verbs) and len(rest) <= 1
     if tokens.at(wrong[0].start - 1).ends_sentence and wrong[0].words == right[0].words and not rest:
         return True
+    if cue.kind == "scratch" and _keeps_only_an_article(tokens, match, language):
+        return False
     # After a full stop, more than a detail is a sentence of its own.
     if is_apart and more and (rest or any(verbs) or more[0].kind == "word") and match.score < 5:
         return False
@@ -187,6 +189,14 @@ def _is_unambiguous(tokens: Tokens, match: _Match, cue: _Cue, language: Language
         fits = not more or more[0].kind != "word" or rest[0].kind == "unit"
         return is_detail and fits and (is_value or not (is_apart and cue.kind == "scratch"))
     return is_value or not is_apart or match.score > (4 if more else 1)
+
+
+def _keeps_only_an_article(tokens: Tokens, match: _Match, language: Language) -> bool:
+    """Then it is a new sentence of a like shape: "The box came to Tom, scratch that, best wishes to Ann"."""
+    old, new = match.wrong[0], match.right[0]
+    kept = _chunks(tokens, tokens.sentence_start(old.start), old.start, language)
+    is_unrelated = old.kind in _WORDS and set(old.words).isdisjoint(new.words)
+    return match.count > 2 and is_unrelated and [each.kind for each in kept] == ["article"]
 
 
 def _is_only_a_part(tokens: Tokens, wrong: _Chunk, right: _Chunk) -> bool:

@@ -189,6 +189,9 @@ def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
     Meet on Monday. Scratch that on Thursday. => Meet on Thursday.
     Meet on Monday. | Scratch that. | On Tuesday. => Meet on Tuesday.
     We should buy a car, scratch that, lease a car. => We should lease a car.
+    The goods came in the post, scratch that, many thanks for the tea. => Many thanks for the tea.
+    The goods came in the post, scratch that, arrived in the van. => The goods arrived in the van.
+    The left knee in flexion, scratch that, right knee in extension. => The right knee in extension.
     Meet on Monday, no wait, Friday. | Undo that. => Meet on Monday, no wait, Friday.
     It looks good today. | Delete last word. => It looks good.
     I like cats delete last word dogs. => I like dogs.
@@ -223,6 +226,7 @@ def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
     [de]
     Gut. Wir brauchen z. B. Papier. | Streich das. => Gut.
     Gut. Schlecht. | Streich das. | Rückgängig machen. => Gut. Schlecht.
+    Gut. Die Bahn fährt nach Hause, streich das, schöne Grüße an Anna. => Gut. Schöne Grüße an Anna.
 """)
 def test_commands_edit_the_text(language, heard, written):
     assert dictated(heard, language) == written
