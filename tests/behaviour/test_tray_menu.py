@@ -54,3 +54,20 @@ def test_the_menu_offers_to_stop_once_the_microphone_gives_audio(user, views):
     opening = [view for view in views if view.state == "loading"]
     assert opening and all("Start dictating" in items(view) for view in opening)
     assert "Stop dictating" in items(views[-1])
+
+
+def test_a_dictation_started_from_the_menu_can_be_stopped_there_before_any_audio(user, views, monkeypatch):
+    monkeypatch.setattr("saykey.ui.menu.time", SimpleNamespace(monotonic=lambda: user.now))
+    user.does(items(views[-1])["Start dictating"].action)
+    user.waits_until(lambda: views[-1].state == "recording")
+    assert any("Stop dictating" in items(view) for view in views if view.state == "loading")
+
+
+def test_after_a_pause_the_menu_offers_to_resume_while_text_is_still_due(user, views):
+    user.holds_key()
+    user.says("Hello there.")
+    when_typed = []
+    user.screen.on_typed = lambda _: when_typed.append(views[-1])
+    user.does(items(views[-1])["Pause"].action)
+    user.waits()
+    assert "Resume" in items(when_typed[0])

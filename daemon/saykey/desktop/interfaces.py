@@ -216,7 +216,7 @@ class MenuItem:
 class TrayView:
     state: TrayState
     tooltip: str
-    # The same tuple as last time, if it is unchanged.
+    # A tray may skip a tuple that it has already shown.
     menu: tuple[MenuItem, ...]
     # For trays that can't show a menu.
     on_click: Callable[[], None]

@@ -49,6 +49,7 @@ class TrayMenu:
     background: Background
     quitting: asyncio.Event
     _shown: Settings | None = None
+    _shown_paused: bool = False
     _menu: tuple[MenuItem, ...] = ()
     # When the menu last opened, if that was during a recording.
     _opened_at: float | None = None
@@ -59,7 +60,7 @@ class TrayMenu:
     def show(self, status: Status) -> None:
         # A new menu takes some 30 ms to hand to the tray, which would delay the microphone or the text.
         is_user_waiting = status.busy and status.state != "recording"
-        if not (is_user_waiting and self._menu):
+        if not (is_user_waiting and self._menu and status.paused == self._shown_paused):
             self._renew(status)
         self.desktop.tray.show(self._view(status))
 
@@ -79,7 +80,7 @@ class TrayMenu:
         return TrayView(status.state, tooltip, self._menu, on_click, self._on_open, on_visible)
 
     def _renew(self, status: Status) -> None:
-        self._shown = self.config.settings
+        self._shown, self._shown_paused = self.config.settings, status.paused
         recent = tuple(map(self._recent, self.history.recent()[:MAX_TYPED]))
         self._menu = (
             *(MenuItem(line, enabled=False) for line in self._heading(status)),
@@ -162,6 +163,8 @@ class TrayMenu:
         # Not "start", which is for a key that stays down.
         if not self.controller.recording:
             self.controller.record("toggle", time.monotonic())
+            # A headset may take seconds to give audio, and the menu is the way to stop.
+            self._show_again()
 
     def _stop_dictating(self) -> None:
         """It counts from the click that opened the menu, which would else seem to have moved the caret."""
