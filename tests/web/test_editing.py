@@ -221,8 +221,9 @@ async def test_a_rule_that_moves_takes_only_its_own_heading_along(config, betwee
     assert config.path.read_text() == second + between + first
 
 
-async def test_a_disabled_setting_at_the_top_of_the_file_stays_when_the_first_rule_moves(config):
-    top, first, second = '# model = "small"\n', '[[apps]]\nmatch = "a"\n', '[[apps]]\nmatch = "b"\n'
+@pytest.mark.parametrize("above", ["", "\n", 'language = "en"\n\n'])
+async def test_a_disabled_setting_above_the_rules_stays_when_the_first_one_moves(config, above):
+    top, first, second = above + '# model = "small"\n', '[[apps]]\nmatch = "a"\n', '[[apps]]\nmatch = "b"\n'
     config.path.write_text(top + first + second)
     await config.reload()
     await Editor(config, None).set_entry("apps", rule(config, 1), rule(config, 1), 0)

@@ -58,12 +58,12 @@ def with_rules(text: str, name: str, before: list[Rule], after: list[Rule]) -> s
 
 def _reordered(lines: list[str], spans: list[tuple[int, int]], order: list[int]) -> str:
     """The comments directly above a rule move with it, but not a commented-out setting from further up."""
-    whole = []
+    whole: list[slice] = []
     for start, end in spans:
         top = start
         while top and lines[top - 1].lstrip().startswith("#"):
             top -= 1
-        if not top or not lines[top - 1].isspace():
+        if not whole or not lines[top - 1].isspace():
             top = max((at + 1 for at in range(top, start) if _DISABLED_SETTING.match(lines[at])), default=top)
         whole.append(slice(top, end))
     blocks = [lines[span] for span in whole]
