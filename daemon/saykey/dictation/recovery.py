@@ -72,7 +72,7 @@ class Recovery:
         # Where each piece starts, and where the last one ends.
         self._pieces: list[int] = []
         self._end = 0
-        # Made once: pathlib interns each name, and one for every block would double that table's size.
+        # Not made anew for each block: pathlib interns each name, and Python's table of those would grow.
         self._last_piece = Path()
 
     @classmethod
