@@ -36,7 +36,7 @@ def _early_and_late(samples):
     tenth = max(1, len(samples) // 10)
     return (
         [round(statistics.median(each), 1) for each in zip(*part, strict=True)]
-        for part in (samples[tenth : 2 * tenth], samples[-tenth:])
+        for part in (samples[tenth : 2 * tenth] or samples, samples[-tenth:])
     )
 
 
