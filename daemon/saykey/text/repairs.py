@@ -177,7 +177,7 @@ def _is_unambiguous(tokens: Tokens, match: _Match, cue: _Cue, language: Language
         return (is_value or is_name) and is_tail and differs and not any(verbs) and len(rest) <= 1
     if tokens.at(wrong[0].start - 1).ends_sentence and wrong[0].words == right[0].words and not rest:
         return True
-    if cue.kind == "scratch" and _keeps_only_an_article(tokens, match, language):
+    if cue.kind == "scratch" and _only_looks_alike(tokens, match, is_apart, language):
         return False
     # After a full stop, more than a detail is a sentence of its own.
     if is_apart and more and (rest or any(verbs) or more[0].kind == "word") and match.score < 5:
@@ -191,12 +191,20 @@ def _is_unambiguous(tokens: Tokens, match: _Match, cue: _Cue, language: Language
     return is_value or not is_apart or match.score > (4 if more else 1)
 
 
-def _keeps_only_an_article(tokens: Tokens, match: _Match, language: Language) -> bool:
-    """Then it is a new sentence of a like shape: "The box came to Tom, scratch that, best wishes to Ann"."""
-    old, new = match.wrong[0], match.right[0]
-    kept = _chunks(tokens, tokens.sentence_start(old.start), old.start, language)
-    is_unrelated = old.kind in _WORDS and set(old.words).isdisjoint(new.words)
-    return match.count > 2 and is_unrelated and [each.kind for each in kept] == ["article"]
+def _only_looks_alike(tokens: Tokens, match: _Match, is_apart: bool, language: Language) -> bool:
+    """A new sentence in the old one's shape: "The box came by air. Scratch that. Best wishes to you"."""
+    wrong, right = match.wrong[: match.count], match.right[: match.count]
+    is_related = any(
+        old.kind in _VALUES or (old.kind in _WORDS and not set(old.words).isdisjoint(new.words))
+        for old, new in zip(wrong, right, strict=True)
+    )
+    if is_related or match.count <= 2 or "word" not in (wrong[0].kind, right[0].kind):
+        return False
+    # With no full stop it takes more: "My son is in Rome, scratch that, daughter is in Bonn" is a repair.
+    kept = tokens[tokens.sentence_start(wrong[0].start) : wrong[0].start]
+    articles = (language.grammar.articles | language.grammar.determiners) - language.grammar.negative_articles
+    keeps_only_an_article = len(kept) == 1 and kept[0].key in articles
+    return is_apart or (keeps_only_an_article and wrong[1].words != right[1].words)
 
 
 def _is_only_a_part(tokens: Tokens, wrong: _Chunk, right: _Chunk) -> bool:

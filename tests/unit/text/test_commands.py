@@ -191,6 +191,13 @@ def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
     We should buy a car, scratch that, lease a car. => We should lease a car.
     The goods came in the post, scratch that, many thanks for the tea. => Many thanks for the tea.
     The goods came in the post, scratch that, arrived in the van. => The goods arrived in the van.
+    The goods came in the post. | Scratch that. | Thanks for the tea. => Thanks for the tea.
+    The big box came to Tom. | Scratch that. | Best wishes to Ann. => Best wishes to Ann.
+    Call Anna at the office. Scratch that. Peter at the lab. => Call Peter at the lab.
+    We should buy a car. Scratch that. Lease a car. => We should lease a car.
+    No fever since Monday, scratch that, cough since Monday. => No cough since Monday.
+    No pain in the chest, scratch that, swelling of the legs. => No swelling of the legs.
+    My brother is in Paris, scratch that, sister is in London. => My sister is in London.
     The left knee in flexion, scratch that, right knee in extension. => The right knee in extension.
     Meet on Monday, no wait, Friday. | Undo that. => Meet on Monday, no wait, Friday.
     It looks good today. | Delete last word. => It looks good.
@@ -220,6 +227,7 @@ def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
     Type your name and. |+ Press enter. => Type your name and press enter.
     [fr]
     C'est prêt. Vous êtes en retard. | Efface ça. => C'est prêt.
+    Aucune douleur dans le bras, efface ça, rougeur sur la jambe. => Aucune rougeur sur la jambe.
     Il vient lundi. | Corrige lundi en mardi. => Il vient mardi.
     [es]
     Es muy bueno hoy. | Borra la última palabra. => Es muy bueno.

@@ -30,6 +30,8 @@ class Grammar(Struct):
     articles: Words = _words()
     # The same, unless it stands for a noun itself: "this period", but "thanks for this comma".
     determiners: Words = _words()
+    # Those of either kind that deny their noun, so that losing one reverses the sense.
+    negative_articles: Words = _words()
     prepositions: Words = _words()
     conjunctions: Words = _words()
     # Those that join nouns as well as clauses.
