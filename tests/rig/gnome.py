@@ -107,10 +107,13 @@ class Gnome(Compositor):
                     self.click(x + (right if x < 0 else left), top + y)
             with contextlib.suppress(TimeoutError):
                 return wait_until(is_closed, "the dialog to close", timeout=2)
+            # The lost click may have raised another window, which would get the focus afterwards.
+            self.evaluate("global.behind?.activate(global.get_current_time())")
             self._activate(title)
             return False
 
         self.focus(title)
+        self.evaluate("void (global.behind = global.display.get_tab_list(0, null)[1])")
         wait_until(answered, "the dialog to be answered")
 
     def titles(self):
