@@ -1,15 +1,20 @@
 """GNOME does not tell which window has the focus, so Saykey listens to the applications."""
 
 import asyncio
+import signal
 
 import pytest
 
 from saykey.desktop.interfaces import TypingError
+from saykey.desktop.linux.atspi import fields
+from saykey.desktop.linux.atspi.text import read_field
 from saykey.settings.hotkey import Hotkey
 from saykey.text.apps import rule_for
 from tests.desktop.contract.stages import move_into, opening
 from tests.desktop.contract.test_fields import PASSWORD, frozen, opened, reads, text
 from tests.desktop.x11.support import eventually
+from tests.rig.desktop import wait_until
+from tests.rig.fitting import shows
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +68,22 @@ async def test_fields_are_read(backends, editor):
     await reads(backends, text("Meet on ", " at noon.", True))
     editor.show("hunter2", "password")
     await reads(backends, PASSWORD)
+
+
+async def test_a_field_is_read_though_the_focus_is_away_for_a_moment(backends, editor, foot, monkeypatch):
+    async def read_and_leave(node):
+        monkeypatch.setattr("saykey.desktop.linux.atspi.text.read_field", read_field)
+        field = await read_field(node)
+        foot.focus()
+        wait_until(lambda: not editor.is_active, "the editor to notice")
+        asyncio.get_running_loop().call_later(0.1, editor.focus)
+        return field
+
+    editor.show("I think^ again.")
+    await reads(backends, text("I think", " again."))
+    monkeypatch.setattr(fields, "FIELD_TIMEOUT_S", 60)
+    monkeypatch.setattr("saykey.desktop.linux.atspi.text.read_field", read_and_leave)
+    assert (await backends.fields.read(backends.focus.current())).before == "I think"
 
 
 async def test_a_terminal_is_known_by_its_name_and_its_field(gnome, backends):
@@ -121,6 +142,25 @@ async def test_neither_the_consent_dialog_nor_wl_copy_counts_as_a_move(gnome, ba
     await eventually(lambda: editor.text, "Dear Tom,\nThanks!")
     watching.cancel()
     assert [window and window.app for window in seen] == ["gtk3-editor"]
+
+
+@pytest.mark.parametrize("busy", ["shell", "application"])
+async def test_a_paste_arrives_though_one_side_is_held_up(gnome, backends, editor, busy):
+    process, in_window = (gnome if busy == "shell" else editor).process, staying(backends)
+
+    async def gate():
+        await in_window()
+        process.send_signal(signal.SIGSTOP)
+        asyncio.get_running_loop().call_later(0.7, process.send_signal, signal.SIGCONT)
+
+    backends.typist.prepare()
+    await asyncio.to_thread(gnome.answer_consent, allow=True)
+    try:
+        for count in range(1, 4):
+            await backends.typist.type_text("word ", "auto", gate)
+            await asyncio.to_thread(shows, editor, "word " * count)
+    finally:
+        process.send_signal(signal.SIGCONT)
 
 
 async def test_enter_does_not_reach_a_terminal_when_a_frozen_application_is_left(

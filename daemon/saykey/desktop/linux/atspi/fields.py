@@ -60,6 +60,7 @@ async def _read_on(bus: Bus, pid: int) -> Field | None:
         with suppress(text.NotReady):
             if node := await search.focused_in(frame):
                 field = await text.read_field(node)
-                # A window that has been left meanwhile still has its focused field.
-                return field if State.ACTIVE in await frame.states() else None
+                # A window that was left meanwhile keeps its focused field. It may be back, as after wl-copy.
+                if State.ACTIVE in await frame.states():
+                    return field
     return None

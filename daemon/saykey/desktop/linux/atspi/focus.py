@@ -1,7 +1,8 @@
 """The focused window, where the compositor does not tell but applications do."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from saykey.desktop.interfaces import Window
@@ -17,6 +18,8 @@ from saykey.events import within
 PATIENCE_S = 1.0
 # A frozen application's answer still counts when it comes.
 FROZEN_PATIENCE_S = 24 * 3600.0
+# One that was busy answers first, and then works through its events.
+CATCHING_UP_S = 0.02
 
 
 class AtspiFocus(FollowedFocus):
@@ -47,6 +50,16 @@ class AtspiFocus(FollowedFocus):
             if not await within(PATIENCE_S, answered.wait()):
                 self._set_active(frame, False)
                 self._is_silent = True
+
+    @asynccontextmanager
+    async def lent(self) -> AsyncIterator[None]:
+        """A busy application tells of the loss late, and that must not pass for a move."""
+        async with super().lent():
+            yield
+            if self._last:
+                with suppress(BusError):
+                    await self._last[0].states(PATIENCE_S)
+                await asyncio.sleep(CATCHING_UP_S)
 
     @property
     def is_in_doubt(self) -> bool:

@@ -12,6 +12,7 @@ from saykey.checks import Check, failure
 from saykey.desktop.findings import Findings
 from saykey.desktop.interfaces import DesktopError, Focus, TypingError
 from saykey.desktop.linux.display import is_desktop
+from saykey.desktop.linux.freedesktop.bus import GNOME_SHELL
 from saykey.desktop.linux.freedesktop.objects import BusError, Variant
 from saykey.desktop.linux.keys import BLANK_CODE, codes_of, modifiers_of
 from saykey.desktop.linux.portal.client import REMOTE_DESKTOP, SHORTCUTS, Portal, Refused
@@ -34,7 +35,7 @@ LETTING_GO_S = 0.4
 # KWin applies a modifier a moment after it has taken it.
 MODIFIER_S = 0.02
 # GNOME 43 passes a key through IBus, and the release of its modifiers overtakes it. GNOME 48 keeps the order.
-INPUT_METHOD_S = 0.1
+INPUT_METHOD_S, INPUT_METHOD_STEPS = 0.1, 5
 INSTALL = "Install xdg-desktop-portal and your desktop's back end for it, such as xdg-desktop-portal-gnome."
 REFUSED = (
     "The desktop did not let Saykey use the keyboard. "
@@ -135,9 +136,16 @@ class RemoteKeyboard(Keyboard):
                 if number and self._is_kde:
                     await asyncio.sleep(MODIFIER_S)
                 if number and self._is_old_gnome:
-                    releases.push_async_callback(asyncio.sleep, INPUT_METHOD_S)
+                    releases.push_async_callback(self._let_key_pass)
                 releases.push_async_callback(self._send, session, method, key, 0)
                 await self._send(session, method, key, 1)
+
+    async def _let_key_pass(self) -> None:
+        """Time counts only while the Shell answers, as one that is held up takes all the keys at once."""
+        for _ in range(INPUT_METHOD_STEPS):
+            with suppress(BusError):
+                await self._portal.bus.get(GNOME_SHELL, "ShellVersion", "s")
+            await asyncio.sleep(INPUT_METHOD_S / INPUT_METHOD_STEPS)
 
     async def _send(self, session: str, method: str, key: int, state: int) -> None:
         try:
