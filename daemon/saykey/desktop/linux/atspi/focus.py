@@ -56,7 +56,7 @@ class AtspiFocus(FollowedFocus):
         """A busy application tells of the loss late, and that must not pass for a move."""
         async with super().lent():
             yield
-            if self._last:
+            if self._last and self._lent_from:
                 with suppress(BusError):
                     await self._last[0].states(PATIENCE_S)
                 await asyncio.sleep(CATCHING_UP_S)
