@@ -193,18 +193,22 @@ def _is_unambiguous(tokens: Tokens, match: _Match, cue: _Cue, language: Language
 
 def _only_looks_alike(tokens: Tokens, match: _Match, is_apart: bool, language: Language) -> bool:
     """A new sentence in the old one's shape: "The box came by air. Scratch that. Best wishes to you"."""
-    wrong, right = match.wrong[: match.count], match.right[: match.count]
-    is_related = any(
+    wrong, right, grammar = match.wrong, match.right, language.grammar
+    related = [
         old.kind in _VALUES or (old.kind in _WORDS and not set(old.words).isdisjoint(new.words))
-        for old, new in zip(wrong, right, strict=True)
-    )
-    if is_related or match.count <= 2 or "word" not in (wrong[0].kind, right[0].kind):
+        for old, new in zip(wrong, right[: match.count], strict=False)
+    ]
+    if wrong[0].kind in _WORDS and tokens.at(wrong[0].start - 1).key in grammar.negative_articles:
+        # "No fever today, scratch that, fever today" takes the "no" back.
+        return is_apart or wrong[0].words == right[0].words
+    if match.count <= 2 or related[0] or "word" not in (wrong[0].kind, right[0].kind):
         return False
-    # With no full stop it takes more: "My son is in Rome, scratch that, daughter is in Bonn" is a repair.
     kept = tokens[tokens.sentence_start(wrong[0].start) : wrong[0].start]
-    articles = (language.grammar.articles | language.grammar.determiners) - language.grammar.negative_articles
-    keeps_only_an_article = len(kept) == 1 and kept[0].key in articles
-    return is_apart or (keeps_only_an_article and wrong[1].words != right[1].words)
+    keeps_only_an_article = len(kept) == 1 and kept[0].key in grammar.articles | grammar.determiners
+    if is_apart:
+        return keeps_only_an_article or not any(related)
+    # With no full stop it takes more: "My son is in Rome, scratch that, daughter is in Bonn" is a repair.
+    return keeps_only_an_article and not any(related) and wrong[1].words != right[1].words
 
 
 def _is_only_a_part(tokens: Tokens, wrong: _Chunk, right: _Chunk) -> bool:

@@ -193,6 +193,12 @@ def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
     The goods came in the post, scratch that, arrived in the van. => The goods arrived in the van.
     The goods came in the post. | Scratch that. | Thanks for the tea. => Thanks for the tea.
     The big box came to Tom. | Scratch that. | Best wishes to Ann. => Best wishes to Ann.
+    No delivery on Monday. | Scratch that. | Collection on Friday. => Collection on Friday.
+    No pain in the chest. | Scratch that. | Swelling in the chest. => Swelling in the chest.
+    The goods came on Monday. | Scratch that. | Call back on Friday. => Call back on Friday.
+    No fever since Monday. | Scratch that. | Fever since Monday. => Fever since Monday.
+    No fever today, scratch that, fever today. => Fever today.
+    No chest pain at rest, scratch that, back pain at rest. => No back pain at rest.
     Call Anna at the office. Scratch that. Peter at the lab. => Call Peter at the lab.
     We should buy a car. Scratch that. Lease a car. => We should lease a car.
     No fever since Monday, scratch that, cough since Monday. => No cough since Monday.
@@ -234,6 +240,7 @@ def test_the_same_words_stay_in_ordinary_speech(language, heard, written):
     [de]
     Gut. Wir brauchen z. B. Papier. | Streich das. => Gut.
     Gut. Schlecht. | Streich das. | Rückgängig machen. => Gut. Schlecht.
+    Kein Fieber seit gestern. Streich das. Husten seit heute. => Husten seit heute.
     Gut. Die Bahn fährt nach Hause, streich das, schöne Grüße an Anna. => Gut. Schöne Grüße an Anna.
 """)
 def test_commands_edit_the_text(language, heard, written):
