@@ -130,17 +130,15 @@ class TestTypist:
         if not stage.keeps_formats:
             pytest.xfail("wl-copy offers one format")
         stage.field("gtk")
-        await backends.typist.type_text("bold", "paste", always)
-        await backends.typist.press(chord("ctrl+a"), 1, always)
-        await backends.typist.press(chord("ctrl+x"), 1, always)
-        await eventually(lambda: stage.copied("UTF8_STRING").endswith(b"bold"), True)
+        for keys in (*"bold", "ctrl+a", "ctrl+x"):
+            await backends.typist.press(chord(keys), 1, always)
+        await eventually(lambda: b"bold" in stage.copied(GTK_RICH_TEXT), True)
         rich = await asyncio.to_thread(stage.copied, GTK_RICH_TEXT)
         field = stage.field("terminal")
         await backends.typist.type_text("text", "paste", always)
         await field.shows("text")
         await eventually(lambda: stage.copied("UTF8_STRING").endswith(b"bold"), True)
         await eventually(lambda: stage.copied(GTK_RICH_TEXT), rich)
-        assert b"bold" in rich
 
     @pytest.mark.parametrize("app", ["terminal", "gtk"])
     async def test_a_frozen_application_never_gets_the_old_clipboard(self, stage, backends, app, monkeypatch):
@@ -199,13 +197,17 @@ class TestTypist:
         await backends.typist.close()
         await eventually(lambda: stage.copied("text/plain;charset=utf-8"), b"")
 
-    async def test_what_is_copied_just_after_a_paste_stays(self, stage, backends):
+    @pytest.mark.parametrize("copy", [b"newer", b"text"])
+    async def test_what_is_copied_just_after_a_paste_stays_even_the_pasted_text(self, stage, backends, copy):
         field = stage.field("terminal")
         await backends.clipboard.copy("très vieux")
         await eventually(lambda: stage.copied("UTF8_STRING"), "très vieux".encode())
         await backends.typist.type_text("text", "paste", always)
         await field.shows("text")
-        await stage.copy(b"newer", "UTF8_STRING")
-        await eventually(lambda: stage.copied("UTF8_STRING"), b"newer")
+        await backends.clipboard.settled()
+        await stage.copy(copy, "UTF8_STRING")
+        await eventually(lambda: stage.copied("UTF8_STRING"), copy)
+        await backends.typist.type_text(" more", "paste", always)
+        await field.shows("text more")
         await backends.typist.close()
-        await eventually(lambda: stage.copied("UTF8_STRING"), b"newer")
+        await eventually(lambda: stage.copied("UTF8_STRING"), copy)

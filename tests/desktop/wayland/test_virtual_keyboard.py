@@ -106,13 +106,14 @@ async def test_a_clipboard_too_large_to_put_back_is_left_alone(stage, backends):
 
 
 async def test_the_clipboard_comes_back_though_a_manager_took_over_the_text(stage, backends, monkeypatch):
-    monkeypatch.setattr("saykey.desktop.linux.wayland.clipboard.LENT_S", 600)
+    # The test machine may be busy.
+    monkeypatch.setattr("saykey.desktop.linux.wayland.clipboard.TAKEOVER_S", 5)
+    monkeypatch.setattr("saykey.desktop.linux.wayland.clipboard.LENT_S", 6)
     field = stage.field("terminal")
     await stage.copy(b"before", TEXT)
     await backends.typist.type_text("pasted", "paste", always)
-    await field.shows("pasted")
     await stage.copy(b"pasted", TEXT)
-    await backends.typist.close()
+    await field.shows("pasted")
     await eventually(lambda: stage.copied(TEXT), b"before")
 
 

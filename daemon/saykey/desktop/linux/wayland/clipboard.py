@@ -8,6 +8,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 
 from saykey.desktop.interfaces import Clipboard, DesktopError, Focus, Pasted, TypingError, Window
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 
 # Clipboard managers read new content within this time, and are not to be taken for the application.
 READING_AHEAD_S = 0.02
+# Some take the content over, within this time. The same text copied later is the user's, as after a cut.
+TAKEOVER_S = 0.5
 # The user's content comes back this long after the paste is read.
 LENT_S = 1.5
 # Or after this long, if the only reader may have been a clipboard manager.
@@ -33,6 +36,13 @@ NOT_TAKEN = (
 )
 
 
+@dataclass
+class _Loan:
+    lent: Content
+    saved: Content
+    may_be_taken_over: bool = True
+
+
 class WaylandClipboard(Clipboard):
     """`selections` are the clipboard and, if there is one, the primary selection."""
 
@@ -40,8 +50,7 @@ class WaylandClipboard(Clipboard):
         self._selections = selections
         self._focus = focus
         self._loop = asyncio.get_running_loop()
-        # What each selection was lent, and what it held before.
-        self._borrowed: dict[Selection, tuple[Content, Content]] = {}
+        self._borrowed: dict[Selection, _Loan] = {}
         # The windows that have had a chord since.
         self._pasting: set[Window] = set()
         # Clear while a chord may be waiting for its application. `_patience_s` limits that.
@@ -143,11 +152,12 @@ class WaylandClipboard(Clipboard):
         saved = {}
         for selection in selections:
             is_lent = selection in self._borrowed and await self._is_still_lent(selection)
-            saved[selection] = self._borrowed[selection][1] if is_lent else await selection.save()
+            saved[selection] = self._borrowed[selection].saved if is_lent else await selection.save()
         # The clipboard last, as only its write can tell that GNOME has taken up both.
         for selection in reversed(selections):
-            self._borrowed[selection] = (lent, saved[selection])
+            self._borrowed[selection] = loan = _Loan(lent, saved[selection])
             await selection.write(lent)
+            self._loop.call_later(TAKEOVER_S, _rule_out_takeover, selection, loan)
         self._is_read.clear()
         await asyncio.sleep(READING_AHEAD_S)
         self._read_at = -REREAD_S
@@ -195,26 +205,31 @@ class WaylandClipboard(Clipboard):
             await self._restore()
 
     async def _restore(self) -> None:
-        for selection, (_, saved) in list(self._borrowed.items()):
+        for selection, loan in list(self._borrowed.items()):
             try:
                 # What the user has copied since is left alone.
                 is_lent = await self._is_still_lent(selection)
                 del self._borrowed[selection]
                 if is_lent:
-                    await selection.write(saved)
+                    await selection.write(loan.saved)
             except DesktopError as error:
                 log.warning("The clipboard was not put back: %s", error)
         self._pasting.clear()
         self._is_read.set()
 
     async def _is_still_lent(self, selection: Selection) -> bool:
-        lent, _ = self._borrowed[selection]
-        if selection.content() is lent:
+        loan = self._borrowed[selection]
+        if selection.content() is loan.lent:
             return True
-        # Some clipboard managers take over whatever is copied.
-        with suppress(DesktopError):
-            return await within(SAVING_S, selection.read(TEXT)) == lent[TEXT]
+        if loan.may_be_taken_over:
+            with suppress(DesktopError):
+                return await within(SAVING_S, selection.read(TEXT)) == loan.lent[TEXT]
         return False
+
+
+def _rule_out_takeover(selection: Selection, loan: _Loan) -> None:
+    if selection.content() is loan.lent:
+        loan.may_be_taken_over = False
 
 
 def _as_content(text: str) -> Content:
