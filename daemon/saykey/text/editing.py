@@ -47,7 +47,7 @@ def _is_comma_splice(sentence: str, comma: int, language: str) -> bool:
     is_second = has_subject and len(second) > 2 and not grammar.nouns_have_capitals
     # "Based on the new results" begins with no subject.
     first = tokenise(sentence[:comma])
-    is_clause = grammar.is_pronoun(first.at(0)) or first.at(0).key in grammar.articles | grammar.determiners
+    is_clause = grammar.is_pronoun(first.at(0)) or grammar.is_article_or_determiner(first.at(0))
     is_clause |= any(each.key in grammar.auxiliaries for each in first)
     return is_second and is_clause and is_a_whole_sentence(first, grammar, 4)
 

@@ -125,12 +125,12 @@ def _kind(tokens: Tokens, index: int, is_first: bool, language: Language) -> tup
         return "number", index + 1
     is_month = token.text.istitle() or token.key not in language.dates.unsure_months
     kinds = {
-        "day": grammar.days,
-        "month": grammar.months if is_month else set(),
-        "article": grammar.articles | grammar.determiners,
-        "preposition": grammar.prepositions,
+        "day": token.key in grammar.days,
+        "month": token.key in grammar.months and is_month,
+        "article": grammar.is_article_or_determiner(token),
+        "preposition": token.key in grammar.prepositions,
     }
-    if kind := next((name for name, words in kinds.items() if token.key in words), None):
+    if kind := next((name for name, fits in kinds.items() if fits), None):
         return kind, index + 1
     if not grammar.is_content(token) or token.text[0].isdigit():
         return token.key, index + 1
@@ -177,7 +177,11 @@ def _is_unambiguous(tokens: Tokens, match: _Match, cue: _Cue, language: Language
         return (is_value or is_name) and is_tail and differs and not any(verbs) and len(rest) <= 1
     if tokens.at(wrong[0].start - 1).ends_sentence and wrong[0].words == right[0].words and not rest:
         return True
-    if cue.kind == "scratch" and _only_looks_alike(tokens, match, is_apart, language):
+    if cue.kind == "scratch" and _follows_a_no(tokens, wrong[0], language):
+        # "No fever today, scratch that, fever today" takes the "no" back.
+        if is_apart or wrong[0].words == right[0].words:
+            return False
+    elif cue.kind == "scratch" and _only_looks_alike(tokens, match, is_apart, language):
         return False
     # After a full stop, more than a detail is a sentence of its own.
     if is_apart and more and (rest or any(verbs) or more[0].kind == "word") and match.score < 5:
@@ -191,20 +195,21 @@ def _is_unambiguous(tokens: Tokens, match: _Match, cue: _Cue, language: Language
     return is_value or not is_apart or match.score > (4 if more else 1)
 
 
+def _follows_a_no(tokens: Tokens, chunk: _Chunk, language: Language) -> bool:
+    return chunk.kind in _WORDS and tokens.at(chunk.start - 1).key in language.grammar.negative_articles
+
+
 def _only_looks_alike(tokens: Tokens, match: _Match, is_apart: bool, language: Language) -> bool:
     """A new sentence in the old one's shape: "The box came by air. Scratch that. Best wishes to you"."""
-    wrong, right, grammar = match.wrong, match.right, language.grammar
+    wrong, right = match.wrong, match.right
     related = [
         old.kind in _VALUES or (old.kind in _WORDS and not set(old.words).isdisjoint(new.words))
         for old, new in zip(wrong, right[: match.count], strict=False)
     ]
-    if wrong[0].kind in _WORDS and tokens.at(wrong[0].start - 1).key in grammar.negative_articles:
-        # "No fever today, scratch that, fever today" takes the "no" back.
-        return is_apart or wrong[0].words == right[0].words
     if match.count <= 2 or related[0] or "word" not in (wrong[0].kind, right[0].kind):
         return False
     kept = tokens[tokens.sentence_start(wrong[0].start) : wrong[0].start]
-    keeps_only_an_article = len(kept) == 1 and kept[0].key in grammar.articles | grammar.determiners
+    keeps_only_an_article = len(kept) == 1 and language.grammar.is_article_or_determiner(kept[0])
     if is_apart:
         return keeps_only_an_article or not any(related)
     # With no full stop it takes more: "My son is in Rome, scratch that, daughter is in Bonn" is a repair.

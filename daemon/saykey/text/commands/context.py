@@ -114,7 +114,7 @@ class MarkWords:
         grammar = self._grammar
         for index in range(self.start, max(0, self.start - _LONGEST_NOUN_PHRASE), -1):
             word = self.tokens.preceding(index)
-            if word.key in grammar.articles or word.key in grammar.determiners or word.key.startswith("l'"):
+            if grammar.is_article_or_determiner(word) or word.key.startswith("l'"):
                 return index - 1
             is_noun = self.neighbours.has_compounds and (
                 grammar.is_content(word) or self.tokens[index].number

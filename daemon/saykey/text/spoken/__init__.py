@@ -60,6 +60,9 @@ class Grammar(Struct):
         kinds = (self.articles, self.determiners, self.prepositions, self.conjunctions, self.conditions)
         return any(key in kind for kind in (*kinds, self.pronouns, self.auxiliaries, self.before_verbs))
 
+    def is_article_or_determiner(self, token: Token) -> bool:
+        return token.key in self.articles or token.key in self.determiners
+
     def is_pronoun(self, token: Token) -> bool:
         return any(part in self.pronouns for part in token.key.split("'"))
 
