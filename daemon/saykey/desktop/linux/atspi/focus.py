@@ -9,7 +9,8 @@ from saykey.desktop.interfaces import Window
 from saykey.desktop.linux.atspi.launcher import LAUNCHER, accessibility_bus
 from saykey.desktop.linux.atspi.node import PREFIX, REGISTRY, Node, State, applications, ask_for_event
 from saykey.desktop.linux.followed_focus import FollowedFocus
-from saykey.desktop.linux.freedesktop.bus import DAEMON, GNOME_SHELL, Bus, Signal
+from saykey.desktop.linux.freedesktop.bus import DAEMON, Bus, Signal
+from saykey.desktop.linux.freedesktop.gnome_shell import GNOME_SHELL
 from saykey.desktop.linux.freedesktop.objects import BusError
 from saykey.desktop.linux.processes import SANDBOX_PROXY, program_of
 from saykey.events import within

@@ -42,7 +42,6 @@ class Remote(NamedTuple):
 
 
 DAEMON = Remote("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
-GNOME_SHELL = Remote("org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell")
 
 
 class Signal(NamedTuple):

@@ -12,7 +12,7 @@ from saykey.checks import Check, failure
 from saykey.desktop.findings import Findings
 from saykey.desktop.interfaces import DesktopError, Focus, TypingError
 from saykey.desktop.linux.display import is_desktop
-from saykey.desktop.linux.freedesktop.bus import GNOME_SHELL
+from saykey.desktop.linux.freedesktop.gnome_shell import wait_for_shell
 from saykey.desktop.linux.freedesktop.objects import BusError, Variant
 from saykey.desktop.linux.keys import BLANK_CODE, codes_of, modifiers_of
 from saykey.desktop.linux.portal.client import REMOTE_DESKTOP, SHORTCUTS, Portal, Refused
@@ -144,7 +144,7 @@ class RemoteKeyboard(Keyboard):
         """Time counts only while the Shell answers, as one that is held up takes all the keys at once."""
         for _ in range(INPUT_METHOD_STEPS):
             with suppress(BusError):
-                await self._portal.bus.get(GNOME_SHELL, "ShellVersion", "s")
+                await wait_for_shell(self._portal.bus)
             await asyncio.sleep(INPUT_METHOD_S / INPUT_METHOD_STEPS)
 
     async def _send(self, session: str, method: str, key: int, state: int) -> None:

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from saykey import child
-from saykey.desktop.linux.freedesktop.bus import GNOME_SHELL, Bus
+from saykey.desktop.linux.freedesktop.bus import Bus
+from saykey.desktop.linux.freedesktop.gnome_shell import wait_for_shell
 
 SETTINGS = "org.gnome.desktop.peripherals.keyboard"
 # How late a repeat may be.
@@ -43,7 +44,7 @@ class Repeats:
             await asyncio.sleep(interval_s + SLACK_S / 2)
             if seen == self._last_at:
                 # A busy Shell sends its repeats late, and they have the portal still to pass.
-                await self._bus.get(GNOME_SHELL, "ShellVersion", "s")
+                await wait_for_shell(self._bus)
                 await asyncio.sleep(SLACK_S / 2)
             if seen == self._last_at:
                 self._on_ended(name, seen)
