@@ -206,6 +206,7 @@ class TestTypist:
         await field.shows("text")
         await backends.clipboard.settled()
         await stage.copy(copy, "UTF8_STRING")
+        await eventually(lambda: stage.copied(MANAGER_HINT) == b"secret", False)
         await eventually(lambda: stage.copied("UTF8_STRING"), copy)
         await backends.typist.type_text(" more", "paste", always)
         await field.shows("text more")
