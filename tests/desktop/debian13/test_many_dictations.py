@@ -18,7 +18,9 @@ GAPS_S = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 1.0, 3.0)
 
 @pytest.fixture(scope="module")
 def user(compositor):
-    user = consenting_user(compositor, AS_PROSE)
+    # Unless it is a hotkey, GNOME gives the window the Shift+F9 that a press becomes during a paste.
+    shifted = 'hotkey.translate_key = "shift+f9"\n' if compositor.name == "gnome" else ""
+    user = consenting_user(compositor, AS_PROSE + shifted)
     yield user
     user.close()
 

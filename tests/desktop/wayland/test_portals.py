@@ -136,6 +136,22 @@ async def test_with_no_timestamps_a_press_is_now_unless_it_was_queued_behind_a_r
         assert events[2].time < began <= events[0].time
 
 
+async def test_a_press_that_meets_saykeys_own_shift_is_not_taken_for_another_hotkey(
+    start_portal, no_config_binds, monkeypatch
+):
+    monkeypatch.setattr("saykey.desktop.linux.shortcuts.SHIFT_S", 20)
+    portal = start_portal()
+    async with opening(typist="portal", hotkeys="portal") as backends:
+        events = Heard().listen(backends.hotkeys, dictate="f9", translate="shift+f9")
+        await eventually(lambda: len(backends.findings.keys or {}) == len(portal.bound()) == 2, True)
+        for down in (True, False):
+            portal.trigger("SHIFT+F9", down)
+        await events.shows("+translate -translate")
+        await backends.typist.press(chord("shift+insert"), 1, always)
+        portal.trigger("SHIFT+F9", down=True)
+        await events.shows("+translate -translate +dictate")
+
+
 async def test_a_refused_shortcut_is_told(stage, start_portal, no_config_binds):
     start_portal().user = "refuses"
     notifications = Notifications(stage.desktop)

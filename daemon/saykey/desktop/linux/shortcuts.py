@@ -18,6 +18,8 @@ MODIFIERS = {"ctrl": "CTRL", "alt": "ALT", "shift": "SHIFT", "super": "LOGO"}
 SPARE_HOTKEYS = tuple(Hotkey(f"f{number}") for number in (8, 7, 6, 4, 3))
 # Saykey's Shift+Insert may still be on its way this long after the portal has taken it.
 IN_FLIGHT_S = 0.3
+# How long after Saykey's Shift a key may still come with it.
+SHIFT_S = 0.1
 
 
 class Shortcuts(HotkeySource):
@@ -96,6 +98,14 @@ class Shortcuts(HotkeySource):
 
     def _has_sent_keys_since(self, when: float) -> bool:
         return self._keyboard is not None and self._keyboard.pressed_at > when
+
+    def _without_own_shift(self, name: str, when: float) -> str:
+        """The hotkey that was meant: a desktop takes F9 for Shift+F9 if it is pressed during a paste."""
+        bound = self._findings.keys or {}
+        if name not in bound or not self._keyboard or when - self._keyboard.shifted_at >= SHIFT_S:
+            return name
+        meant = Hotkey(bound[name].key, tuple(each for each in bound[name].modifiers if each != "shift"))
+        return next((each for each, keys in bound.items() if keys == meant), name)
 
     def _press(self, name: str, when: float | None = None) -> None:
         if when is None:

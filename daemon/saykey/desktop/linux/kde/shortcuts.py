@@ -31,8 +31,6 @@ ENTERS = {
     for key in ("enter", "keypad_enter")
     for held in ((), ("shift",), ("ctrl",))
 }
-# How long after Saykey's Shift a key may still come with it.
-SHIFT_S = 0.1
 # Two presses this close are two taps. By default, a key that stays down repeats only after 0.6 s.
 TAPS_S = 0.4
 FIX = "Another program may have its keys. Choose others in System Settings > Keyboard > Shortcuts > Saykey."
@@ -150,7 +148,7 @@ class KdeShortcuts(Shortcuts):
         if chord := ENTERS.get(signal.body[1]):
             self._report(KeyEvent(KeyAction.ENTER, time.monotonic(), chord=Hotkey("enter", chord.modifiers)))
             return
-        name = self._name_in(signal)
+        name = self._without_own_shift(self._name_of(signal.body[1].removeprefix(UNSAVED)), time.monotonic())
         is_new = name not in self._held
         if is_new and self._last_press.is_out_of_sight and self._is_second_tap(name, time.monotonic()):
             # To go down again, it must have come up.
@@ -171,15 +169,6 @@ class KdeShortcuts(Shortcuts):
         return (
             name == self._last_press.name and pressed_at - self._last_press.began < TAPS_S and not has_queued
         )
-
-    def _name_in(self, signal: Signal) -> str:
-        name = self._name_of(signal.body[1].removeprefix(UNSAVED))
-        if name in self._bound and self._keyboard and time.monotonic() - self._keyboard.shifted_at < SHIFT_S:
-            # The Shift of Shift+F9 is then Saykey's own.
-            pressed = self._bound[name]
-            meant = Hotkey(pressed.key, tuple(each for each in pressed.modifiers if each != "shift"))
-            return next((each for each, keys in self._bound.items() if keys == meant), name)
-        return name
 
 
 def _action(shortcut_id: str, label: str = "") -> list[str]:

@@ -5,7 +5,8 @@ import logging
 import math
 import os
 import time
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from saykey.checks import Check, failure
@@ -53,7 +54,7 @@ class RemoteKeyboard(Keyboard):
     batch_size = 1
 
     def __init__(self, portal: Portal, focus: Focus, findings: Findings, is_kde: bool) -> None:
-        # When it last sent a key, and one with Shift.
+        # When it last sent a key, and when its Shift was last down.
         self.pressed_at = self.shifted_at = -math.inf
         self._is_free_at = 0.0
         self._may_be_in_menu = self._is_old_gnome = False
@@ -119,9 +120,8 @@ class RemoteKeyboard(Keyboard):
             # Alt may have come up before the blank key. Pressing it again closes Firefox's menu.
             self._may_be_in_menu = False
             await self._tap(session, BY_CODE, [min(codes_of("alt")), BLANK_CODE])
-        if "shift" in modifiers_of(chord):
-            self.shifted_at = time.monotonic()
-        await self._tap(session, *_keys_of(chord))
+        with self._noting_shift() if "shift" in modifiers_of(chord) else nullcontext():
+            await self._tap(session, *_keys_of(chord))
 
     async def close(self) -> None:
         if self._opening and self._opening.cancel():
@@ -129,6 +129,14 @@ class RemoteKeyboard(Keyboard):
         if session := self._session:
             self._forget_session()
             await self._portal.close_session(session)
+
+    @contextmanager
+    def _noting_shift(self) -> Iterator[None]:
+        self.shifted_at = math.inf
+        try:
+            yield
+        finally:
+            self.shifted_at = time.monotonic()
 
     async def _tap(self, session: str, method: str, keys: list[int]) -> None:
         async with AsyncExitStack() as releases:

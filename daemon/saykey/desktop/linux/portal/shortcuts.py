@@ -63,6 +63,8 @@ class PortalShortcuts(Shortcuts):
 
     def _on_activated(self, signal: Signal) -> None:
         name, when = self._read(signal)
+        if name not in self._held or name in self._out_of_sight:
+            name = self._without_own_shift(name, when or time.monotonic())
         if name in self._out_of_sight:
             self._out_of_sight.remove(name)
             self._held.pop(name, None)
