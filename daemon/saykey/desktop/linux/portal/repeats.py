@@ -4,7 +4,7 @@ While the key is down, each of its repeats activates the shortcut again. They st
 """
 
 import asyncio
-import time
+import math
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -24,10 +24,14 @@ class Repeats:
         self._bus = bus
         self._on_ended = on_ended
         self._last_at: float | None = None
+        # Between the last two activations.
+        self._gap_s = math.inf
         self._watch: asyncio.Task[None] | None = None
 
     def note(self, name: str, is_repeat: bool) -> None:
-        self._last_at = time.monotonic() if is_repeat else None
+        now = asyncio.get_running_loop().time()
+        self._gap_s = now - self._last_at if self._last_at else math.inf
+        self._last_at = now if is_repeat else None
         if not is_repeat or self._watch is None or self._watch.done():
             if self._watch:
                 self._watch.cancel()
@@ -41,7 +45,9 @@ class Repeats:
         await asyncio.sleep(delay_s)
         while True:
             seen = self._last_at
-            await asyncio.sleep(interval_s + SLACK_S / 2)
+            # After a gap it may have been a new press, whose repeats have yet to begin.
+            may_be_press = seen is not None and self._gap_s > 1.5 * interval_s
+            await asyncio.sleep((delay_s if may_be_press else interval_s) + SLACK_S / 2)
             if seen == self._last_at:
                 # A busy Shell sends its repeats late, and they have the portal still to pass.
                 await wait_for_shell(self._bus)
