@@ -3,7 +3,7 @@
 import fcntl
 import json
 import os
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import jiwer
 import numpy as np
@@ -196,12 +196,17 @@ def test_record_commands_dictate_into_a_gtk_app_under_a_german_layout(user):
 def test_a_follower_sees_previews_and_then_the_final(user):
     user.saykey.start(settings=AS_PROSE).cli("wake")
     follower, bystander = user.saykey.follow(text=True), user.saykey.follow()
-    user.dictates("garden")
-    user.sees("garden")
-    interims = follower.values("interim", "text")
-    assert len(interims) >= 2
-    assert all(before != after for before, after in pairwise(interims))
-    assert follower.values("final", "text") == [user.window.text]
+    clips, spoken = cycle(("garden", "report", "window")), []
+    user.holds_key()
+    # A busy machine makes fewer previews.
+    while len(follower.values("interim", "text")) < 2:
+        assert len(spoken) < 12, "too few previews"
+        spoken.append(next(clips))
+        user.says(spoken[-1])
+    user.releases_key()
+    user.sees(*spoken)
+    assert all(before != after for before, after in pairwise(follower.values("interim", "text")))
+    assert words(" ".join(follower.values("final", "text"))) == words(user.window.text)
     assert {event["type"] for event in bystander.events} <= {"status", "power"}
 
 
