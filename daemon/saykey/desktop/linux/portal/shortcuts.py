@@ -47,6 +47,8 @@ class PortalShortcuts(Shortcuts):
         self._clock = EventClock() if is_desktop("GNOME") else None
         self._repeats = Repeats(portal.bus, self._on_repeats_ended) if self._clock else None
         self._out_of_sight: set[str] = set()
+        # What each hotkey's last press was taken for, which holds for its repeats and its release.
+        self._meant: dict[str, str] = {}
         self._needs_portal = False
         self._reopened_at = -REOPEN_PAUSE_S
         self._session: str | None = None
@@ -62,9 +64,10 @@ class PortalShortcuts(Shortcuts):
         return name, self._clock.time_of(stamp) if self._clock else None
 
     def _on_activated(self, signal: Signal) -> None:
-        name, when = self._read(signal)
+        reported, when = self._read(signal)
+        name = self._meant.get(reported, reported)
         if name not in self._held or name in self._out_of_sight:
-            name = self._without_own_shift(name, when or time.monotonic())
+            name = self._meant[reported] = self._without_own_shift(reported, when or time.monotonic())
         if name in self._out_of_sight:
             self._out_of_sight.remove(name)
             self._held.pop(name, None)
@@ -73,7 +76,8 @@ class PortalShortcuts(Shortcuts):
         self._press(name, when)
 
     def _on_deactivated(self, signal: Signal) -> None:
-        self._release(*self._read(signal))
+        reported, when = self._read(signal)
+        self._release(self._meant.get(reported, reported), when)
 
     def _on_repeats_ended(self, name: str, last_at: float | None) -> None:
         if name not in self._held:
