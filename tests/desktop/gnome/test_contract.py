@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import os
+import shutil
 import time
 from contextlib import asynccontextmanager
 
@@ -74,6 +76,23 @@ async def test_text_waits_for_the_dialog_and_a_refusal_sends_nothing(gnome, stag
         await asyncio.to_thread(gnome.answer_consent, allow=True)
         await allowed
         await field.shows("Déjà prêt")
+
+
+async def test_a_paste_waits_for_wl_copy_to_give_the_focus_back(gnome, stage, monkeypatch, tmp_path):
+    """Only its child closes its window, and the C library makes this call first thing in a child."""
+    delay = "-e trace=set_robust_list -e inject=set_robust_list:delay_enter=300ms"
+    slow = tmp_path / "wl-copy"
+    slow.write_text(f'#!/bin/sh\nexec strace -Df {delay} {shutil.which("wl-copy")} "$@"\n')
+    slow.chmod(0o755)
+    move_into(gnome.desktop, monkeypatch)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setattr("saykey.desktop.linux.wayland.wl_clipboard.TIMEOUT_S", 20)
+    field = stage.field("terminal")
+    async with opening() as backends:
+        backends.typist.prepare()
+        await asyncio.to_thread(gnome.answer_consent, allow=True)
+        await backends.typist.type_text("text", "auto", always)
+        await field.shows("text")
 
 
 def test_the_timestamp_that_gnome_gives_a_shortcut_is_on_our_clock(gnome):

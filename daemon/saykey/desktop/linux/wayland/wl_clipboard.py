@@ -63,6 +63,9 @@ class WlClipboardSelection(Selection):
             os.close(held)
         if copied.status:
             raise CannotLend("wl-copy could not set the clipboard. Run `wl-copy test` to see why.")
+        if name:
+            # Its window, which would get the keys, is closed by that child before it serves anyone.
+            await self.read(name)
 
     async def close(self) -> None:
         if self._lifeline is not None:
