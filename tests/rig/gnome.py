@@ -3,6 +3,7 @@
 import contextlib
 import json
 
+import psutil
 from jeepney import DBusAddress, DBusErrorResponse, new_method_call
 from jeepney.bus_messages import message_bus
 from jeepney.io.blocking import open_dbus_connection
@@ -66,6 +67,10 @@ class Gnome(Compositor):
     def evaluate(self, script):
         """The result, as JSON."""
         return self._call(SHELL, "Eval", "s", script)[1]
+
+    def owner_of(self, name):
+        (pid,) = unwrap_msg(self._bus.send_and_get_reply(message_bus.GetConnectionUnixProcessID(name)))
+        return psutil.Process(pid)
 
     def start_media_keys(self):
         """The service that runs custom shortcuts."""

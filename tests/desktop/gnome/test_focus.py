@@ -8,6 +8,9 @@ import pytest
 from saykey.desktop.interfaces import TypingError
 from saykey.desktop.linux.atspi import fields
 from saykey.desktop.linux.atspi.text import read_field
+from saykey.desktop.linux.freedesktop.gnome_shell import GNOME_SHELL
+from saykey.desktop.linux.freedesktop.input_methods import IBUS
+from saykey.desktop.linux.portal.remote_keyboard import GNOME_BACK_END
 from saykey.settings.hotkey import Hotkey
 from saykey.text.apps import rule_for
 from tests.desktop.contract.stages import move_into, opening
@@ -15,6 +18,8 @@ from tests.desktop.contract.test_fields import PASSWORD, frozen, opened, reads, 
 from tests.desktop.x11.support import eventually
 from tests.rig.desktop import wait_until
 from tests.rig.fitting import shows
+
+BUS_NAMES = {"portal": GNOME_BACK_END.name, "shell": GNOME_SHELL.name, "ibus": IBUS.name}
 
 
 @pytest.fixture(scope="module")
@@ -144,17 +149,18 @@ async def test_neither_the_consent_dialog_nor_wl_copy_counts_as_a_move(gnome, ba
     assert [window and window.app for window in seen] == ["gtk3-editor"]
 
 
-@pytest.mark.parametrize("busy", ["shell", "application"])
-async def test_a_paste_arrives_though_one_side_is_held_up(gnome, backends, editor, busy):
-    process, in_window = (gnome if busy == "shell" else editor).process, staying(backends)
+@pytest.mark.parametrize("busy", [*BUS_NAMES, "application"])
+async def test_a_paste_arrives_though_a_program_on_its_way_is_held_up(gnome, backends, editor, busy):
+    in_window = staying(backends)
+    backends.typist.prepare()
+    await asyncio.to_thread(gnome.answer_consent, allow=True)
+    process = editor.process if busy == "application" else gnome.owner_of(BUS_NAMES[busy])
 
     async def gate():
         await in_window()
         process.send_signal(signal.SIGSTOP)
         asyncio.get_running_loop().call_later(0.7, process.send_signal, signal.SIGCONT)
 
-    backends.typist.prepare()
-    await asyncio.to_thread(gnome.answer_consent, allow=True)
     try:
         for count in range(1, 4):
             await backends.typist.type_text("word ", "auto", gate)

@@ -49,6 +49,12 @@ class InputMethods:
         return None if unknown else False
 
 
+async def wait_for_ibus() -> None:
+    """Any answer shows that it is no longer held up."""
+    for address in _ibus_addresses():
+        await _ibus_has_plain_layout(address)
+
+
 def _ibus_addresses() -> set[str]:
     """IBus has a bus of its own. Its files outlast it."""
     addresses = {os.environ.get("IBUS_ADDRESS", "")}

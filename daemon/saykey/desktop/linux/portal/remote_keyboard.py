@@ -13,10 +13,12 @@ from saykey.checks import Check, failure
 from saykey.desktop.findings import Findings
 from saykey.desktop.interfaces import DesktopError, Focus, TypingError
 from saykey.desktop.linux.display import is_desktop
+from saykey.desktop.linux.freedesktop.bus import Remote
 from saykey.desktop.linux.freedesktop.gnome_shell import wait_for_shell
+from saykey.desktop.linux.freedesktop.input_methods import wait_for_ibus
 from saykey.desktop.linux.freedesktop.objects import BusError, Variant
 from saykey.desktop.linux.keys import BLANK_CODE, codes_of, modifiers_of
-from saykey.desktop.linux.portal.client import REMOTE_DESKTOP, SHORTCUTS, Portal, Refused
+from saykey.desktop.linux.portal.client import PATH, REMOTE_DESKTOP, SHORTCUTS, Portal, Refused
 from saykey.desktop.linux.x11.keysyms import NAMED, keysym_of
 from saykey.desktop.typist import Keyboard
 from saykey.settings.hotkey import Hotkey
@@ -24,6 +26,9 @@ from saykey.settings.paths import data_dir
 
 log = logging.getLogger(__name__)
 
+GNOME_BACK_END = Remote(
+    "org.freedesktop.impl.portal.desktop.gnome", PATH, "org.freedesktop.impl.portal.RemoteDesktop"
+)
 BY_CODE, BY_KEYSYM = "NotifyKeyboardKeycode", "NotifyKeyboardKeysym"
 KEYBOARD = 1
 UNTIL_REVOKED = 2
@@ -37,6 +42,8 @@ LETTING_GO_S = 0.4
 MODIFIER_S = 0.02
 # GNOME 43 passes a key through IBus, and the release of its modifiers overtakes it. GNOME 48 keeps the order.
 INPUT_METHOD_S, INPUT_METHOD_STEPS = 0.1, 5
+# The modifiers come up after this long, even if the key is still on its way.
+HELD_UP_S = 5.0
 INSTALL = "Install xdg-desktop-portal and your desktop's back end for it, such as xdg-desktop-portal-gnome."
 REFUSED = (
     "The desktop did not let Saykey use the keyboard. "
@@ -149,11 +156,15 @@ class RemoteKeyboard(Keyboard):
                 await self._send(session, method, key, 1)
 
     async def _let_key_pass(self) -> None:
-        """Time counts only while the Shell answers, as one that is held up takes all the keys at once."""
-        for _ in range(INPUT_METHOD_STEPS):
-            with suppress(BusError):
-                await wait_for_shell(self._portal.bus)
-            await asyncio.sleep(INPUT_METHOD_S / INPUT_METHOD_STEPS)
+        """Time counts only while those who pass the key on answer, as it waits in any that is held up."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(HELD_UP_S):
+                for _ in range(INPUT_METHOD_STEPS):
+                    with suppress(BusError):
+                        await self._portal.bus.get(GNOME_BACK_END, "AvailableDeviceTypes", "u")
+                        await wait_for_shell(self._portal.bus)
+                        await wait_for_ibus()
+                    await asyncio.sleep(INPUT_METHOD_S / INPUT_METHOD_STEPS)
 
     async def _send(self, session: str, method: str, key: int, state: int) -> None:
         try:
