@@ -150,11 +150,14 @@ async def test_a_press_that_meets_saykeys_own_shift_is_not_taken_for_another_hot
         await backends.typist.press(chord("shift+insert"), 1, always)
         portal.trigger("SHIFT+F9", down=True)
         await events.shows("+translate -translate +dictate")
-        # Its repeat and its release come long after the paste, and then another press.
+        # Its repeat and its release come long after the paste.
         monkeypatch.setattr("saykey.desktop.linux.shortcuts.SHIFT_S", 0)
-        for down in (True, False, True):
+        for down in (True, False):
             portal.trigger("SHIFT+F9", down)
-        await events.shows("+translate -translate +dictate -dictate +translate")
+        # A later Shift+F9 is itself again, even while F9 counts as held.
+        portal.trigger("F9", down=True)
+        portal.trigger("SHIFT+F9", down=True)
+        await events.shows("+translate -translate +dictate -dictate +dictate +translate")
 
 
 async def test_a_refused_shortcut_is_told(stage, start_portal, no_config_binds):

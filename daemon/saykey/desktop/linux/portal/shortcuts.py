@@ -67,7 +67,9 @@ class PortalShortcuts(Shortcuts):
         reported, when = self._read(signal)
         name = self._meant.get(reported, reported)
         if name not in self._held or name in self._out_of_sight:
-            name = self._meant[reported] = self._without_own_shift(reported, when or time.monotonic())
+            name = self._without_own_shift(reported, when or time.monotonic())
+            self._meant = {each: meant for each, meant in self._meant.items() if meant != name}
+            self._meant[reported] = name
         if name in self._out_of_sight:
             self._out_of_sight.remove(name)
             self._held.pop(name, None)
