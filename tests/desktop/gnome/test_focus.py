@@ -155,11 +155,14 @@ async def test_a_paste_arrives_though_a_program_on_its_way_is_held_up(gnome, bac
     backends.typist.prepare()
     await asyncio.to_thread(gnome.answer_consent, allow=True)
     process = editor.process if busy == "application" else gnome.owner_of(BUS_NAMES[busy])
+    wakings = []
 
     async def gate():
         await in_window()
+        if wakings:
+            wakings.pop().cancel()
         process.send_signal(signal.SIGSTOP)
-        asyncio.get_running_loop().call_later(0.7, process.send_signal, signal.SIGCONT)
+        wakings.append(asyncio.get_running_loop().call_later(0.7, process.send_signal, signal.SIGCONT))
 
     try:
         for count in range(1, 4):

@@ -43,7 +43,7 @@ MODIFIER_S = 0.02
 # GNOME 43 passes a key through IBus, and the release of its modifiers overtakes it. GNOME 48 keeps the order.
 INPUT_METHOD_S, INPUT_METHOD_STEPS = 0.1, 5
 # The modifiers come up after this long, even if the key is still on its way.
-HELD_UP_S = 5.0
+HELD_UP_S = 25.0
 INSTALL = "Install xdg-desktop-portal and your desktop's back end for it, such as xdg-desktop-portal-gnome."
 REFUSED = (
     "The desktop did not let Saykey use the keyboard. "
@@ -150,19 +150,21 @@ class RemoteKeyboard(Keyboard):
             for number, key in enumerate(keys):
                 if number and self._is_kde:
                     await asyncio.sleep(MODIFIER_S)
-                if number and self._is_old_gnome:
+                if number and key == keys[-1] and self._is_old_gnome:
                     releases.push_async_callback(self._let_key_pass)
                 releases.push_async_callback(self._send, session, method, key, 0)
                 await self._send(session, method, key, 1)
 
     async def _let_key_pass(self) -> None:
-        """Time counts only while those who pass the key on answer, as it waits in any that is held up."""
+        """Time counts only while the portal, the Shell and IBus answer: the key waits in one that doesn't."""
         with suppress(TimeoutError):
             async with asyncio.timeout(HELD_UP_S):
                 for _ in range(INPUT_METHOD_STEPS):
                     with suppress(BusError):
                         await self._portal.bus.get(GNOME_BACK_END, "AvailableDeviceTypes", "u")
+                    with suppress(BusError):
                         await wait_for_shell(self._portal.bus)
+                    with suppress(BusError):
                         await wait_for_ibus()
                     await asyncio.sleep(INPUT_METHOD_S / INPUT_METHOD_STEPS)
 

@@ -64,7 +64,7 @@ class WlClipboardSelection(Selection):
         if copied.status:
             raise CannotLend("wl-copy could not set the clipboard. Run `wl-copy test` to see why.")
         if name:
-            # Its window, which would get the keys, is closed by that child before it serves anyone.
+            # wl-copy's window would get the keys. The child closes it before serving a read.
             await self.read(name)
 
     async def close(self) -> None:
