@@ -40,7 +40,11 @@ def dictate_many(user, field, seed):
         time.sleep(GAPS_S[number % len(GAPS_S)] + chance.uniform(0, 0.05))
     user.waits_for_saykey()
     expected = " ".join(TEXTS[clip] for clip in clips)
-    wait_until(lambda: field.text == expected, lambda: f"{expected!r}\nin {field.text!r}\n{user.saykey.log}")
+    wait_until(
+        # Parakeet itself spells it so now and then, if the recording starts shortly before the speech.
+        lambda: field.text.replace("to day", "today") == expected,
+        lambda: f"{expected!r}\nin {field.text!r}\n{user.saykey.log}",
+    )
 
 
 @pytest.mark.timeout(600)
