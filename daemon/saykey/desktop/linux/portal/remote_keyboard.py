@@ -21,6 +21,7 @@ from saykey.desktop.linux.keys import BLANK_CODE, codes_of, modifiers_of
 from saykey.desktop.linux.portal.client import PATH, REMOTE_DESKTOP, SHORTCUTS, Portal, Refused
 from saykey.desktop.linux.x11.keysyms import NAMED, keysym_of
 from saykey.desktop.typist import Keyboard
+from saykey.events import within
 from saykey.settings.hotkey import Hotkey
 from saykey.settings.paths import data_dir
 
@@ -151,22 +152,20 @@ class RemoteKeyboard(Keyboard):
                 if number and self._is_kde:
                     await asyncio.sleep(MODIFIER_S)
                 if number and key == keys[-1] and self._is_old_gnome:
-                    releases.push_async_callback(self._let_key_pass)
+                    releases.push_async_callback(lambda: within(HELD_UP_S, self._let_key_pass()))
                 releases.push_async_callback(self._send, session, method, key, 0)
                 await self._send(session, method, key, 1)
 
     async def _let_key_pass(self) -> None:
         """Time counts only while the portal, the Shell and IBus answer: the key waits in one that doesn't."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(HELD_UP_S):
-                for _ in range(INPUT_METHOD_STEPS):
-                    with suppress(BusError):
-                        await self._portal.bus.get(GNOME_BACK_END, "AvailableDeviceTypes", "u")
-                    with suppress(BusError):
-                        await wait_for_shell(self._portal.bus)
-                    with suppress(BusError):
-                        await wait_for_ibus()
-                    await asyncio.sleep(INPUT_METHOD_S / INPUT_METHOD_STEPS)
+        for _ in range(INPUT_METHOD_STEPS):
+            with suppress(BusError):
+                await self._portal.bus.get(GNOME_BACK_END, "AvailableDeviceTypes", "u")
+            with suppress(BusError):
+                await wait_for_shell(self._portal.bus)
+            with suppress(BusError):
+                await wait_for_ibus()
+            await asyncio.sleep(INPUT_METHOD_S / INPUT_METHOD_STEPS)
 
     async def _send(self, session: str, method: str, key: int, state: int) -> None:
         try:
