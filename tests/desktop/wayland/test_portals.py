@@ -136,8 +136,11 @@ async def test_with_no_timestamps_a_press_is_now_unless_it_was_queued_behind_a_r
         assert events[2].time < began <= events[0].time
 
 
+@pytest.mark.parametrize(
+    ("later", "heard"), [(["SHIFT+F9"], "+translate"), (["F9", "SHIFT+F9"], "+dictate +translate")]
+)
 async def test_a_press_that_meets_saykeys_own_shift_is_not_taken_for_another_hotkey(
-    start_portal, no_config_binds, monkeypatch
+    start_portal, no_config_binds, monkeypatch, later, heard
 ):
     monkeypatch.setattr("saykey.desktop.linux.shortcuts.SHIFT_S", 20)
     portal = start_portal()
@@ -155,9 +158,9 @@ async def test_a_press_that_meets_saykeys_own_shift_is_not_taken_for_another_hot
         for down in (True, False):
             portal.trigger("SHIFT+F9", down)
         # A later Shift+F9 is itself again, even while F9 counts as held.
-        portal.trigger("F9", down=True)
-        portal.trigger("SHIFT+F9", down=True)
-        await events.shows("+translate -translate +dictate -dictate +dictate +translate")
+        for keys in later:
+            portal.trigger(keys, down=True)
+        await events.shows(f"+translate -translate +dictate -dictate {heard}")
 
 
 async def test_a_refused_shortcut_is_told(stage, start_portal, no_config_binds):
