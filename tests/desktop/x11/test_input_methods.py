@@ -3,9 +3,10 @@
 import asyncio
 
 import pytest
+from Xlib import X, Xatom
 
 from tests.desktop.contract.stages import move_into, opening
-from tests.desktop.x11.support import Field, always
+from tests.desktop.x11.support import Field, always, eventually
 from tests.rig import apps
 from tests.rig.desktop import Desktop, wait_until
 from tests.rig.keyboard import Keyboard
@@ -64,7 +65,9 @@ async def test_text_is_pasted_only_while_it_is_on(name, start, monkeypatch):
             field = Field(app)
             for key in ("g", "k", "space"):
                 keyboard.tap(key)
-            return wait_until(lambda: field.text.endswith(" ") and field.text, "the keys") != "gk "
+            # Fcitx may hold keys until the next one comes. F13 types nothing.
+            wait_until(lambda: field.text.endswith(" ") or keyboard.tap("f13"), "the keys")
+            return field.text != "gk "
 
         async with opening() as backends:
             for is_on in (True, False):
@@ -77,11 +80,41 @@ async def test_text_is_pasted_only_while_it_is_on(name, start, monkeypatch):
         keyboard.close()
 
 
+@pytest.fixture
+def xim_server(user):
+    """Registers a name as an input method does, and returns a function that counts its messages."""
+    display, messages = user.display, []
+    root, servers = display.screen().root, display.intern_atom("XIM_SERVERS")
+
+    def count():
+        while display.pending_events():
+            messages.append(display.next_event().type)
+        return messages.count(X.ClientMessage)
+
+    def register(name):
+        selection = display.intern_atom(f"@server={name}")
+        root.create_window(0, 0, 1, 1, 0, 0, X.InputOnly).set_selection_owner(selection, X.CurrentTime)
+        root.change_property(servers, Xatom.ATOM, 32, [selection])
+        display.sync()
+        return count
+
+    yield register
+    root.delete_property(servers)
+
+
+@pytest.mark.parametrize(("name", "method"), [("fcitx", "type"), ("fcitx5", "paste")])
+async def test_fcitx_is_woken_after_the_keys_in_case_it_holds_them(x11, xterm, xim_server, name, method):
+    messages = xim_server(name)
+    await x11.typist.type_text("Sent on.", method, always)
+    await xterm.shows("Sent on.")
+    await eventually(lambda: messages() > 1, True)
+
+
 @pytest.mark.parametrize(("method", "is_pasted"), [("auto", True), ("type", False)])
 async def test_one_that_cannot_be_asked_counts_as_on_unless_typing_is_insisted_on(
-    x11, desktop, xterm, monkeypatch, method, is_pasted
+    x11, desktop, xterm, xim_server, method, is_pasted
 ):
-    monkeypatch.setattr(x11.typist._is_composing.__self__, "_xim_servers", lambda: {"uim"})
+    xim_server("uim")
     await x11.typist.type_text(text := f"By {method}.", method, always)
     await xterm.shows(text)
     assert ((await asyncio.to_thread(desktop.run, "xclip", "-o", check=False)).stdout == text) == is_pasted

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from Xlib import X
 from Xlib.ext import randr
 
 from saykey.desktop.linux.freedesktop.bus import Bus
@@ -12,6 +11,7 @@ from saykey.desktop.linux.x11.connection import Connection, open_display
 from saykey.desktop.linux.x11.focus import X11Focus
 from saykey.desktop.linux.x11.hotkeys import X11Hotkeys
 from saykey.desktop.linux.x11.keyboard import X11Keyboard
+from saykey.desktop.linux.x11.xim import XimServers
 from saykey.desktop.linux.x11.xtest import XTest
 from saykey.desktop.typist import Typist
 
@@ -27,10 +27,11 @@ class X11Backends:
             self.focus = X11Focus(connection)
             self.clipboard = X11Clipboard(connection, self.focus)
             self._xtest, xtest.on_user_press = xtest, self._on_user_press
+            xim_servers = XimServers(connection)
             self.typist = Typist(
-                X11Keyboard(xtest, self.focus),
+                X11Keyboard(xtest, self.focus, xim_servers),
                 self.clipboard,
-                is_composing=InputMethods(session, self._xim_servers).is_composing,
+                is_composing=InputMethods(session, xim_servers.names).is_composing,
             )
             self.is_xwayland = _is_xwayland(connection)
             connection.display.sync()
@@ -39,14 +40,6 @@ class X11Backends:
         # It may be the start of a paste of the user's own.
         self.clipboard.give_back()
         self.clipboard.late_pastes.note_press(code, self._xtest.keymap)
-
-    def _xim_servers(self) -> set[str]:
-        connection = self._connection
-        with connection.talking():
-            listed = connection.root.get_full_property(connection.atom("XIM_SERVERS"), X.AnyPropertyType)
-            # One that has crashed is still listed.
-            live = filter(connection.display.get_selection_owner, listed.value if listed else ())
-            return {connection.display.get_atom_name(each).removeprefix("@server=").lower() for each in live}
 
     async def close(self) -> None:
         self.hotkeys.close()

@@ -11,6 +11,7 @@ from saykey.desktop.linux.x11.crash_restore import READING_TIME_S
 from saykey.desktop.linux.x11.focus import X11Focus
 from saykey.desktop.linux.x11.keymap import Keymap, Stroke
 from saykey.desktop.linux.x11.spare_keys import SpareKeys
+from saykey.desktop.linux.x11.xim import XimServers
 from saykey.desktop.linux.x11.xtest import XTest
 from saykey.desktop.typist import NO_FOCUS, Keyboard
 from saykey.settings.hotkey import Hotkey
@@ -26,9 +27,10 @@ class X11Keyboard(Keyboard):
     # Other clients wait while a batch is sent.
     batch_size = 256
 
-    def __init__(self, xtest: XTest, focus: X11Focus) -> None:
+    def __init__(self, xtest: XTest, focus: X11Focus, xim_servers: XimServers) -> None:
         self._xtest = xtest
         self._focus = focus
+        self._xim_servers = xim_servers
         self._connection = xtest.connection
         self._spare_keys = SpareKeys(xtest.wire, xtest.crash_restore)
         self._window: Window | None = None
@@ -95,6 +97,7 @@ class X11Keyboard(Keyboard):
             raise TypingError("A window has stopped responding. Try again once it does.")
 
     async def close(self) -> None:
+        self._xim_servers.stop_waking()
         if self._giving_back:
             self._giving_back.cancel()
         with suppress(ConnectionLost):
@@ -113,6 +116,7 @@ class X11Keyboard(Keyboard):
                 raise TypingError(NO_FOCUS)
             with self._xtest.cleared() as keymap:
                 yield keymap
+        self._xim_servers.start_waking_fcitx()
 
     async def _wait_until_read(self, window: Window | None, patience_s: float, blind_wait_s: float) -> bool:
         """False if the window is known not to have read its keys yet."""
