@@ -1,15 +1,17 @@
-"""Text is exact while a real input method would turn its letters into Korean."""
+"""Text is exact beside a real input method, which may make its letters Korean, or delay or jumble them."""
 
 import asyncio
+from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from Xlib import X, Xatom
 
+from saykey.desktop.linux.freedesktop import input_methods
 from tests.desktop.contract.stages import move_into, opening
-from tests.desktop.x11.support import Field, always, eventually
+from tests.desktop.x11.support import TIMEOUT_S, Field, always, chord, eventually, selection, stopped
 from tests.rig import apps
 from tests.rig.desktop import Desktop, wait_until
-from tests.rig.keyboard import Keyboard
 
 FCITX_PROFILE = """[Groups/0]
 Name=Default
@@ -50,34 +52,61 @@ def start_fcitx(desktop):
     return switch
 
 
-@pytest.mark.parametrize(("name", "start"), [("ibus", start_ibus), ("fcitx", start_fcitx)])
-async def test_text_is_pasted_only_while_it_is_on(name, start, monkeypatch):
+@contextmanager
+def desktop_with(name, monkeypatch, **env):
+    # An answer that a busy machine delays would count as "on".
+    monkeypatch.setattr(input_methods, "PATIENCE_S", TIMEOUT_S)
     with Desktop() as desktop:
         desktop.start_x()
-        desktop.env["XMODIFIERS"] = f"@im={name}"
+        desktop.env |= {"XMODIFIERS": f"@im={name}", **env}
         desktop.start_bus()
-        switch = start(desktop)
+        switch = {"ibus": start_ibus, "fcitx": start_fcitx}[name](desktop)
         wait_until(lambda: name in desktop.run("xprop", "-root", "XIM_SERVERS").stdout, "the XIM server")
-        app, keyboard = apps.open_xterm(desktop), Keyboard(desktop)
         move_into(desktop, monkeypatch)
+        yield desktop, switch
 
-        def composes():
-            field = Field(app)
-            for key in ("g", "k", "space"):
-                keyboard.tap(key)
-            # Fcitx may hold keys until the next one comes. F13 types nothing.
-            wait_until(lambda: field.text.endswith(" ") or keyboard.tap("f13"), "the keys")
-            return field.text != "gk "
 
+async def is_on_clipboard(desktop, text):
+    return await selection(desktop, "clipboard") == text.encode()
+
+
+async def composes(typist, app):
+    field = Field(app)
+    for key in ("g", "k", "space"):
+        await typist.press(chord(key), 1, always)
+    await eventually(lambda: field.text.endswith(" "), True)
+    return field.text != "gk "
+
+
+@pytest.mark.parametrize("name", ["ibus", "fcitx"])
+async def test_text_is_pasted_only_while_it_is_on(name, monkeypatch):
+    with desktop_with(name, monkeypatch) as (desktop, switch):
+        app = apps.open_xterm(desktop)
         async with opening() as backends:
             for is_on in (True, False):
-                await asyncio.to_thread(wait_until, lambda on=is_on: switch(on) and composes() == on, name)
+                async with asyncio.timeout(TIMEOUT_S):
+                    await asyncio.to_thread(wait_until, partial(switch, is_on), name)
+                    while await composes(backends.typist, app) != is_on:
+                        await asyncio.to_thread(switch, is_on)
+                if name == "ibus" and not is_on:
+                    app = apps.open_gtk(desktop)  # IBus may jumble what is typed into xterm.
                 field, text = Field(app), f"The input method is {'on' if is_on else 'off'}."
                 await backends.typist.type_text(text, "type", always)
                 await field.shows(text)
-                offered = await asyncio.to_thread(desktop.run, "xclip", "-o", check=False)
-                assert (offered.stdout == field.text) == is_on
-        keyboard.close()
+                assert await is_on_clipboard(desktop, text) == is_on
+
+
+async def test_text_is_pasted_where_ibus_would_jumble_its_keys(monkeypatch):
+    # In this mode it always does.
+    with desktop_with("ibus", monkeypatch, IBUS_ENABLE_SYNC_MODE="0") as (desktop, switch):
+        wait_until(partial(switch, False), "a plain layout")
+        async with opening() as backends:
+            for kind, uses_xim in (("xterm", True), ("tk", True), ("gtk", False)):
+                field = Field(await asyncio.to_thread(getattr(apps, f"open_{kind}"), desktop))
+                text = f"Please send the report to the office before noon, says {kind}."
+                await backends.typist.type_text(text, "auto", always)
+                await field.shows(text)
+                assert await is_on_clipboard(desktop, text) == uses_xim
 
 
 @pytest.fixture
@@ -102,12 +131,22 @@ def xim_server(user):
     root.delete_property(servers)
 
 
-@pytest.mark.parametrize(("name", "method"), [("fcitx", "type"), ("fcitx5", "paste")])
-async def test_fcitx_is_woken_after_the_keys_in_case_it_holds_them(x11, xterm, xim_server, name, method):
+@pytest.mark.parametrize("name", ["fcitx", "fcitx5"])
+async def test_fcitx_is_woken_after_typing_in_case_it_holds_the_keys(x11, xterm, xim_server, name):
     messages = xim_server(name)
-    await x11.typist.type_text("Sent on.", method, always)
+    await x11.typist.type_text("Sent on.", "type", always)
     await xterm.shows("Sent on.")
     await eventually(lambda: messages() > 1, True)
+
+
+async def test_fcitx_is_woken_while_a_paste_is_not_yet_taken(x11, xterm, xim_server):
+    messages = xim_server("fcitx")
+    with stopped(xterm.app.process.pid):
+        pasting = asyncio.create_task(x11.typist.type_text("Sent on.", "paste", always))
+        await eventually(lambda: messages() > 0, True)
+        assert not pasting.done()
+    await pasting
+    await xterm.shows("Sent on.")
 
 
 @pytest.mark.parametrize(("method", "is_pasted"), [("auto", True), ("type", False)])
@@ -117,4 +156,4 @@ async def test_one_that_cannot_be_asked_counts_as_on_unless_typing_is_insisted_o
     xim_server("uim")
     await x11.typist.type_text(text := f"By {method}.", method, always)
     await xterm.shows(text)
-    assert ((await asyncio.to_thread(desktop.run, "xclip", "-o", check=False)).stdout == text) == is_pasted
+    assert await is_on_clipboard(desktop, text) == is_pasted

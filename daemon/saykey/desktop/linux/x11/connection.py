@@ -125,6 +125,10 @@ class Connection:
     def window(self, window_id: int) -> Window:
         return self.display.create_resource_object("window", window_id)
 
+    def is_same_client(self, first: int, second: int) -> bool:
+        """Whether two windows were made on one connection."""
+        return not (first ^ second) & ~self.display.display.info.resource_id_mask
+
     def hidden_window(self) -> Window:
         return self.root.create_window(0, 0, 1, 1, 0, 0, X.InputOnly, event_mask=X.PropertyChangeMask)
 

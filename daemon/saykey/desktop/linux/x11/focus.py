@@ -67,8 +67,7 @@ class X11Focus(Focus):
 
     def is_same_program(self, first: int, second: int) -> bool:
         """Whether two windows are one program's. Call it inside `talking`."""
-        display = self._connection.display
-        if (first ^ second) & ~display.display.info.resource_id_mask == 0:
+        if self._connection.is_same_client(first, second):
             return True
         # Some toolkits open a second connection for the clipboard.
         return self._pid_of(first) == self._pid_of(second) != 0

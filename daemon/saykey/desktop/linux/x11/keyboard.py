@@ -49,6 +49,12 @@ class X11Keyboard(Keyboard):
             self._xtest.break_lone_tap()
 
     def is_better_pasted(self, text: str) -> bool:
+        if (
+            len(text) > 1
+            and (window := self._focus.current())
+            and self._xim_servers.may_jumble_keys(window.id)
+        ):
+            return True
         with self._connection.talking():
             keymap = self._xtest.keymap()
             if all(character in keymap.strokes for character in text):
@@ -97,7 +103,6 @@ class X11Keyboard(Keyboard):
             raise TypingError("A window has stopped responding. Try again once it does.")
 
     async def close(self) -> None:
-        self._xim_servers.stop_waking()
         if self._giving_back:
             self._giving_back.cancel()
         with suppress(ConnectionLost):
@@ -107,6 +112,7 @@ class X11Keyboard(Keyboard):
             if self._spare_keys.borrowed:
                 await self._have_all_read(1.0, READING_TIME_S)
                 self._give_back()
+        self._xim_servers.stop_waking()
         self._xtest.crash_restore.dismiss()
 
     @contextmanager

@@ -1,16 +1,18 @@
-"""The input methods that have registered with the X server."""
+"""The input methods that have registered with the X server, and what they do to fast keys."""
 
 import asyncio
 from contextlib import suppress
 from typing import cast
 
 from Xlib import X
+from Xlib.error import XError
 from Xlib.protocol.event import ClientMessage
 from Xlib.xobject.drawable import Window
 
 from saykey.desktop.linux.x11.connection import Connection, ConnectionLost
 
-WAKE_PAUSES_S = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
+# Often at first, as borrowed keys may soon be given back.
+WAKE_PAUSES_S = (0.05,) * 10 + (0.25,) * 22
 
 
 class XimServers:
@@ -22,10 +24,19 @@ class XimServers:
         with self._connection.talking():
             return set(self._windows())
 
-    def start_waking_fcitx(self) -> None:
-        """On a busy machine, Fcitx 5 can miss that keys have come, and hold them until its next X event.
+    def may_jumble_keys(self, window_id: int) -> bool:
+        """IBus can drop and reorder fast keys that reach it by XIM, even with a plain layout."""
+        connection = self._connection
+        with connection.talking():
+            return "ibus" in self._windows() and any(
+                connection.is_same_client(window.id, window_id) and _is_xim_connection(window)
+                for window in connection.root.query_tree().children
+            )
 
-        Nothing shows whether or when that happens, so it is sent a few empty messages.
+    def start_waking_fcitx(self) -> None:
+        """Sends Fcitx empty messages for a few seconds.
+
+        On a busy machine, Fcitx 5 can hold keys until its next X event, and nothing shows when it does.
         """
         self.stop_waking()
         self._waking = asyncio.create_task(self._wake_fcitx())
@@ -54,3 +65,11 @@ class XimServers:
             # One that has crashed is still listed.
             if (owner := display.get_selection_owner(selection))
         }
+
+
+def _is_xim_connection(window: Window) -> bool:
+    """Xlib talks to an input method through a window of one pixel with a border. Nothing else marks it."""
+    with suppress(XError):
+        shape = window.get_geometry()
+        return (shape.x, shape.y, shape.width, shape.height, shape.border_width) == (0, 0, 1, 1, 1)
+    return False
