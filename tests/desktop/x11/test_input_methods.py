@@ -1,6 +1,7 @@
 """Text is exact beside a real input method, which may make its letters Korean, or delay or jumble them."""
 
 import asyncio
+import time
 from contextlib import contextmanager
 from functools import partial
 
@@ -8,6 +9,8 @@ import pytest
 from Xlib import X, Xatom
 
 from saykey.desktop.linux.freedesktop import input_methods
+from saykey.desktop.linux.x11 import clipboard, keyboard
+from saykey.desktop.linux.x11.xim import XimServers
 from tests.desktop.contract.stages import move_into, opening
 from tests.desktop.x11.support import TIMEOUT_S, Field, always, chord, eventually, selection, stopped
 from tests.rig import apps
@@ -52,10 +55,16 @@ def start_fcitx(desktop):
     return switch
 
 
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """On a busy machine, a late answer would count as "on", and a paste would be over before it is seen."""
+    monkeypatch.setattr(input_methods, "PATIENCE_S", TIMEOUT_S)
+    monkeypatch.setattr(clipboard, "FETCH_S", TIMEOUT_S)
+    monkeypatch.setattr(clipboard, "LINGER_S", TIMEOUT_S)
+
+
 @contextmanager
 def desktop_with(name, monkeypatch, **env):
-    # An answer that a busy machine delays would count as "on".
-    monkeypatch.setattr(input_methods, "PATIENCE_S", TIMEOUT_S)
     with Desktop() as desktop:
         desktop.start_x()
         desktop.env |= {"XMODIFIERS": f"@im={name}", **env}
@@ -84,12 +93,13 @@ async def test_text_is_pasted_only_while_it_is_on(name, monkeypatch):
         app = apps.open_xterm(desktop)
         async with opening() as backends:
             for is_on in (True, False):
-                async with asyncio.timeout(TIMEOUT_S):
+                async with asyncio.timeout(3 * TIMEOUT_S):
                     await asyncio.to_thread(wait_until, partial(switch, is_on), name)
                     while await composes(backends.typist, app) != is_on:
                         await asyncio.to_thread(switch, is_on)
                 if name == "ibus" and not is_on:
-                    app = apps.open_gtk(desktop)  # IBus may jumble what is typed into xterm.
+                    # IBus may jumble what is typed into xterm.
+                    app = await asyncio.to_thread(apps.open_gtk, desktop)
                 field, text = Field(app), f"The input method is {'on' if is_on else 'off'}."
                 await backends.typist.type_text(text, "type", always)
                 await field.shows(text)
@@ -107,6 +117,16 @@ async def test_text_is_pasted_where_ibus_would_jumble_its_keys(monkeypatch):
                 await backends.typist.type_text(text, "auto", always)
                 await field.shows(text)
                 assert await is_on_clipboard(desktop, text) == uses_xim
+
+
+async def test_text_waits_until_the_backspaces_before_it_are_through_ibus(x11, xterm, monkeypatch):
+    # Not the real one, which loses some of them on a busy machine.
+    monkeypatch.setattr(XimServers, "may_jumble_keys", lambda self, window_id: True)
+    started_at = time.monotonic()
+    await x11.typist.press(chord("backspace"), 100, always)
+    await x11.typist.type_text("Mended.", "type", always)
+    assert time.monotonic() - started_at >= 100 * keyboard.IBUS_KEY_S
+    await eventually(lambda: xterm.text.endswith("Mended."), True)
 
 
 @pytest.fixture

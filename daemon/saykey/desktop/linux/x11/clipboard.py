@@ -22,7 +22,7 @@ SAVING_S = 1.0
 LINGER_S = 3.0
 NOT_TAKEN = (
     "The window has not taken the paste. If it is only busy, the text will still come. "
-    'If it never pastes, try the typing method "type", with any input method off.'
+    'If it never pastes, give it another paste_chord, or the typing method "type" with any input method off.'
 )
 
 

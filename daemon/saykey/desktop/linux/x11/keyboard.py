@@ -1,6 +1,7 @@
 """Types into the focused window, with borrowed keys for the characters that the layout lacks."""
 
 import asyncio
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -20,6 +21,8 @@ BATCH_PAUSE_S = 0.02
 # An application looks a key up when it gets round to the event, so a borrowed key must outlast that.
 KEEP_BORROWED_S = 2.0
 BUSY_WINDOW_S = 10.0
+# What a key may take to pass through IBus. Any sooner, a paste can overtake the Backspaces before it.
+IBUS_KEY_S = 0.01
 
 
 class X11Keyboard(Keyboard):
@@ -37,6 +40,7 @@ class X11Keyboard(Keyboard):
         # The windows that may not have read their borrowed keys yet.
         self._readers: set[Window | None] = set()
         self._ran_out_of_keys = False
+        self._through_ibus_at = 0.0
         self._giving_back: asyncio.Task[None] | None = None
 
     def prepare(self) -> None:
@@ -49,11 +53,8 @@ class X11Keyboard(Keyboard):
             self._xtest.break_lone_tap()
 
     def is_better_pasted(self, text: str) -> bool:
-        if (
-            len(text) > 1
-            and (window := self._focus.current())
-            and self._xim_servers.may_jumble_keys(window.id)
-        ):
+        # A single character has no order to lose.
+        if len(text) > 1 and self._may_jumble_keys():
             return True
         with self._connection.talking():
             keymap = self._xtest.keymap()
@@ -62,6 +63,8 @@ class X11Keyboard(Keyboard):
             return len(self._spare_keys.plan(text, keymap).strokes) < len(text)
 
     async def ready(self, characters: str) -> None:
+        if (wait_s := self._through_ibus_at - time.monotonic()) > 0 and self._may_jumble_keys():
+            await asyncio.sleep(wait_s)
         self._window = self._focus.current()
         # The user's latest keys may be reason to stop.
         self._connection.dispatch()
@@ -93,6 +96,7 @@ class X11Keyboard(Keyboard):
         self._ran_out_of_keys = False
         with self._sending() as keymap:
             self._xtest.strike([_stroke_of(chord, keymap)] * times)
+        self._through_ibus_at = time.monotonic() + times * IBUS_KEY_S
 
     async def pause(self) -> None:
         if not self._ran_out_of_keys:
@@ -114,6 +118,10 @@ class X11Keyboard(Keyboard):
                 self._give_back()
         self._xim_servers.stop_waking()
         self._xtest.crash_restore.dismiss()
+
+    def _may_jumble_keys(self) -> bool:
+        window = self._focus.current()
+        return window is not None and self._xim_servers.may_jumble_keys(window.id)
 
     @contextmanager
     def _sending(self) -> Iterator[Keymap]:
