@@ -35,8 +35,10 @@ def test_an_open_microphone_follows_the_default_to_other_channels(started, kind,
     desktop = started(kind())
     ear = Ear(desktop)
     assert (ear.warning, ear.has_numpy) == ("", False)
-    (studio := make_input(desktop, "studio", positions)).play(LOOPBACK)
-    studio.make_default()
+    (studio := make_input(desktop, "studio", positions)).make_default()
+    # PipeWire 0.3.65 stalls a player that has begun by the time a recording is moved to its loopback.
+    wait_until(lambda: " 4ch " in desktop.run("pactl", "list", "short", "source-outputs").stdout, "the move")
+    studio.play(LOOPBACK)
     ear.hears(500)
 
 
