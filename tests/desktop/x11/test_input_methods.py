@@ -123,10 +123,21 @@ async def test_text_waits_until_the_backspaces_before_it_are_through_ibus(x11, x
     # Not the real one, which loses some of them on a busy machine.
     monkeypatch.setattr(XimServers, "may_jumble_keys", lambda self, window_id: True)
     started_at = time.monotonic()
+
+    async def gate():
+        assert time.monotonic() - started_at >= 100 * keyboard.IBUS_KEY_S
+
     await x11.typist.press(chord("backspace"), 100, always)
-    await x11.typist.type_text("Mended.", "type", always)
-    assert time.monotonic() - started_at >= 100 * keyboard.IBUS_KEY_S
+    await x11.typist.type_text("Mended.", "type", gate)
     await eventually(lambda: xterm.text.endswith("Mended."), True)
+
+
+async def test_without_ibus_text_does_not_wait(x11, xterm, monkeypatch):
+    monkeypatch.setattr(keyboard, "IBUS_KEY_S", 1000)
+    async with asyncio.timeout(TIMEOUT_S):
+        for text in ("One, ", "two."):
+            await x11.typist.type_text(text, "auto", always)
+    await xterm.shows("One, two.")
 
 
 @pytest.fixture

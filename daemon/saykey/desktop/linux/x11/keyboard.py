@@ -78,7 +78,7 @@ class X11Keyboard(Keyboard):
         with self._sending() as keymap:
             plan = self._spare_keys.plan(text, keymap)
             self._spare_keys.borrow(plan, keymap)
-            self._xtest.strike(plan.strokes)
+            self._strike(plan.strokes)
         self._ran_out_of_keys = len(plan.strokes) < len(text)
         if self._giving_back:
             self._giving_back.cancel()
@@ -95,8 +95,7 @@ class X11Keyboard(Keyboard):
     async def press(self, chord: Hotkey, times: int) -> None:
         self._ran_out_of_keys = False
         with self._sending() as keymap:
-            self._xtest.strike([_stroke_of(chord, keymap)] * times)
-        self._through_ibus_at = time.monotonic() + times * IBUS_KEY_S
+            self._strike([_stroke_of(chord, keymap)] * times)
 
     async def pause(self) -> None:
         if not self._ran_out_of_keys:
@@ -130,6 +129,10 @@ class X11Keyboard(Keyboard):
                 raise TypingError(NO_FOCUS)
             with self._xtest.cleared() as keymap:
                 yield keymap
+
+    def _strike(self, strokes: list[Stroke]) -> None:
+        self._xtest.strike(strokes)
+        self._through_ibus_at = time.monotonic() + len(strokes) * IBUS_KEY_S
         self._xim_servers.start_waking_fcitx()
 
     async def _wait_until_read(self, window: Window | None, patience_s: float, blind_wait_s: float) -> bool:
