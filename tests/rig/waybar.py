@@ -11,7 +11,11 @@ from tests.rig.desktop import wait_until
 from tools.draw_icons import COLOURS
 
 HEIGHT = 30
-STYLE = "window#waybar { background: black; } menu { background: #ff00ff; }"
+ARROWS = "#00ffff"
+STYLE = (
+    "window#waybar { background: black; } menu { background: #ff00ff; }"
+    f" menu > arrow {{ background: {ARROWS}; }}"
+)
 POINTERS = "zwlr_virtual_pointer_manager_v1"
 SIZE = (900, 500)
 
@@ -40,14 +44,30 @@ class Waybar:
         is_menu = bytes(pixel == (255, 0, 255) for pixel in zip(red, green, blue, strict=True))
         return Image.frombytes("L", SIZE, is_menu).getbbox()
 
+    def _settled_menu_box(self):
+        boxes = [None]
+
+        def is_settled():
+            boxes.append(self.menu_box())
+            return boxes[-1] == boxes[-2] and boxes[-1]
+
+        return wait_until(is_settled, "the menu to keep its size", interval=0.5)
+
     def open_menu(self):
         def opens():
             # A click is lost until the bar has loaded the menu.
             self._pointer.click(12, HEIGHT // 2)
             try:
-                return wait_until(self.menu_box, "the menu", timeout=3)
+                wait_until(self.menu_box, "the menu", timeout=3)
             except TimeoutError:
                 return None
+            box = left, _, _, bottom = self._settled_menu_box()
+            if self._screen().getpixel((left + 40, bottom + 5)) != ImageColor.getrgb(ARROWS):
+                return box
+            # A menu that grows while it opens keeps its size, and scrolls.
+            self._pointer.click(SIZE[0] - 20, SIZE[1] - 20)
+            wait_until(lambda: not self.menu_box(), "the menu to close")
+            return None
 
         return wait_until(opens, "the menu to open")
 
