@@ -75,8 +75,8 @@ def desktop_with(name, monkeypatch, **env):
         yield desktop, switch
 
 
-async def is_on_clipboard(desktop, text):
-    return await selection(desktop, "clipboard") == text.encode()
+async def is_lent(desktop, text):
+    return await selection(desktop, "primary") == text.encode()
 
 
 async def composes(typist, app):
@@ -103,7 +103,7 @@ async def test_text_is_pasted_only_while_it_is_on(name, monkeypatch):
                 field, text = Field(app), f"The input method is {'on' if is_on else 'off'}."
                 await backends.typist.type_text(text, "type", always)
                 await field.shows(text)
-                assert await is_on_clipboard(desktop, text) == is_on
+                assert await is_lent(desktop, text) == is_on
 
 
 async def test_text_is_pasted_where_ibus_would_jumble_its_keys(monkeypatch):
@@ -116,12 +116,12 @@ async def test_text_is_pasted_where_ibus_would_jumble_its_keys(monkeypatch):
                 text = f"Please send the report to the office before noon, says {kind}."
                 await backends.typist.type_text(text, "auto", always)
                 await field.shows(text)
-                assert await is_on_clipboard(desktop, text) == uses_xim
+                assert await is_lent(desktop, text) == uses_xim
 
 
 async def test_text_waits_until_the_backspaces_before_it_are_through_ibus(x11, xterm, monkeypatch):
     # Not the real one, which loses some of them on a busy machine.
-    monkeypatch.setattr(XimServers, "may_jumble_keys", lambda self, window_id: True)
+    monkeypatch.setattr(XimServers, "may_jumble_keys", lambda self: True)
     started_at = time.monotonic()
 
     async def gate():
@@ -187,4 +187,4 @@ async def test_one_that_cannot_be_asked_counts_as_on_unless_typing_is_insisted_o
     xim_server("uim")
     await x11.typist.type_text(text := f"By {method}.", method, always)
     await xterm.shows(text)
-    assert await is_on_clipboard(desktop, text) == is_pasted
+    assert await is_lent(desktop, text) == is_pasted

@@ -14,6 +14,7 @@ from saykey.desktop.unix import XDG
 
 IBUS = Remote("org.freedesktop.IBus", "/org/freedesktop/IBus", "org.freedesktop.IBus")
 FCITX = Remote("org.fcitx.Fcitx5", "/controller", "org.fcitx.Fcitx.Controller1")
+FCITX_XIM_NAMES = ("fcitx", "fcitx5")
 PATIENCE_S = 0.5
 
 
@@ -41,7 +42,7 @@ class InputMethods:
             # It has none while the focus is not in a text field.
             if name and not name.startswith("keyboard-"):
                 return True
-            unknown -= {"fcitx", "fcitx5"}
+            unknown -= set(FCITX_XIM_NAMES)
         for address in _ibus_addresses():
             if not await _ibus_has_plain_layout(address):
                 return True

@@ -27,7 +27,7 @@ class X11Backends:
             self.focus = X11Focus(connection)
             self.clipboard = X11Clipboard(connection, self.focus)
             self._xtest, xtest.on_user_press = xtest, self._on_user_press
-            xim_servers = XimServers(connection)
+            xim_servers = XimServers(connection, self.focus)
             self.typist = Typist(
                 X11Keyboard(xtest, self.focus, xim_servers),
                 self.clipboard,

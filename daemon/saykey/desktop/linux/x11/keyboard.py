@@ -54,7 +54,7 @@ class X11Keyboard(Keyboard):
 
     def is_better_pasted(self, text: str) -> bool:
         # A single character has no order to lose.
-        if len(text) > 1 and self._may_jumble_keys():
+        if len(text) > 1 and self._xim_servers.may_jumble_keys():
             return True
         with self._connection.talking():
             keymap = self._xtest.keymap()
@@ -63,7 +63,7 @@ class X11Keyboard(Keyboard):
             return len(self._spare_keys.plan(text, keymap).strokes) < len(text)
 
     async def ready(self, characters: str) -> None:
-        if (wait_s := self._through_ibus_at - time.monotonic()) > 0 and self._may_jumble_keys():
+        if (wait_s := self._through_ibus_at - time.monotonic()) > 0 and self._xim_servers.may_jumble_keys():
             await asyncio.sleep(wait_s)
         self._window = self._focus.current()
         # The user's latest keys may be reason to stop.
@@ -117,10 +117,6 @@ class X11Keyboard(Keyboard):
                 self._give_back()
         self._xim_servers.stop_waking()
         self._xtest.crash_restore.dismiss()
-
-    def _may_jumble_keys(self) -> bool:
-        window = self._focus.current()
-        return window is not None and self._xim_servers.may_jumble_keys(window.id)
 
     @contextmanager
     def _sending(self) -> Iterator[Keymap]:

@@ -9,27 +9,32 @@ from Xlib.error import XError
 from Xlib.protocol.event import ClientMessage
 from Xlib.xobject.drawable import Window
 
+from saykey.desktop.linux.freedesktop.input_methods import FCITX_XIM_NAMES
 from saykey.desktop.linux.x11.connection import Connection, ConnectionLost
+from saykey.desktop.linux.x11.focus import X11Focus
 
 # Often at first, as borrowed keys may soon be given back.
 WAKE_PAUSES_S = (0.05,) * 10 + (0.25,) * 22
 
 
 class XimServers:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, focus: X11Focus) -> None:
         self._connection = connection
+        self._focus = focus
         self._waking: asyncio.Task[None] | None = None
 
     def names(self) -> set[str]:
         with self._connection.talking():
             return set(self._windows())
 
-    def may_jumble_keys(self, window_id: int) -> bool:
+    def may_jumble_keys(self) -> bool:
         """IBus can drop and reorder fast keys that reach it by XIM, even with a plain layout."""
         connection = self._connection
         with connection.talking():
-            return "ibus" in self._windows() and any(
-                connection.is_same_client(window.id, window_id) and _is_xim_connection(window)
+            if "ibus" not in self._windows() or not (focused := self._focus.current()):
+                return False
+            return any(
+                connection.is_same_client(window.id, focused.id) and _is_xim_connection(window)
                 for window in connection.root.query_tree().children
             )
 
@@ -51,7 +56,7 @@ class XimServers:
                 await asyncio.sleep(pause_s)
                 with self._connection.talking():
                     windows = self._windows()
-                    if not (fcitx := windows.get("fcitx") or windows.get("fcitx5")):
+                    if not (fcitx := next(filter(None, map(windows.get, FCITX_XIM_NAMES)), None)):
                         return
                     wake = self._connection.atom("_SAYKEY_WAKE")
                     fcitx.send_event(ClientMessage(window=fcitx, client_type=wake, data=(32, [0] * 5)))
