@@ -6,7 +6,8 @@ from PIL import Image, ImageColor
 
 from saykey.desktop.interfaces import MenuItem
 from tests.rig.desktop import wait_until
-from tests.rig.panel import ICON_AT, Panel
+from tests.rig.notifications import StandIn
+from tests.rig.panel import ICON_AT, WATCHER, Panel
 from tools.draw_icons import COLOURS
 
 
@@ -102,6 +103,35 @@ def test_the_icon_follows_a_late_panel_a_restarted_panel_and_a_restarted_bus(des
     panel.choose("Pause")
     wait_until(lambda: app.happened == ["pause"], "the click")
     assert len(panel.items()) == 1
+
+
+class Watcher(StandIn):
+    """Has no host when first asked. If `host_comes`, one registers at that moment."""
+
+    def __init__(self, desktop, host_comes):
+        self.had_host_for_item = []
+        self._host_comes = host_comes
+        self._answers = []
+        super().__init__(desktop.env["DBUS_SESSION_BUS_ADDRESS"], WATCHER.bus_name)
+
+    def Get(self, _interface, _name):
+        if self._host_comes and not self._answers:
+            self.emit(WATCHER.object_path, WATCHER.interface, "StatusNotifierHostRegistered")
+        self._answers.append(self._host_comes and bool(self._answers))
+        return "v", (("b", self._answers[-1]),)
+
+    def RegisterStatusNotifierItem(self, _name):
+        self.had_host_for_item.append(self._answers[-1])
+        return ()
+
+
+@pytest.mark.parametrize("host_comes", [True, False])
+def test_the_item_waits_for_a_starting_host_but_not_for_ever(desktop, app, host_comes):
+    desktop.start_bus()
+    watcher = Watcher(desktop, host_comes)
+    app.show()
+    assert wait_until(lambda: watcher.had_host_for_item, "the item") == [host_comes]
+    watcher.stop()
 
 
 def test_with_no_bus_and_no_display_each_lack_is_logged_once(app, caplog):

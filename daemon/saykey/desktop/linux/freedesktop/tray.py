@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# A panel that hosts both kinds starts and ends them a moment apart.
-XEMBED_GRACE_S = 2.0
+# A panel starts and ends its watcher and its two kinds of host a moment apart.
+HOST_GRACE_S = 2.0
 REGISTER_RETRIES_S = (0.2, 1.0, 5.0)
 
 
@@ -65,7 +65,7 @@ class FreedesktopTray:
             self._bus.subscribe(
                 WATCHER.name, WATCHER.interface, member, "", lambda _: self._hosts_changed.set()
             )
-        await within(XEMBED_GRACE_S, self._bus.settled())
+        await within(HOST_GRACE_S, self._bus.settled())
         while True:
             self._hosts_changed.clear()
             try:
@@ -91,9 +91,10 @@ class FreedesktopTray:
             if not self._absence_logged:
                 log.info("There is no tray; the icon will appear when one does.")
             self._absence_logged = True
-            # Some watchers never admit to a host, and with no other icon it does no harm to register.
-            await self._register(item)
-        elif self._xembed_icon is None and not await within(XEMBED_GRACE_S, self._hosts_changed.wait()):
+            # Some watchers never admit to a host. Wait first: Waybar misses an item while its host starts.
+            if not await within(HOST_GRACE_S, self._hosts_changed.wait()):
+                await self._register(item)
+        elif self._xembed_icon is None and not await within(HOST_GRACE_S, self._hosts_changed.wait()):
             from saykey.desktop.linux.x11.xembed_icon import XEmbedIcon
 
             self._registered_with = None
