@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Any, NamedTuple, TypeVar
@@ -84,13 +84,14 @@ async def run_async(
     What it prints as errors is dropped, as it may quote dictated text.
     """
     loop = asyncio.get_running_loop()
-    output, closed, exited = bytearray(), asyncio.Event(), asyncio.Event()
+    output = bytearray()
+    closed, exited, done = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     class Collector(asyncio.SubprocessProtocol):
         def pipe_data_received(self, fd: int, data: bytes) -> None:
             output.extend(data)
             if len(output) > max_bytes:
-                exited.set()
+                done.set()
 
         def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
             if fd == 1:
@@ -98,6 +99,7 @@ async def run_async(
 
         def process_exited(self) -> None:
             exited.set()
+            done.set()
 
     process, _ = await loop.subprocess_exec(
         Collector,
@@ -111,17 +113,19 @@ async def run_async(
         stdin: Any = process.get_pipe_transport(0)
         stdin.write(feed)
         stdin.close()
-        await asyncio.wait_for(exited.wait(), timeout_s)
+        await asyncio.wait_for(done.wait(), timeout_s)
         # Its exit can be reported before the last of its output arrives.
         await within(0.05, closed.wait())
         if len(output) > max_bytes or (status := process.get_returncode()) is None:
             raise OutputTooLong(f"it printed more than {max_bytes} bytes")
         return Result(status, bytes(output))
     finally:
-        if process.get_returncode() is None and (kill_group := getattr(os, "killpg", None)):
-            with suppress(OSError):
-                kill_group(process.get_pid(), 9)
-        process.close()
+        with closing(process):
+            if process.get_returncode() is None and (kill_group := getattr(os, "killpg", None)):
+                with suppress(OSError):
+                    kill_group(process.get_pid(), 9)
+                # Or closing may reap it behind asyncio's back.
+                await within(0.5, exited.wait())
 
 
 class Child:

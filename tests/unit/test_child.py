@@ -1,0 +1,37 @@
+import asyncio
+import subprocess
+from unittest import mock
+
+import psutil
+import pytest
+
+from saykey.child import OutputTooLong, run_async
+
+
+@pytest.fixture(autouse=True)
+def only_asyncio_reaps():
+    """If `poll` gets there first, asyncio logs an unknown child process."""
+    with mock.patch.object(subprocess.Popen, "poll", return_value=None) as poll:
+        yield
+    poll.assert_not_called()
+
+
+async def test_a_program_that_hangs_is_ended():
+    with pytest.raises(TimeoutError):
+        await run_async("sleep", "60", timeout_s=0.01)
+
+
+async def test_a_program_that_never_stops_printing_is_ended():
+    with pytest.raises(OutputTooLong):
+        await run_async("yes", max_bytes=10)
+
+
+async def test_a_cancelled_program_is_gone(tmp_path):
+    started = tmp_path / "pid"
+    started.touch()
+    running = asyncio.create_task(run_async("sh", "-c", 'echo $$ >"$0"; exec sleep 60', started))
+    while not (pid := started.read_text()):
+        await asyncio.wait([running], timeout=0.01)
+    running.cancel()
+    await asyncio.wait([running])
+    assert not psutil.pid_exists(int(pid))
