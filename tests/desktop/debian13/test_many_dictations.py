@@ -2,6 +2,7 @@
 
 import random
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -37,7 +38,11 @@ def dictate_many(user, field, seed):
     clips = chance.choices(("report", "window", "morning", "thanks"), k=EACH)
     for number, clip in enumerate(clips):
         user.dictates(0.2, clip)
-        time.sleep(GAPS_S[number % len(GAPS_S)] + chance.uniform(0, 0.05))
+        press_at = time.monotonic() + GAPS_S[number % len(GAPS_S)] + chance.uniform(0, 0.05)
+        # Or the next clip could begin before its press has arrived. Some releases on GNOME never do.
+        with suppress(TimeoutError):
+            user.saykey.wait_for(recording=False, timeout=1)
+        time.sleep(max(0, press_at - time.monotonic()))
     user.waits_for_saykey()
     expected = " ".join(TEXTS[clip] for clip in clips)
     wait_until(
