@@ -24,6 +24,8 @@ T = TypeVar("T")
 
 _PING, _PONG = b"?\n", b"!\n"
 _LONGEST_LINE = 1 << 26
+# How long a killed program gets to end.
+_DYING_S = 0.5
 # Windows gives a program a console window of its own unless it is told not to.
 _NO_CONSOLE: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
@@ -59,7 +61,7 @@ def run(*command: str, timeout_s: float = 5) -> Result:
         process.kill()
         # Stuck in a wedged driver it outlives even that, and subprocess.run would wait for ever.
         with suppress(subprocess.TimeoutExpired):
-            process.communicate(timeout=0.5)
+            process.communicate(timeout=_DYING_S)
         raise TimeoutError(f"it took more than {timeout_s:g} s") from None
     return Result(process.returncode, output, errors)
 
@@ -125,7 +127,7 @@ async def run_async(
                 with suppress(OSError):
                     kill_group(process.get_pid(), 9)
                 # Or closing may reap it behind asyncio's back.
-                await within(0.5, exited.wait())
+                await within(_DYING_S, exited.wait())
 
 
 class Child:

@@ -9,8 +9,9 @@ from saykey.child import OutputTooLong, run_async
 
 
 @pytest.fixture(autouse=True)
-def only_asyncio_reaps():
+def only_asyncio_reaps(monkeypatch):
     """If `poll` gets there first, asyncio logs an unknown child process."""
+    monkeypatch.setattr("saykey.child._DYING_S", 30)
     with mock.patch.object(subprocess.Popen, "poll", return_value=None) as poll:
         yield
     poll.assert_not_called()
@@ -23,13 +24,15 @@ async def test_a_program_that_hangs_is_ended():
 
 async def test_a_program_that_never_stops_printing_is_ended():
     with pytest.raises(OutputTooLong):
-        await run_async("yes", max_bytes=10)
+        await run_async("yes", max_bytes=10, timeout_s=60)
 
 
 async def test_a_cancelled_program_is_gone(tmp_path):
     started = tmp_path / "pid"
     started.touch()
-    running = asyncio.create_task(run_async("sh", "-c", 'echo $$ >"$0"; exec sleep 60', started))
+    # Its input ends only once the start is over.
+    script = 'read _; echo $$ >"$0"; exec sleep 60'
+    running = asyncio.create_task(run_async("sh", "-c", script, started, timeout_s=60))
     while not (pid := started.read_text()):
         await asyncio.wait([running], timeout=0.01)
     running.cancel()
