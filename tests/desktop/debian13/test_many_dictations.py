@@ -1,6 +1,7 @@
 """A hundred dictations on each desktop, with no wrong or missing character."""
 
 import random
+import re
 import time
 from contextlib import suppress
 
@@ -33,22 +34,27 @@ def key_comes_up(user):
     user.releases_key()
 
 
+def release_is_seen(user):
+    """Waiting for it also keeps the next clip from beginning before its press has arrived."""
+    with suppress(TimeoutError):
+        return user.saykey.wait_for(recording=False, timeout=1)
+
+
 def dictate_many(user, field, seed):
-    chance = random.Random(seed)
-    clips = chance.choices(("report", "window", "morning", "thanks"), k=EACH)
-    for number, clip in enumerate(clips):
+    chance, expected, is_new = random.Random(seed), "", True
+    for number, clip in enumerate(chance.choices(("report", "window", "morning", "thanks"), k=EACH)):
+        first, rest = TEXTS[clip][0], TEXTS[clip][1:-1]
+        # After an unseen release the recording goes on, and the model decides what the pause was.
+        expected += rf"\. {first}{rest}" if is_new else f"[.,]? (?i:{first}){rest}"
         user.dictates(0.2, clip)
         press_at = time.monotonic() + GAPS_S[number % len(GAPS_S)] + chance.uniform(0, 0.05)
-        # Or the next clip could begin before its press has arrived. Some releases on GNOME never do.
-        with suppress(TimeoutError):
-            user.saykey.wait_for(recording=False, timeout=1)
+        is_new = release_is_seen(user)
         time.sleep(max(0, press_at - time.monotonic()))
     user.waits_for_saykey()
-    expected = " ".join(TEXTS[clip] for clip in clips)
     wait_until(
         # Parakeet itself spells it so now and then, if the recording starts shortly before the speech.
-        lambda: field.text.replace("to day", "today") == expected,
-        lambda: f"{expected!r}\nin {field.text!r}\n{user.saykey.log}",
+        lambda: re.fullmatch(rf"{expected}\.", f". {field.text}".replace("to day", "today")),
+        lambda: f"{expected}\nin {field.text!r}\n{user.saykey.log}",
     )
 
 
