@@ -22,9 +22,9 @@ async def test_a_program_that_hangs_is_ended():
         await run_async("sleep", "60", timeout_s=0.01)
 
 
-async def test_a_program_that_never_stops_printing_is_ended():
+async def test_a_program_that_prints_too_much_is_ended():
     with pytest.raises(OutputTooLong):
-        await run_async("yes", max_bytes=10, timeout_s=60)
+        await run_async("sh", "-c", "echo 12345; exec sleep 600", max_bytes=4, timeout_s=60)
 
 
 async def test_a_cancelled_program_is_gone(tmp_path):

@@ -1,4 +1,4 @@
-"""A hundred dictations on each desktop, with no wrong or missing character."""
+"""A hundred dictations on each desktop, compared character by character."""
 
 import random
 import re
@@ -34,12 +34,6 @@ def key_comes_up(user):
     user.releases_key()
 
 
-def release_is_seen(user):
-    """Waiting for it also keeps the next clip from beginning before its press has arrived."""
-    with suppress(TimeoutError):
-        return user.saykey.wait_for(recording=False, timeout=1)
-
-
 def dictate_many(user, field, seed):
     chance, expected, is_new = random.Random(seed), "", True
     for number, clip in enumerate(chance.choices(("report", "window", "morning", "thanks"), k=EACH)):
@@ -48,8 +42,11 @@ def dictate_many(user, field, seed):
         expected += rf"\. {first}{rest}" if is_new else f"[.,]? (?i:{first}){rest}"
         user.dictates(0.2, clip)
         press_at = time.monotonic() + GAPS_S[number % len(GAPS_S)] + chance.uniform(0, 0.05)
-        is_new = release_is_seen(user)
+        # Or the next clip could begin before its press has arrived.
+        with suppress(TimeoutError):
+            user.saykey.wait_for(recording=False, timeout=1)
         time.sleep(max(0, press_at - time.monotonic()))
+        is_new = not user.saykey.status()["recording"]
     user.waits_for_saykey()
     wait_until(
         # Parakeet itself spells it so now and then, if the recording starts shortly before the speech.
