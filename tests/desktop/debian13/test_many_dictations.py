@@ -37,7 +37,7 @@ def key_comes_up(user):
 def dictate_many(user, field, seed):
     chance, expected, is_new = random.Random(seed), "", True
     for number, clip in enumerate(chance.choices(("report", "window", "morning", "thanks"), k=EACH)):
-        first, rest = TEXTS[clip][0], TEXTS[clip][1:-1]
+        first, rest = TEXTS[clip][0], re.escape(TEXTS[clip][1:-1])
         # After an unseen release the recording goes on, and the model decides what the pause was.
         expected += rf"\. {first}{rest}" if is_new else f"[.,]? (?i:{first}){rest}"
         user.dictates(0.2, clip)

@@ -92,15 +92,18 @@ class FreedesktopTray:
                 log.info("There is no tray; the icon will appear when one does.")
             self._absence_logged = True
             # Some watchers never admit to a host. Wait first: Waybar misses an item while its host starts.
-            if not await within(HOST_GRACE_S, self._hosts_changed.wait()):
+            if await self._hosts_stay_the_same():
                 await self._register(item)
-        elif self._xembed_icon is None and not await within(HOST_GRACE_S, self._hosts_changed.wait()):
+        elif self._xembed_icon is None and await self._hosts_stay_the_same():
             from saykey.desktop.linux.x11.xembed_icon import XEmbedIcon
 
             self._registered_with = None
             await item.withdraw()
             log.info("This tray can't show Saykey's menu. A click on the icon pauses and resumes.")
             self._xembed_icon = XEmbedIcon(host, self._view)
+
+    async def _hosts_stay_the_same(self) -> bool:
+        return not await within(HOST_GRACE_S, self._hosts_changed.wait())
 
     async def _register(self, item: StatusItem) -> None:
         # A watcher can own its name before it is ready for calls.
