@@ -40,6 +40,11 @@ def _early_and_late(samples):
     )
 
 
+def _is_flat(early, late):
+    """Whether the daemon's memory, threads and descriptors stayed as they were."""
+    return late[0] <= early[0] + _MEMORY_SLACK_MB and late[1] <= early[1] and late[2] <= early[2]
+
+
 def _row(name, early, late):
     return [name, *(f"{before} to {after}" for before, after in zip(early, late, strict=True))]
 
@@ -59,8 +64,8 @@ def many_dictations(model, count, cycles):
     early, late = _early_and_late(samples)
     exact = sum(typed[at : at + 2] == said("morning") for at in range(len(typed)))
     note = f"{exact} of {count} dictations were typed word for word, over {slept} sleep cycles."
-    flat = late[0] <= early[0] + _MEMORY_SLACK_MB and late[1] <= early[1] and late[2] <= early[2]
-    return [_row(f"daemon, over {count} dictations", early, late)], note, flat and exact == count
+    passed = _is_flat(early, late) and exact == count
+    return [_row(f"daemon, over {count} dictations", early, late)], note, passed
 
 
 def _timed_ending(user):
@@ -98,10 +103,7 @@ def one_long_hold(model, minutes):
         f"{heard} of {rounds + 1} phrases of the hold were typed. The wait at its end was {long_wait:.3f} s; "
         f"after short holds, {min(short_waits):.3f} to {max(short_waits):.3f} s."
     )
-    flat = (
-        daemon_late[0] <= daemon_early[0] + _MEMORY_SLACK_MB
-        and worker_late[0] <= worker_early[0] * _WORKER_SLACK
-    )
+    flat = _is_flat(daemon_early, daemon_late) and worker_late[0] <= worker_early[0] * _WORKER_SLACK
     return rows, note, flat and heard == rounds + 1 and long_wait <= max(short_waits) + _WAIT_SLACK_S
 
 

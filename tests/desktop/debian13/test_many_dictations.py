@@ -16,6 +16,8 @@ from tests.rig.speech import TEXTS
 EACH = 25
 # From one release to the next press. The short ones make that press meet Saykey's own paste.
 GAPS_S = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 1.0, 3.0)
+# A pause this long ends even a recording whose release was unseen.
+LONG_PAUSE_S = 2.5
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +43,11 @@ def dictate_many(user, field, seed):
         # After an unseen release the recording goes on, and the model decides what the pause was.
         expected += rf"\. {first}{rest}" if is_new else f"[.,]? (?i:{first}){rest}"
         user.dictates(0.2, clip)
-        press_at = time.monotonic() + GAPS_S[number % len(GAPS_S)] + chance.uniform(0, 0.05)
-        # Or the next clip could begin before its press has arrived.
+        gap_s = GAPS_S[number % len(GAPS_S)] + chance.uniform(0, 0.05)
+        press_at = time.monotonic() + gap_s
+        if gap_s > LONG_PAUSE_S:
+            user.saykey.wait_for(recording=False)
+        # Wait for the release, or the next clip could begin before its press has arrived.
         with suppress(TimeoutError):
             user.saykey.wait_for(recording=False, timeout=1)
         time.sleep(max(0, press_at - time.monotonic()))
