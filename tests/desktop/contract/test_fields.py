@@ -133,10 +133,13 @@ class TestFields:
         for widget in {"password", "hidden"} & set(editor.widgets):
             editor.show("hunter2^", widget)
             with overheard(desktop) as traffic:
+                # Until a browser tells of the move, Saykey reads the text of the field that was left.
                 await reads(backends, PASSWORD)
-                editor.show("harmless^")
-                wait_until(lambda: "GetRole" in traffic(), "the monitor")
-                assert "member=GetText\n" not in traffic()
+                with overheard(desktop) as since_the_move:
+                    await reads(backends, PASSWORD)
+                    editor.show("harmless^")
+                    wait_until(lambda: "GetRole" in since_the_move(), "the monitor")
+                    assert "member=GetText\n" not in since_the_move()
                 await reads(backends, text("harmless"))
                 wait_until(lambda: "member=GetText\n" in traffic(), "the monitor")
                 assert "hunter2" not in traffic()
