@@ -142,6 +142,7 @@ class TestFields:
                     assert "member=GetText\n" not in since_the_move()
                 await reads(backends, text("harmless"))
                 wait_until(lambda: "member=GetText\n" in traffic(), "the monitor")
+                wait_until(lambda: "harmless" in traffic(), "the monitor to get past the password")
                 assert "hunter2" not in traffic()
 
     async def test_a_button_is_no_field(self, editor, backends):
