@@ -1,4 +1,4 @@
-"""Keeps speech and its recognition between runs. Delete `finals` in FOLDER after changing an engine."""
+"""Keeps speech and answers between runs. After changing an engine, delete `finals` and `denoised`."""
 
 import hashlib
 from pathlib import Path
